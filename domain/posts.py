@@ -1,0 +1,28 @@
+from dataclasses import dataclass
+from datetime import datetime
+
+MAX_TITLE_CHARS = 500
+MAX_TEXT_CHARS = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A post as its source published it, in plain text, before it is stored."""
+
+    title: str
+    text: str
+    url: str | None = None
+    published_at: datetime | None = None
+    """None when the source gave no believable date; the time it was first seen then stands in."""
+    keys: tuple[str, ...] = ()
+    """Two entries of one source that share any key are the same post."""
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    id: int
+    source_id: int
+    title: str
+    text: str
+    url: str | None
+    published_at: datetime
