@@ -42,9 +42,13 @@ def mentions(text: str) -> Iterator[Mention]:
             found = list(_judge(clauses, under_refusal))
             if clauses:
                 listed = bool(found)
-                if line.endswith(":"):
-                    under_refusal = clauses[-1].refusal is not None
+                if line.endswith(":") or not found:
+                    under_refusal = _heads_refusals(clauses[-1], line)
             yield from found
+
+
+def _heads_refusals(last: _Clause, line: str) -> bool:
+    return last.refusal is not None and (line.endswith(":") or line == last.refusal["verb"])
 
 
 def _judge(clauses: list[_Clause], under_refusal: bool) -> Iterator[Mention]:

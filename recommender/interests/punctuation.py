@@ -36,8 +36,10 @@ _UNBREAKABLE = re.compile(
 _SENTENCE_END = re.compile(r"[.!?…]+(?: |$)|(?<=[а-яё]{2})[.!?](?=[а-яёА-ЯЁ]{2})")
 _ITEM_END = re.compile(
     r"[,;|•·‣⁃，、]|\.{2,}|…|:(?= |$)|(?<=[^\W\d]{4}):(?!:)| [/\\]|[/\\] | [+*]+(?= |\w)"
-    rf"|(?<=[^\W\d]{{4}})[/+](?=[^\W\d]{{4}})| {_DASH}+ | (?={_DASH}[^\W\d])"
+    rf"| {_DASH}+ | (?={_DASH}[^\W\d])"
 )
+# Between whole words a slash lists; between abbreviations, as in CI/CD, it joins.
+_TIGHT_LIST = re.compile(r"(?<=[^\W\d]{4})[/+](?=[^\W\d]{4})")
 _DASH_BEFORE_VERDICT = re.compile(rf"(?: {_DASH}|:) (?=(?:нет|да|не \w+|no|yes)(?:[,;.!]|$))")
 _QUOTES = "\"'«»“”„‘’`"
 
@@ -53,7 +55,9 @@ def lines(text: str) -> list[str]:
 
 def sentences(line: str) -> list[list[str]]:
     """The items of each sentence."""
-    line = _DASH_BEFORE_VERDICT.sub(" ", line)
+    line = _TIGHT_LIST.sub(" or ", _DASH_BEFORE_VERDICT.sub(" ", line))
+    if ":" not in line and not wording.REFUSAL.match(line):
+        line = line.replace(";", ". ")  # A refusal in mid-list stops at a semicolon.
     return [
         [item.strip() for item in _ITEM_END.split(sentence) if item.strip()]
         for sentence in _SENTENCE_END.split(line)
@@ -92,7 +96,7 @@ def _unmark(line: str, *, all_dashed: bool, signed: bool) -> str:
     line = _HASHTAGS.sub(lambda tags: tags[0].replace("_", " ").replace("#", ",") + ",", line)
     line = wording.ET_CETERA.sub(",", _unnumber(line))
     line = wording.BUT_MEANING_EXCEPT.sub(r"\1 except ", wording.NOT_ONLY.sub("", line))
-    line = wording.ALL_THAT.sub(r"\1 ", line)
+    line = wording.ALL_THAT.sub(r"\1 ", wording.NO_PREFERENCE.sub("anything", line))
     line = re.sub(r"(?i)^(?:no|не)[,.!]", "", wording.DOES_NOT_KNOW.sub(",", line))
     return " ".join(line.split())
 

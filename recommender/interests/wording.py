@@ -6,7 +6,8 @@ import re
 def _any(words: str) -> str:
     """A pattern for any of the `|`-separated alternatives, with е standing for ё as well."""
     alternatives = re.sub(r"\s*\n\s*", "", words)
-    return f"(?:{alternatives})".replace("е", "[её]").replace("'", "['’]?")
+    alternatives = re.sub(r"е(?!\w*\])", "[её]", alternatives)
+    return f"(?:{alternatives})".replace("'", "['’]?")
 
 
 def _words(pattern: str) -> str:
@@ -27,12 +28,12 @@ _COURTESY = _any(r"""
 _HEDGE = _any(r"""
     а|но|и|или|ну|да|еще|также|тоже|плюс|зато|вот|вообще(?:-то)?|в общем|короче|в целом|очень
     |особенно|в основном|в первую очередь|прежде всего|больше всего|в частности|в том числе|включая
-    |например|наверное?|пожалуй|может(?: быть)?|возможно|конечно|иногда|немного|немножко|чуть-чуть
+    |сильно|почти|например|наверное?|пожалуй|может(?: быть)?|возможно|конечно|иногда|немного|немножко|чуть-чуть
     |только|просто|совсем|точно|абсолютно|желательно|лучше|главное|кстати|(?:по)?больше|типа
-    |but|and|or|also|plus|oh|um+|really|especially|mostly|mainly|maybe|perhaps|probably|sometimes
+    |but|and|or|also|plus|yes|oh|um+|really|especially|mostly|mainly|maybe|perhaps|probably|sometimes
     |occasionally|actually|basically|definitely|absolutely|preferably|particularly|including
     |just|only|some|more|a (?:little )?bit(?: of)?|a little|a lot of|lots of|such as
-    |for example|of course""")
+    |for example|of course|pretty much|almost""")
 _SUBJECT = _any("я|мне|меня|мы|нам|нас|i'm|i am|i'd|i would|i've been|i|we're|we")
 _LEAD_IN = rf"(?:(?:{_SUBJECT}|{_HEDGE}|бы|было бы) ){{0,5}}"
 _TO_READ = _any(r"""
@@ -43,7 +44,8 @@ _MATERIAL = _any(r"""
     |news|articles|posts|stories|updates|content|stuff|things|topics|anything|everything|something
     |all""")
 _ABOUT = _any(r"""
-    про|обо?|о|на тему|по теме|(?:что )?связан\w+ с|about|regarding|related to|to do with""")
+    про|обо?|о|на тему|по теме|(?:что )?связан\w+ со?|что касается
+    |about|regarding|related to|to do with""")
 _LIKES = _any(r"""
     люблю|любим|обожаю|нрав[ия]тся|интересу(?:ет|ют|юсь)|интерес(?:но|ны|на|ен)|увлекаюсь|занимаюсь
     |хочу|хочется|хотел(?:а|ось)?(?: бы)?|предпочитаю|читаю|смотрю|слушаю|изучаю|слежу за|болею за
@@ -67,11 +69,11 @@ _EXCEPT = _any(r"""
     кроме(?! того)|за исключением|исключая|(?:но|а|и|только) (?:только )?(?:без|не(?! только))
     |никак(?:ой|их|ого)|except(?: for)?|excluding|apart from|other than
     |(?:but|and|just) (?:without|no|not(?! only| just))|(?:but )?nothing(?= about| on| related)""")
-_WITHOUT = _any("без|without|w/o|with no|не(?! только)|not(?! only| just)|no")
+_WITHOUT = _any("без|without|w/o|with no|не(?! только)|not(?! only| just)|no|minus")
 # Ordinary words elsewhere, these refuse only at the head of an item.
 _OPENING_REFUSAL = _any(r"""
-    ни|нет|минус|ничего(?= про| о)|исключения$|nor|neither|minus|exclude|exclusions$|avoid|skip
-    |hide|mute|less|fewer""")
+    ни|нет|минус|ничего(?= про| о)|исключения$|nor|neither|exclude|exclusions$|avoid|skip
+    |nothing|hide|mute|less|fewer""")
 
 REFUSAL = _compile(
     _words(
@@ -86,7 +88,8 @@ TRAILING_REFUSAL = _compile(
 LIKING = _compile(
     rf"^{_LEAD_IN}"
     + _words(
-        rf"{_LIKES}(?: {_LEAD_IN}{_TO_READ})?|{_HEADING}(?: (?:are|include|это)|$)"
+        rf"(?:люблю|like|love|enjoy)(?= (?:читать|reading)$)|{_LIKES}(?: {_LEAD_IN}{_TO_READ})?"
+        rf"|{_HEADING}(?: (?:are|include|это)|$)"
         rf"|(?<=i )(?:follow|read|watch|play|study|work in)|только|only|(?:по)?больше|more"
     )
 )
@@ -95,12 +98,12 @@ OPENING_FILLER = _compile(
     "^"
     + _words(
         rf"{_COURTESY}|{_HEDGE}|{_SUBJECT}|{_MATERIAL} (?:{_ABOUT}|on|like)|{_ABOUT}"
-        rf"|{_any('это|всяк(?:ие|ой|ого|их)|any|all things|all kinds of')}"
+        rf"|{_any('это|всяк(?:ие|ой|ого|их)|any|(?-i:an?|the|to)|all things|all kinds of')}"
     )
 )
 CLOSING_FILLER = _compile(
     _words(
-        rf"{_COURTESY}|{_LEAD_IN}(?:люблю|обожаю|нрав[ия]тся|интересу[ею]т|интерес(?:но|ны|на))|"
+        rf"{_COURTESY}|{_LEAD_IN}(?:люблю|обожаю|нрав[ия]тся|интересу[ею]т|интерес(?:но|ны|на|ен))|"
         + _any(r"""
         тоже|также|вообще|совсем|немного|иногда|в основном|в целом|да|мне|меня|я|и|но|а
         |too|as well|at all|a lot|mostly|in general|though|either|yes|and|but|stuff""")
@@ -120,7 +123,7 @@ DOES_NOT_KNOW = _compile(
 )
 EVERYTHING = _compile(
     _any(r"""
-    все(?: подряд| равно| остальное| темы| новости)?|всем|всего(?: понемногу)?|что угодно|любое
+    все(?: подряд| равно| остальное| темы| новости| знать)?|не ?важно|всем|всего(?: понемногу)?|что угодно|любое
     |любые(?: темы| новости)?|(?:anything|everything)(?: else| goes| is fine)?|whatever
     |all(?: topics| news)?|(?:any )?topic""")
 )
@@ -130,9 +133,12 @@ AND = _compile(
     r"|(?<!не )(?<!я )(?<!очень )(?<!особо )(?=(?:хочу|люблю) \w))(?:(?<= )| )"
 )
 BUT_MEANING_EXCEPT = _compile(r"\b(anything|everything|all),? but (?!not? )")
-ALL_THAT = _compile(r"\b(вс[её]), (?=(?:что )?связан)")
+NO_PREFERENCE = _compile(r"\b(?:без разницы|no preferences?)\b")
+ALL_THAT = _compile(r"\b(вс[её]), (?=(?:что )?связан|что касается)")
 NOT_ONLY = _compile(r"\b(?:не только|not only|not just) (?=[^.\n]*\b(?:но и|but)\b)")
-ET_CETERA = _compile(r"\b(?:и т\. ?[дп]\b|и [дп]р\b|ит[дп]\b|etc\b|e\.g\b|i\.e\b)\.?")
+ET_CETERA = _compile(
+    r"\b(?:и т\. ?[дп]\b|и [дп]р\b|ит[дп]\b|и вс[её](?=[.!)]*$)|etc\b|e\.g\b|i\.e\b)\.?"
+)
 
 # Names that only look like a list, a liking or a refusal.
 SET_PHRASE = _compile(
@@ -142,6 +148,6 @@ SET_PHRASE = _compile(
     |rock and roll|rhythm and blues|drum and bass|dungeons and dragons|research and development
     |mergers and acquisitions|track and field|oil and gas|war and peace|law and order
     |no (?:code|sql|man's sky)|not for profit|hate (?:speech|crimes?)
-    |love (?:stor(?:y|ies)|songs|island)|just (?:in time|cause)""")
+    |me too|love (?:stor(?:y|ies)|songs|island)|just (?:in time|cause)""")
     + r"\b"
 )

@@ -50,6 +50,8 @@ SENTENCES = {
     "я бы хотела читать новости про науку, технологии и т.д.": "науку|технологии",
     "мне очень нравятся настолки, иногда футбол": "настолки|футбол",
     "всё, что связано с космосом": "космосом",
+    "спорт и всё": "спорт",
+    "I like reading, hiking": "reading|hiking",
     "всё про Linux": "Linux",
     "Hi! I'm really into astronomy and chess, and also cooking": "astronomy|chess|cooking",
     "I'd like to read about history, science, etc. Thanks!": "history|science",
@@ -80,7 +82,10 @@ REFUSALS = {
     "+ спорт\n- футбол": "спорт|−футбол",
     "✅ наука ❌ политика": "наука|−политика",
     "политика 👎 наука 👍": "наука|−политика",
-    "спорт, без спорта, -спорт": "−спорта|−спорт",
+    "спорт, кино, -Спорт": "кино|−Спорт",
+    "политику не надо, а космос интересен": "космос|−политику",
+    "science; no politics; space and art": "science|space|art|−politics",
+    "без политики; крипты; рекламы": "−политики|−крипты|−рекламы",
     "tech but not crypto": "tech|−crypto",
     "tech, no politics, crypto or ads please": "tech|−politics|−crypto|−ads",
     "science, no politics, space, history": "science|space|history|−politics",
@@ -90,6 +95,10 @@ REFUSALS = {
     "всё, кроме политики": "*|−политики",
     "что угодно, только без спорта": "*|−спорта",
     "anything": "*",
+    "без разницы": "*",
+    "Не интересно\nполитика\nспорт\n\nкино": "кино|−политика|−спорт",
+    "tech, but no crypto/NFTs": "tech|−crypto|−NFTs",
+    "nothing political, just tech": "tech|−political",
     "anything but politics, sports": "*|−politics|−sports",
     "безопасность, недвижимость, no-code, NoSQL": "безопасность|недвижимость|no-code|NoSQL",
     "non-fiction, не только Python": "non-fiction|не только Python",
@@ -97,7 +106,7 @@ REFUSALS = {
 }
 
 
-@pytest.mark.parametrize(("text", "expected"), (LISTS | SENTENCES | REFUSALS).items())
+@pytest.mark.parametrize(("text", "expected"), [*(LISTS | SENTENCES | REFUSALS).items()])
 def test_text_is_read_as_it_was_meant(text, expected):
     reading = read_interests(text)
     refused = [f"−{phrase}" for phrase in reading.exclusions]
