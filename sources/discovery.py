@@ -1,0 +1,50 @@
+"""Where a site's feed may be, given one of its pages."""
+
+from contextlib import suppress
+
+import httpx
+from lxml import etree
+
+from sources.decoding import decode_document
+from sources.errors import SourceError
+from sources.visit import Page, follow
+
+_FEED_TYPES = (
+    "application/rss+xml",
+    "application/atom+xml",
+    "application/rdf+xml",
+    "application/feed+json",
+)
+_MAX_ADVERTISED = 3
+_MAX_PAGE_BYTES = 2**20
+_SECTION_PATHS = ("/feed", "/rss")
+_SITE_PATHS = ("/feed", "/rss", "/feed.xml", "/rss.xml", "/atom.xml", "/index.xml")
+
+
+def feed_candidates(page: Page) -> list[str]:
+    """The feeds that the page advertises, then the usual places, best first."""
+    section = httpx.URL(page.lands_on).raw_path.decode().partition("?")[0].rstrip("/")
+    references = [
+        *_advertised(page)[:_MAX_ADVERTISED],
+        *(section + path for path in _SECTION_PATHS),
+        *_SITE_PATHS,
+    ]
+    candidates = []
+    for reference in references:
+        with suppress(SourceError):
+            candidates.append(follow(page.lands_on, reference))
+    return [address for address in dict.fromkeys(candidates) if address != page.lands_on]
+
+
+def _advertised(page: Page) -> list[str]:
+    document = decode_document(page.reply.body[:_MAX_PAGE_BYTES], page.reply.charset)
+    root = etree.fromstring(document.encode(), etree.HTMLParser(encoding="utf-8"))
+    if root is None:
+        return []
+    references = [
+        link.get("href", "")
+        for link in root.iter("link")
+        if "alternate" in link.get("rel", "").lower().split()
+        and link.get("type", "").strip().lower().startswith(_FEED_TYPES)
+    ]
+    return sorted(references, key=lambda reference: "comments" in reference.lower())

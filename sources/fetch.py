@@ -1,0 +1,135 @@
+"""Polls feeds politely, within limits, and never from a private network unless allowed."""
+
+import asyncio
+import re
+from collections.abc import Collection
+from contextlib import aclosing
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from typing import Self
+
+import httpx
+
+from domain.clock import Clock
+from sources.addresses import normalise_address
+from sources.discovery import feed_candidates
+from sources.errors import Fault, SourceError
+from sources.feeds import Feed, parse_feed
+from sources.guard import AddressGuard
+from sources.politeness import HostTurns
+from sources.transport import GuardedTransport
+from sources.visit import Page, Visit
+
+MAX_RETRY_AFTER = timedelta(days=1)
+_SENDABLE_HEADER = re.compile(r"[ -~]{1,500}")
+
+
+@dataclass(frozen=True)
+class FetchLimits:
+    max_bytes: int = 10 * 2**20
+    """For each answer, after decompression."""
+    seconds: float = 30
+    """For all requests of one poll or discovery, without the wait for a host's turn."""
+    max_redirects: int = 5
+    host_gap_seconds: float = 1.0
+
+
+@dataclass(frozen=True)
+class Validators:
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+@dataclass(frozen=True)
+class Fetched:
+    feed: Feed | None
+    """None when the feed has not changed since the validators were issued."""
+    validators: Validators
+    address: str
+    """Where to poll from now on: follows permanent redirects and discovery only."""
+    lands_on: str
+    """The final address after every redirect."""
+
+
+class Fetcher:
+    def __init__(
+        self,
+        clock: Clock,
+        allowed_private_hosts: Collection[str] = (),
+        limits: FetchLimits = FetchLimits(),  # noqa: B008 (frozen)
+    ) -> None:
+        self._clock = clock
+        self._limits = limits
+        self._turns = HostTurns(limits.host_gap_seconds)
+        self._transport = GuardedTransport(AddressGuard(allowed_private_hosts), limits.max_bytes)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._transport.aclose()
+
+    async def poll(self, address: str, validators: Validators | None) -> Fetched:
+        conditions = _conditions(validators) if validators else {}
+        async with self._visit() as visit:
+            page = await visit.get(normalise_address(address), conditions)
+        if validators and conditions and page.reply.status == HTTPStatus.NOT_MODIFIED:
+            return Fetched(None, validators, page.address, page.lands_on)
+        return await self._read_feed(page)
+
+    async def discover(self, address: str) -> Fetched:
+        """Fetch the feed at this address, or the feed of the page that is there."""
+        async with self._visit() as visit:
+            page = await visit.get(normalise_address(address), {})
+            try:
+                return await self._read_feed(page)
+            except SourceError as error:
+                if error.fault is not Fault.not_a_feed:
+                    raise
+            for candidate in await asyncio.to_thread(feed_candidates, page):
+                try:
+                    return await self._read_feed(await visit.get(candidate, {}))
+                except SourceError as error:
+                    if error.fault is Fault.timeout or error.status == HTTPStatus.TOO_MANY_REQUESTS:
+                        raise
+        raise SourceError(Fault.not_a_feed)
+
+    def _visit(self) -> aclosing[Visit]:
+        limits = self._limits
+        return aclosing(Visit(self._transport, self._turns, limits.seconds, limits.max_redirects))
+
+    async def _read_feed(self, page: Page) -> Fetched:
+        reply, now = page.reply, self._clock()
+        if not httpx.codes.is_success(reply.status):
+            wait = _retry_after(reply.headers.get("Retry-After", ""), now)
+            raise SourceError(Fault.http_status, status=reply.status, retry_after=wait)
+        feed = await asyncio.to_thread(
+            parse_feed, reply.body, now=now, address=page.lands_on, charset=reply.charset
+        )
+        return Fetched(feed, _validators(reply.headers), page.address, page.lands_on)
+
+
+def _conditions(validators: Validators) -> dict[str, str]:
+    headers = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
+    return {name: value for name, value in headers.items() if value}
+
+
+def _validators(headers: httpx.Headers) -> Validators:
+    # A value that cannot be sent back would fail every later poll.
+    values = (headers.get(name, "") for name in ("ETag", "Last-Modified"))
+    return Validators(*(value if _SENDABLE_HEADER.fullmatch(value) else None for value in values))
+
+
+def _retry_after(header: str, now: datetime) -> timedelta | None:
+    """The header holds either seconds or a date."""
+    try:
+        if header.isdecimal():
+            seconds = float(header)
+        else:
+            date = parsedate_to_datetime(header)
+            seconds = (date.replace(tzinfo=date.tzinfo or UTC) - now).total_seconds()
+    except (ValueError, OverflowError):
+        return None
+    return timedelta(seconds=min(max(seconds, 0), MAX_RETRY_AFTER.total_seconds()))

@@ -1,0 +1,79 @@
+"""Keeps readers' addresses out of the operator's private network (SSRF)."""
+
+import asyncio
+import re
+import socket
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from domain.errors import WinnowError
+from sources.errors import Fault, SourceError
+
+IPAddress = IPv4Address | IPv6Address
+
+_NAT64 = IPv6Network("64:ff9b::/96")
+_GLOBAL_UNICAST = IPv6Network("2000::/3")
+# Before 3.11.10, `is_global` is true of most of this block, where some clouds keep metadata.
+_PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
+_ALLOWANCE = re.compile(r"(?:\[(?P<bracketed>.+)\]|(?P<plain>[^:]+))(?::(?P<port>\d{1,5}))?")
+_HOST_NAME = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?")
+
+
+def is_public(address: IPAddress) -> bool:
+    if isinstance(address, IPv4Address):
+        return address.is_global and not (address.is_multicast or address in _PROTOCOL_ASSIGNMENTS)
+    if address in _NAT64:
+        return is_public(IPv4Address(address.packed[-4:]))
+    if embedded := address.ipv4_mapped or address.sixtofour:
+        return is_public(embedded)
+    return address in _GLOBAL_UNICAST and address.is_global
+
+
+class AddressGuard:
+    def __init__(self, allowed_private_hosts: Collection[str]) -> None:
+        self._allowances = [_Allowance.parse(entry.strip()) for entry in allowed_private_hosts]
+
+    async def resolve(self, host: str, port: int) -> list[str]:
+        """The IP addresses to connect to. One forbidden answer refuses the whole host.
+
+        Judging the resolver's answers, not the name, also covers spellings such as `0x7f.1`.
+        """
+        loop = asyncio.get_running_loop()
+        try:
+            answers = await loop.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        except OSError:
+            raise SourceError(Fault.unreachable) from None
+        addresses = dict.fromkeys(ip_address(answer[4][0]) for answer in answers)
+        for address in addresses:
+            allowed = any(rule.covers(host, address, port) for rule in self._allowances)
+            if not (allowed or is_public(address)):
+                raise SourceError(Fault.private_address)
+        return [str(address) for address in addresses]
+
+
+@dataclass(frozen=True, slots=True)
+class _Allowance:
+    target: str | IPv4Network | IPv6Network
+    port: int | None
+
+    @classmethod
+    def parse(cls, entry: str) -> "_Allowance":
+        target, port = entry, None
+        if parts := _ALLOWANCE.fullmatch(entry):
+            target = parts["bracketed"] or parts["plain"]
+            port = int(parts["port"]) if parts["port"] else None
+        with suppress(ValueError):
+            return cls(ip_network(target, strict=False), port)
+        if not _HOST_NAME.fullmatch(target):
+            raise WinnowError(
+                "Each of WINNOW_ALLOWED_PRIVATE_HOSTS must be a host name, an IP address or a "
+                "CIDR range, with an optional :port and without http:// or a path."
+            )
+        return cls(target.lower().removesuffix("."), port)
+
+    def covers(self, host: str, address: IPAddress, port: int) -> bool:
+        if self.port not in (None, port):
+            return False
+        return host == self.target if isinstance(self.target, str) else address in self.target

@@ -1,0 +1,56 @@
+"""Subscription lists exported from feed readers.
+
+Real exports leave quotes, ampersands and HTML unescaped in attributes, and an XML parser in
+recovery mode silently drops those outlines. Only a few attributes are needed, so they are scanned
+for; nothing is expanded or fetched, and nesting costs nothing.
+"""
+
+import re
+from dataclasses import dataclass
+
+from sources.decoding import decode_document
+from sources.errors import Fault, SourceError
+from sources.markup import decode_entities, title_text
+from sources.text import clean_line
+
+MAX_OUTLINES = 10_000
+
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_ELEMENT = re.compile(r"<(\w+)")
+_OUTLINE = re.compile(r"<outline\b", re.IGNORECASE)
+# A quote ends a value only if another attribute or the end of the tag follows it.
+_ATTRIBUTE = re.compile(
+    r"""(?<![\w:.-]) ([\w:.-]++) \s*+=\s*+ (["']) (.*?)
+    (?: \2 (?= \s*+ (?: [\w:.-]++ \s*+=\s*+ ["'] | /?> ) ) | \Z )""",
+    re.DOTALL | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Outline:
+    address: str
+    title: str
+
+
+def parse_opml(content: bytes) -> list[Outline]:
+    """Every outline that names a feed, from all folders, with its address as written."""
+    document = _COMMENT.sub("", decode_document(content))
+    root = _ELEMENT.search(document)
+    if root is None or root[1].lower() != "opml":
+        raise SourceError(Fault.not_opml)
+    tags = _OUTLINE.split(document, maxsplit=MAX_OUTLINES + 1)[1:]
+    if len(tags) > MAX_OUTLINES:
+        raise SourceError(Fault.too_large, limit=f"{MAX_OUTLINES:,} outlines")
+    return [outline for outline in map(_outline, tags) if outline.address]
+
+
+def _outline(tag: str) -> Outline:
+    # A value that runs to the end was cut off, and half an address is worse than none.
+    attributes = {
+        match[1].lower(): match[3] for match in _ATTRIBUTE.finditer(tag) if match.end(3) < len(tag)
+    }
+    title = attributes.get("title") or attributes.get("text", "")
+    return Outline(
+        address=clean_line(decode_entities(attributes.get("xmlurl", ""))),
+        title=title_text(decode_entities(title)),
+    )
