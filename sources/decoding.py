@@ -14,5 +14,5 @@ def decode_document(content: bytes, charset: str | None = None) -> str:
     """
     declared = _DECLARED_ENCODING.search(content, 0, _PROLOGUE_BYTES)
     label = declared[1].decode() if declared else charset
-    text: str = webencodings.decode(content, webencodings.lookup(label or "") or "utf-8")[0]
+    text, _ = webencodings.decode(content, webencodings.lookup(label or "") or "utf-8")
     return text

@@ -1,27 +1,37 @@
-"""Mends the faults of real feeds on which the XML parser would silently lose text.
+"""Mends the faults of real feeds on which the parser would silently lose text.
 
 Every pattern runs over a whole untrusted document and must stay linear.
 """
 
+import json
 import re
 
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*>")
 _FORBIDDEN_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_VERBATIM = r"(?P<verbatim><!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z))"
+_VERBATIM = re.compile(r"(?P<verbatim><!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z))", re.DOTALL)
 _UNESCAPED_MARKUP = re.compile(
-    rf"""{_VERBATIM}
+    rf"""{_VERBATIM.pattern}
     | (?P<start><(?P<name>title|description|summary|content:encoded)(?:\s[^<>]*+)?(?<!/)>)
       (?P<markup>[^<]*+(?=<[a-zA-Z])(?:[^<]++|<(?!/?(?P=name)\b|!\[CDATA\[))*+)
       (?=</(?P=name)>)
     """,
     re.DOTALL | re.VERBOSE,
 )
-# Only XML's own five entities survive. The rest become text, which makes entity bombs inert and
-# leaves `&nbsp;` for the HTML step to decode.
-_STRAY_CHARACTER = re.compile(
-    rf"{_VERBATIM}|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)|<(?![a-zA-Z_/!?])",
-    re.DOTALL,
+# Any entity but XML's own becomes text, which makes entity bombs inert and leaves `&nbsp;` for
+# the HTML step to decode.
+_STRAY_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)")
+# A tag with hundreds of attributes counts as text too: the parser takes quadratic time on it.
+_STRAY_BRACKET = re.compile(
+    r"""<(?:(?![a-zA-Z_/!?])|(?=(?:[^<>=]++=\s*+(?:"[^<"]*+"|'[^<']*+')){200}))"""
 )
+# After its first error libxml2 drops named entities, but still reads numeric ones.
+_NUMERIC = {
+    "&amp;": "&#38;",
+    "&lt;": "&#60;",
+    "&gt;": "&#62;",
+    "&quot;": "&#34;",
+    "&apos;": "&#39;",
+}
 _OPAQUE_GUID = re.compile(
     r"<guid(?:\s[^<>]*+)?(?<!/)>\s*+(?:<!\[CDATA\[\s*+)?+(?!https?://|<|\]\]>)"
 )
@@ -30,18 +40,29 @@ _OPAQUE_GUID = re.compile(
 def repair_feed(document: str) -> bytes:
     """The document as UTF-8 for fastfeedparser, which would fetch a `str` that is an address."""
     document = _FORBIDDEN_CHARACTER.sub("", document).lstrip("\ufeff \t\r\n")
-    if not document.startswith("{"):
-        document = _DECLARATION.sub('<?xml version="1.0"?>', document, count=1)
-        document = _UNESCAPED_MARKUP.sub(_quote_markup, document)
-        document = _STRAY_CHARACTER.sub(_escape_character, document)
-        # fastfeedparser would date an undated item by its guid, reading `12` as the 12th.
-        document = _OPAQUE_GUID.sub(r"\g<0>guid:", document)
-    return document.encode()
+    repaired = _repair_json(document) if document.startswith("{") else _repair_xml(document)
+    return repaired.encode(errors="ignore")
+
+
+def _repair_json(document: str) -> str:
+    """Forgives raw line breaks in strings, and the half of an emoji that a cut summary ends in."""
+    return json.dumps(json.loads(document, strict=False), ensure_ascii=False)
+
+
+def _repair_xml(document: str) -> str:
+    document = _DECLARATION.sub('<?xml version="1.0"?>', document, count=1)
+    pieces = _VERBATIM.split(_UNESCAPED_MARKUP.sub(_quote_markup, document))
+    pieces[::2] = map(_escape_strays, pieces[::2])
+    # fastfeedparser would date an undated item by its guid, reading `12` as the 12th.
+    return _OPAQUE_GUID.sub(r"\g<0>guid:", "".join(pieces))
 
 
 def _quote_markup(match: re.Match[str]) -> str:
     return match["verbatim"] or f"{match['start']}<![CDATA[{match['markup']}]]>"
 
 
-def _escape_character(match: re.Match[str]) -> str:
-    return match["verbatim"] or ("&amp;" if match[0] == "&" else "&lt;")
+def _escape_strays(xml: str) -> str:
+    xml = _STRAY_BRACKET.sub("&lt;", _STRAY_AMPERSAND.sub("&amp;", xml))
+    for named, numeric in _NUMERIC.items():
+        xml = xml.replace(named, numeric)
+    return xml

@@ -36,13 +36,7 @@ def parse_feed(
     content: bytes, *, now: datetime, address: str | None = None, charset: str | None = None
 ) -> Feed:
     """One entry for each item, duplicates included: `Entry.keys` tells which are one post."""
-    # Memory grows with the number of XML elements or JSON objects, so count before parsing.
-    if content.count(b"<") + content.count(b"{") > MAX_ELEMENTS:
-        raise SourceError(Fault.too_large, limit=f"{MAX_ELEMENTS:,} tags")
-    document = repair_feed(decode_document(content, charset))
-    # With content included, a missing summary is made up from it, scripts and cut tags and all.
-    summaries = [_string(item, "description") for item in _parse(document, False)["entries"]]
-    parsed = _parse(document, True)
+    parsed, summaries = _parse(content, charset)
     channel = parsed["feed"]
 
     # The address's credentials and query are the reader's secret, and no link may inherit them.
@@ -57,17 +51,21 @@ def parse_feed(
     return Feed(title_text(_string(channel, "title")), with_keys(items, home_page))
 
 
-def _parse(document: bytes, include_content: bool) -> _Fields:
+def _parse(content: bytes, charset: str | None) -> tuple[_Fields, list[str]]:
+    """The parsed document, and each item's own summary."""
+    # Memory grows with the number of XML elements or JSON objects, so count before parsing.
+    if content.count(b"<") + content.count(b"{") > MAX_ELEMENTS:
+        raise SourceError(Fault.too_large, limit=f"{MAX_ELEMENTS:,} tags")
     try:
-        parsed: _Fields = fastfeedparser.parse(
-            document, include_content=include_content, include_tags=False, include_enclosures=False
-        )
-    except (ValueError, TypeError, AttributeError, LookupError):
+        document = repair_feed(decode_document(content, charset))
+        # Given the content, the library makes up missing summaries from it, scripts and all.
+        items = fastfeedparser.parse(document, include_content=False)["entries"]
+        if len(items) > MAX_ITEMS:
+            raise SourceError(Fault.too_large, limit=f"{MAX_ITEMS:,} items")
+        return fastfeedparser.parse(document), [_string(item, "description") for item in items]
+    except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
         # JSON of the wrong shape fails in any of these ways.
         raise SourceError(Fault.not_a_feed) from None
-    if len(parsed["entries"]) > MAX_ITEMS:
-        raise SourceError(Fault.too_large, limit=f"{MAX_ITEMS:,} items")
-    return parsed
 
 
 def _entry(item: _Fields, summary: str, base: str, now: datetime) -> Entry:

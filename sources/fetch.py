@@ -58,7 +58,7 @@ class Fetcher:
         self,
         clock: Clock,
         allowed_private_hosts: Collection[str] = (),
-        limits: FetchLimits = FetchLimits(),  # noqa: B008 (frozen)
+        limits: FetchLimits = FetchLimits(),
     ) -> None:
         self._clock = clock
         self._limits = limits
@@ -91,8 +91,8 @@ class Fetcher:
             for candidate in await asyncio.to_thread(feed_candidates, page):
                 try:
                     return await self._read_feed(await visit.get(candidate, {}))
-                except SourceError as error:
-                    if error.fault is Fault.timeout or error.status == HTTPStatus.TOO_MANY_REQUESTS:
+                except SourceError as miss:
+                    if miss.fault is Fault.timeout or miss.status == HTTPStatus.TOO_MANY_REQUESTS:
                         raise
         raise SourceError(Fault.not_a_feed)
 

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator
 
 from lxml import etree
 
@@ -21,7 +21,8 @@ _PAIRED_TAG = re.compile(
 _LINE_BREAK_TAG = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _WHITESPACE = re.compile(r"\s+")
 
-_HIDDEN = re.compile(r"script|style|title|template|noscript|iframe|svg|video|audio|button|select")
+_HIDDEN = ("script", "style", "title", "noscript", "iframe", "svg", "video", "audio", "button")
+_SEPARATORS = {"br": "\n", "li": "\n", "dt": "\n", "dd": "\n", "tr": "\n", "td": " ", "th": " "}
 _PARAGRAPH = re.compile(
     r"p|div|h[1-6]|[uod]l|pre|blockquote|table|hr|figure|figcaption|section|article|aside"
     r"|header|footer|details|summary|address|center"
@@ -44,41 +45,24 @@ def title_text(title: str) -> str:
 def body_text(body: str) -> str:
     if not _SIGN_OF_HTML.search(body):
         return clean_text(decode_entities(body))
-    collector = _TextCollector()
-    parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)  # type: ignore[call-arg]
-    etree.fromstring(body.replace("\0", "").encode(errors="ignore"), parser)
-    return clean_text("".join(collector.pieces))
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    root = etree.fromstring(body.replace("\0", "").encode(errors="ignore"), parser)
+    if root is None:
+        return ""
+    etree.strip_elements(root, *_HIDDEN, with_tail=False)
+    return clean_text("".join(_visible_text(root, preformatted=False)))
 
 
-class _TextCollector:
-    """An lxml parser target that keeps what a browser would show, with its breaks."""
+def _visible_text(element: etree._Element, *, preformatted: bool) -> Iterator[str]:
+    """The recursion is bounded: the parser stops reading at a depth of 256."""
+    preformatted = preformatted or element.tag == "pre"
 
-    def __init__(self) -> None:
-        self.pieces: list[str] = []
-        self._open_hidden = 0
-        self._open_preformatted = 0
+    def flowed(text: str | None) -> str:
+        return (text or "") if preformatted else _WHITESPACE.sub(" ", text or "")
 
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._cross(tag, +1)
-        if tag in ("br", "li", "tr", "dt", "dd"):
-            self.pieces.append("\n")
-        elif tag in ("td", "th"):
-            self.pieces.append(" ")
-
-    def end(self, tag: str) -> None:
-        self._cross(tag, -1)
-
-    def data(self, text: str) -> None:
-        if not self._open_hidden:
-            self.pieces.append(text if self._open_preformatted else _WHITESPACE.sub(" ", text))
-
-    def close(self) -> None:
-        """Required by lxml."""
-
-    def _cross(self, tag: str, step: int) -> None:
-        if _HIDDEN.fullmatch(tag):
-            self._open_hidden += step
-        elif _PARAGRAPH.fullmatch(tag):
-            self.pieces.append("\n\n")
-        if tag == "pre":
-            self._open_preformatted += step
+    paragraph_break = "\n\n" if _PARAGRAPH.fullmatch(element.tag) else ""
+    yield _SEPARATORS.get(element.tag, paragraph_break) + flowed(element.text)
+    for child in element:
+        yield "".join(_visible_text(child, preformatted=preformatted))
+        yield flowed(child.tail)
+    yield paragraph_break

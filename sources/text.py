@@ -9,13 +9,16 @@ _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069"
     r"\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+# Composing whole texts takes quadratic time on a long pile of marks.
+_ACCENTED_LETTER = re.compile(r"\w[\u0300-\u036f]{1,4}(?![\u0300-\u036f])")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
 def clean_text(text: str) -> str:
     """Drop invisible characters and tidy whitespace, keeping line and paragraph breaks."""
-    visible = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    lines = (" ".join(line.split()) for line in visible.splitlines())
+    visible = _INVISIBLE.sub("", text)
+    composed = _ACCENTED_LETTER.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), visible)
+    lines = (" ".join(line.split()) for line in composed.splitlines())
     return _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()
 
 
