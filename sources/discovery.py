@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 import httpx
-from lxml import etree
 
 from sources.decoding import decode_document
 from sources.errors import SourceError
+from sources.html_events import Start, html_events
 from sources.visit import Page, follow
 
 _FEED_TYPES = (
@@ -38,12 +38,14 @@ def feed_candidates(page: Page) -> list[str]:
 
 def _advertised(page: Page) -> list[str]:
     document = decode_document(page.reply.body[:_MAX_PAGE_BYTES], page.reply.charset)
-    root = etree.fromstring(document.encode(), etree.HTMLParser(encoding="utf-8"))
-    if root is None:
-        return []
+    links = (
+        event.attributes
+        for event in html_events(document)
+        if isinstance(event, Start) and event.tag == "link"
+    )
     references = [
         link.get("href", "")
-        for link in root.iter("link")
+        for link in links
         if "alternate" in link.get("rel", "").lower().split()
         and link.get("type", "").strip().lower().startswith(_FEED_TYPES)
     ]

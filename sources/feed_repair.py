@@ -9,9 +9,11 @@ import re
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*>")
 _FORBIDDEN_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _VERBATIM = re.compile(r"(?P<verbatim><!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z))", re.DOTALL)
+# Raw tags in a text field hide its text, and an unclosed one swallows the items that follow.
+_TEXT_FIELDS = "title|description|summary|content:encoded|yandex:full-text|author|dc:creator"
 _UNESCAPED_MARKUP = re.compile(
     rf"""{_VERBATIM.pattern}
-    | (?P<start><(?P<name>title|description|summary|content:encoded)(?:\s[^<>]*+)?(?<!/)>)
+    | (?P<start><(?P<name>{_TEXT_FIELDS})(?:\s[^<>]*+)?(?<!/)>)
       (?P<markup>[^<]*+(?=<[a-zA-Z])(?:[^<]++|<(?!/?(?P=name)\b|!\[CDATA\[))*+)
       (?=</(?P=name)>)
     """,

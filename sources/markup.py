@@ -4,9 +4,8 @@ import html
 import re
 from collections.abc import Iterator
 
-from lxml import etree
-
 from domain.posts import MAX_TITLE_CHARS
+from sources.html_events import Start, html_events
 from sources.text import clean_line, clean_text
 
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
@@ -45,24 +44,21 @@ def title_text(title: str) -> str:
 def body_text(body: str) -> str:
     if not _SIGN_OF_HTML.search(body):
         return clean_text(decode_entities(body))
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    root = etree.fromstring(body.replace("\0", "").encode(errors="ignore"), parser)
-    if root is None:
-        return ""
-    etree.strip_elements(root, *_HIDDEN, with_tail=False)
-    return clean_text("".join(_visible_text(root, preformatted=False)))
+    return clean_text("".join(_visible_text(body)))
 
 
-def _visible_text(element: etree._Element, *, preformatted: bool) -> Iterator[str]:
-    """The recursion is bounded: the parser stops reading at a depth of 256."""
-    preformatted = preformatted or element.tag == "pre"
-
-    def flowed(text: str | None) -> str:
-        return (text or "") if preformatted else _WHITESPACE.sub(" ", text or "")
-
-    paragraph_break = "\n\n" if _PARAGRAPH.fullmatch(element.tag) else ""
-    yield _SEPARATORS.get(element.tag, paragraph_break) + flowed(element.text)
-    for child in element:
-        yield "".join(_visible_text(child, preformatted=preformatted))
-        yield flowed(child.tail)
-    yield paragraph_break
+def _visible_text(document: str) -> Iterator[str]:
+    """What a browser would show, with its line and paragraph breaks."""
+    hidden = preformatted = 0
+    for event in html_events(document):
+        if isinstance(event, str):
+            if not hidden:
+                yield event if preformatted else _WHITESPACE.sub(" ", event)
+            continue
+        step = 1 if isinstance(event, Start) else -1
+        hidden += step * (event.tag in _HIDDEN)
+        preformatted += step * (event.tag == "pre")
+        if _PARAGRAPH.fullmatch(event.tag):
+            yield "\n\n"
+        elif isinstance(event, Start):
+            yield _SEPARATORS.get(event.tag, "")

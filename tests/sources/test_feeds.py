@@ -12,6 +12,7 @@ from sources.text import clean_text
 from tests.web_server import rss
 
 NOW = datetime(2026, 3, 20, 12, tzinfo=UTC)
+CROWDED_TAG = "<a " + " ".join(f'a{n}=""' for n in range(50_000)) + "/>"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
 
@@ -84,8 +85,9 @@ def test_titles_read_as_their_authors_meant(written, title):
     assert (entry.title, entry.url) == (title, "https://a.test/?a=1&copy=2")
 
 
-def test_a_broken_item_does_not_damage_the_next():
-    document = raw_rss("<x:y>&#0;</x:y></item><item><description>&lt;p&gt;R&amp;D</description>")
+@pytest.mark.parametrize("fault", ["<x:y>&#0;</x:y>", "<author>Ann<br>Lee</author>"])
+def test_a_broken_item_does_not_damage_the_next(fault):
+    document = raw_rss(f"{fault}</item><item><description>&lt;p&gt;R&amp;D</description>")
     assert parse_feed(document.encode(), now=NOW).entries[1].text == "R&D"
 
 
@@ -102,6 +104,7 @@ def test_a_feeds_name_stays_intact():
         ("<pre>a\nb&lt;int&gt;</pre>", "a\nb<int>"),
         ("Plain vector<int>\nif a < b", "Plain vector<int>\nif a < b"),
         ("<!-- nothing -->", ""),
+        pytest.param(f"<p>{'я&amp;' * 5_000}</p>end", "я&" * 5_000 + "\n\nend", id="long"),
     ],
 )
 def test_bodies_become_plain_text(body, text):
@@ -223,9 +226,10 @@ def test_entities_are_neither_expanded_nor_loaded(tmp_path):
     [
         "<a>" * 50_000 + "</a>" * 50_000,
         f"<description><![CDATA[{'<div>' * 50_000}{'</p>' * 50_000}]]></description>",
-        "<a " + " ".join(f'a{n}=""' for n in range(50_000)) + "/>",
+        CROWDED_TAG,
+        f"<description><![CDATA[{CROWDED_TAG}]]></description>",
     ],
-    ids=["deep xml", "deep html", "attributes"],
+    ids=["deep xml", "deep html", "xml attributes", "html attributes"],
 )
 def test_monstrous_markup_is_harmless(rest):
     assert only_entry(raw_rss(f"<title>Kept</title>{rest}")).title == "Kept"
