@@ -1,8 +1,14 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
+from numpy.typing import NDArray
+
 MAX_TITLE_CHARS = 500
 MAX_TEXT_CHARS = 20_000
+OPENING_CHARS = 1_000
+"""How much of a post's text the ranking reads."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,3 +32,12 @@ class Post:
     text: str
     url: str | None
     published_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class EmbeddedPosts:
+    posts: Sequence[Post]
+    vectors: NDArray[np.float32]
+    """One unit vector a post."""
+    stories: Sequence[int]
+    """Posts that tell the same story share a number."""

@@ -1,0 +1,1 @@
+"""Alembic scripts. `storage.schema` runs them at every start."""

@@ -1,0 +1,24 @@
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class SourceKind(StrEnum):
+    FEED = "feed"
+    CHANNEL = "channel"
+    IMPORT = "import"
+
+
+class Audience(StrEnum):
+    """Who may see a source's posts, or anything derived from them."""
+
+    EVERYONE = "everyone"
+    FOLLOWERS = "followers"
+    NOBODY = "nobody"
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    id: int
+    kind: SourceKind
+    title: str
+    audience: Audience

@@ -1,0 +1,89 @@
+"""Each post that was sent to a reader, with the reason and the Telegram message that holds it."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from domain.cards import Motive, Pick
+from domain.events import Action, Event
+from storage import events
+from storage.database import Query, Transaction
+from storage.tables import cards, posts, sources
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    id: int
+    post_id: int
+    motive: Motive
+    interest: str | None
+    message_id: int | None
+    was_refused: bool
+    """Telegram said that it did not deliver the card, so sending it again repeats nothing."""
+    answered_by: int | None
+    title: str
+    text: str
+    url: str | None
+    published_at: datetime
+    source_id: int
+    source_title: str
+
+
+_CARDS: Query = sa.select(
+    *cards.c["id", "post_id", "motive", "interest", "message_id", "was_refused", "answered_by"],
+    *posts.c["title", "text", "url", "published_at", "source_id"],
+    sources.c.title,
+).select_from(cards.join(posts).join(sources))
+
+
+async def _latest(
+    tx: Transaction, reader_id: int, condition: sa.ColumnElement[bool]
+) -> Card | None:
+    query = _CARDS.where(cards.c.reader_id == reader_id, condition).order_by(cards.c.id.desc())
+    row = (await tx.execute(query)).first()
+    return Card(*row) if row else None
+
+
+async def find(tx: Transaction, reader_id: int, card_id: int) -> Card | None:
+    return await _latest(tx, reader_id, cards.c.id == card_id)
+
+
+async def in_message(tx: Transaction, reader_id: int, message_id: int) -> Card | None:
+    return await _latest(tx, reader_id, cards.c.message_id == message_id)
+
+
+async def caused_by(tx: Transaction, reader_id: int, cause: int) -> Card | None:
+    return await _latest(tx, reader_id, cards.c.caused_by == cause)
+
+
+async def log(
+    tx: Transaction, reader_id: int, pick: Pick, cause: int, now: datetime
+) -> Card | None:
+    """Records the card as shown. None if the post is gone or this reader has had it."""
+    still_there = sa.select(posts.c.id).where(posts.c.id == pick.post_id)
+    if not await tx.scalar(still_there.with_for_update(read=True, key_share=True)):
+        return None
+    statement = insert(cards).values(reader_id=reader_id, caused_by=cause, **asdict(pick))
+    card_id = await tx.scalar(statement.on_conflict_do_nothing().returning(cards.c.id))
+    if card_id is None:
+        return None
+    await events.append(tx, [Event(reader_id, now, Action.SHOWN, pick.post_id, text=pick.interest)])
+    return await find(tx, reader_id, card_id)
+
+
+async def set_message(tx: Transaction, card_id: int, message_id: int) -> None:
+    await tx.execute(cards.update().where(cards.c.id == card_id).values(message_id=message_id))
+
+
+async def set_refused(tx: Transaction, card_id: int, refused: bool) -> None:
+    await tx.execute(cards.update().where(cards.c.id == card_id).values(was_refused=refused))
+
+
+async def is_first_answer(tx: Transaction, card: Card, cause: int) -> bool:
+    """True for the update that first answers the card, and again if that update is replayed."""
+    if card.answered_by is not None:
+        return card.answered_by == cause
+    await tx.execute(cards.update().where(cards.c.id == card.id).values(answered_by=cause))
+    return True

@@ -1,0 +1,86 @@
+"""What has been committed since an earlier moment.
+
+Row ids cannot say that: a transaction may draw a low id and commit after a higher one was read.
+So rows carry their transaction's id, and a moment is a Postgres snapshot, which also lists the
+transactions that were still open.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NewType
+
+import sqlalchemy as sa
+from sqlalchemy.types import UserDefinedType
+
+from domain.events import Event
+from domain.posts import EmbeddedPosts
+from domain.sources import Source
+from storage import events, tables, vectors
+from storage.database import Transaction
+from storage.sources import SOURCES
+
+Moment = NewType("Moment", str)
+
+_NOW = sa.cast(sa.func.pg_current_snapshot(), sa.Text)
+
+
+class _Snapshot(UserDefinedType[str]):
+    cache_ok = True
+
+    def get_col_spec(self, **_: Any) -> str:
+        return "pg_snapshot"
+
+
+def _written_since(table: sa.Table, moment: Moment | None = None) -> sa.ColumnElement[bool]:
+    then = sa.cast(sa.cast(sa.bindparam("since", moment, sa.Text), sa.Text), _Snapshot())
+    return sa.and_(
+        table.c.txid >= sa.func.pg_snapshot_xmin(then),
+        # Rows restored from another server may carry ids that lie ahead of this one's.
+        table.c.txid < sa.func.pg_snapshot_xmax(sa.func.pg_current_snapshot()),
+        ~sa.func.pg_visible_in_snapshot(table.c.txid, then, type_=sa.Boolean),
+    )
+
+
+_PROBE = sa.select(
+    _NOW,
+    *(
+        # Ordered, or the planner may scan the whole table in the hope of an early hit.
+        sa.select(sa.true())
+        .where(_written_since(table))
+        .order_by(table.c.txid)
+        .limit(1)
+        .scalar_subquery()
+        for table in (tables.sources, tables.vectors, tables.events)
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    until: Moment
+    sources: list[Source]
+    posts: EmbeddedPosts | None
+    events: list[Event]
+
+
+async def live_window(tx: Transaction, encoder: int, size: int) -> Changes:
+    """Every source and the newest posts. Call it within a snapshot."""
+    now = Moment((await tx.execute(sa.select(_NOW))).scalar_one())
+    sources = [Source(*row) for row in await tx.execute(SOURCES)]
+    return Changes(now, sources, await vectors.newest(tx, encoder, size), [])
+
+
+async def since(tx: Transaction, encoder: int, moment: Moment) -> Changes:
+    """Call it within a snapshot."""
+    now, any_sources, any_vectors, any_events = (await tx.execute(_PROBE, {"since": moment})).one()
+    sources: list[Source] = []
+    posts = None
+    new_events: list[Event] = []
+    if any_sources:
+        query = SOURCES.where(_written_since(tables.sources, moment))
+        sources = [Source(*row) for row in await tx.execute(query)]
+    if any_vectors:
+        query = vectors.select_embedded(encoder).where(_written_since(tables.vectors, moment))
+        posts = await vectors.read(tx, query)
+    if any_events:
+        new_events = await events.read(tx, _written_since(tables.events, moment))
+    return Changes(Moment(now), sources, posts, new_events)

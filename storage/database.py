@@ -1,0 +1,105 @@
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from enum import IntEnum
+from typing import Any
+
+import asyncpg
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from domain.errors import WinnowError
+
+Transaction = AsyncConnection
+Query = sa.Select[*tuple[Any, ...]]
+"""A query whose rows are unpacked into a record, in the order of its fields."""
+
+CONNECT_SECONDS = 10
+RECONNECT_SECONDS = 1
+
+OUTAGES = (OSError, asyncpg.PostgresError, sa.exc.DBAPIError, sa.exc.TimeoutError)
+"""What a query raises when the server is down, overloaded or out of disk."""
+
+
+class Lock(IntEnum):
+    """Postgres advisory locks. The high bits spell "winn", to keep clear of other programs'."""
+
+    MIGRATION = 0x77696E6E_01
+    BOT = 0x77696E6E_02
+    SOURCES = 0x77696E6E_03
+    IMPORT = 0x77696E6E_04
+
+
+class Database:
+    def __init__(self, engine: AsyncEngine) -> None:
+        self._engine = engine
+        self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
+
+    def transaction(self) -> AbstractAsyncContextManager[Transaction]:
+        """Commits when the block ends, and rolls back if it raises."""
+        return self._engine.begin()
+
+    def snapshot(self) -> AbstractAsyncContextManager[Transaction]:
+        """A transaction in which every query sees the same moment."""
+        return self._snapshots.begin()
+
+    async def wait_until_available(self) -> None:
+        while True:
+            try:
+                async with self.transaction() as tx:
+                    await tx.execute(sa.select(1))
+                return
+            except OUTAGES:
+                await asyncio.sleep(RECONNECT_SECONDS)
+
+    @asynccontextmanager
+    async def claim(self, lock: Lock) -> AsyncIterator[bool]:
+        """Holds `lock` for the block, or yields False if another process has it."""
+        async with self._engine.connect() as connection:
+            try:
+                claimed = await connection.scalar(
+                    sa.select(sa.func.pg_try_advisory_lock(_key(lock)))
+                )
+                await connection.commit()
+                yield bool(claimed)
+            finally:
+                await connection.invalidate()
+
+
+async def lock_until_commit(tx: Transaction, lock: Lock) -> None:
+    await tx.execute(sa.select(sa.func.pg_advisory_xact_lock(_key(lock))))
+
+
+def _key(lock: Lock) -> sa.ColumnElement[int]:
+    return sa.literal(lock.value, sa.BigInteger)
+
+
+@asynccontextmanager
+async def connect(url: str) -> AsyncIterator[Database]:
+    """Opens a pool on a libpq-style URL, and fails at once if the server cannot be used."""
+    # asyncpg reads the URL itself: it knows libpq's options, such as sslmode.
+    dsn = url.replace("postgresql+asyncpg://", "postgresql://", 1)
+
+    async def open_connection() -> asyncpg.Connection:
+        # Compiling a plan costs more than any of our queries takes to run.
+        connection = await asyncpg.connect(dsn, timeout=CONNECT_SECONDS)
+        await connection.execute("SET jit = off")
+        return connection
+
+    try:
+        await (await open_connection()).close()
+    except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+        cause = str(error) or "it did not answer"
+        raise WinnowError(f"Cannot connect to Postgres: {cause}") from None
+
+    engine = create_async_engine(
+        "postgresql+asyncpg://",
+        async_creator=open_connection,
+        pool_size=10,
+        # Parameters hold readers' text and private addresses, which must stay out of the log.
+        hide_parameters=True,
+    )
+    try:
+        yield Database(engine)
+    finally:
+        await engine.dispose()

@@ -1,0 +1,18 @@
+"""Text that a button refers to; the button itself holds only 64 bytes."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from storage.database import Transaction
+from storage.tables import drafts
+
+
+async def keep(tx: Transaction, reader_id: int, text: str, now: datetime) -> int:
+    statement = drafts.insert().values(reader_id=reader_id, text=text, created_at=now)
+    return int((await tx.execute(statement.returning(drafts.c.id))).scalar_one())
+
+
+async def find(tx: Transaction, reader_id: int, draft_id: int) -> str | None:
+    query = sa.select(drafts.c.text).where(drafts.c.id == draft_id, drafts.c.reader_id == reader_id)
+    return (await tx.execute(query)).scalar()

@@ -1,0 +1,130 @@
+"""The polling state of web feeds."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from domain.sources import Audience, Source, SourceKind
+from storage import events, sources, tables
+from storage.columns import among, digest
+from storage.database import Lock, Transaction, lock_until_commit
+from storage.tables import feeds
+
+
+@dataclass(frozen=True, slots=True)
+class DueFeed:
+    source_id: int
+    address: str
+    etag: str | None
+    last_modified: str | None
+    fetched_at: datetime | None
+    failures: int
+
+
+def is_wanted() -> sa.ColumnElement[bool]:
+    """In the catalogue, or followed by somebody."""
+    audience = tables.sources.c.audience
+    is_followed = tables.sources.c.id.in_(sa.select(events.follows().c.source_id))
+    return (audience == Audience.EVERYONE) | ((audience == Audience.FOLLOWERS) & is_followed)
+
+
+async def register(tx: Transaction, address: str, title: str, now: datetime) -> Source:
+    """The feed's source. A new one is private, and is not polled until somebody follows it."""
+    source, is_new = await sources.find_or_create(
+        tx, SourceKind.FEED, address, title, Audience.FOLLOWERS
+    )
+    if is_new:
+        await tx.execute(
+            feeds.insert().values(source_id=source.id, address=address, next_poll_at=now)
+        )
+    return source
+
+
+async def has_been_fetched(tx: Transaction, source_id: int) -> bool:
+    return await tx.scalar(sa.select(feeds.c.fetched_at).filter_by(source_id=source_id)) is not None
+
+
+async def claim_due(tx: Transaction, now: datetime, until: datetime, limit: int) -> list[DueFeed]:
+    """Feeds whose turn has come. They are put off `until` then, in case this process dies."""
+    due = (
+        sa.select(feeds.c.source_id)
+        .join(tables.sources)
+        .where(feeds.c.next_poll_at <= now, is_wanted())
+        .order_by(feeds.c.next_poll_at)
+        .limit(limit)
+        .with_for_update(skip_locked=True, of=feeds)
+    )
+    claimed = (await tx.scalars(due)).all()
+    statement = feeds.update().where(among(feeds.c.source_id, claimed)).values(next_poll_at=until)
+    rows = await tx.execute(statement.returning(*(feeds.c[f.name] for f in fields(DueFeed))))
+    return [DueFeed(*row) for row in rows]
+
+
+async def record_success(
+    tx: Transaction,
+    source_id: int,
+    *,
+    etag: str | None,
+    last_modified: str | None,
+    now: datetime,
+    next_poll_at: datetime,
+) -> None:
+    await tx.execute(
+        feeds.update()
+        .where(feeds.c.source_id == source_id)
+        .values(etag=etag, last_modified=last_modified, fetched_at=now, next_poll_at=next_poll_at)
+        .values(failures=0, fault=None, http_status=None)
+    )
+
+
+async def record_failure(
+    tx: Transaction, source_id: int, fault: str, http_status: int | None, next_poll_at: datetime
+) -> None:
+    await tx.execute(
+        feeds.update()
+        .where(feeds.c.source_id == source_id)
+        .values(failures=feeds.c.failures + 1, fault=fault, http_status=http_status)
+        .values(next_poll_at=next_poll_at)
+    )
+
+
+async def settle(
+    tx: Transaction, source_id: int, address: str, lands_on: str, now: datetime
+) -> int:
+    """Follows a feed to where it was found, so that all ways to one feed are one source.
+
+    Returns the id of that source. A temporary redirect never gives a feed its target's address:
+    its owner could later serve anything to the readers of that address.
+    """
+    await lock_until_commit(tx, Lock.SOURCES)
+    source = await sources.get(tx, source_id)
+    assert source is not None
+    owner = await sources.at(tx, lands_on) or await sources.at(tx, address)
+    if owner and owner.id != source.id:
+        await _merge(tx, source, owner, now)
+        return owner.id
+    if await sources.at(tx, address) is None:
+        await sources.add_address(tx, source.id, address)
+    await tx.execute(
+        feeds.update()
+        .where(feeds.c.source_id == source.id)
+        .values(address=address, lands_on_digest=digest(lands_on))
+    )
+    twins = sources.SOURCES.join(feeds).where(
+        feeds.c.lands_on_digest == digest(address), feeds.c.source_id != source.id
+    )
+    for twin in (await tx.execute(twins)).all():
+        await _merge(tx, Source(*twin), source, now)
+    return source.id
+
+
+async def _merge(tx: Transaction, twin: Source, into: Source, now: datetime) -> None:
+    await sources.merge(tx, twin, into, now)
+    reports = tables.feed_reports
+    waiting = sa.select(reports.c.reader_id, sa.literal(into.id, sa.BigInteger), reports.c.asked_at)
+    moved = insert(reports).from_select(reports.c.keys(), waiting.filter_by(source_id=twin.id))
+    await tx.execute(moved.on_conflict_do_nothing())
+    await tx.execute(reports.delete().where(reports.c.source_id == twin.id))
+    await tx.execute(feeds.delete().where(feeds.c.source_id == twin.id))

@@ -1,0 +1,118 @@
+"""Sources of every kind: how they are found, who sees them, and how two become one."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from domain.events import Action, Event
+from domain.sources import Audience, Source, SourceKind
+from storage import events
+from storage.columns import digest
+from storage.database import Lock, Transaction, lock_until_commit
+from storage.tables import feeds, source_addresses, sources
+
+SOURCES = sa.select(*(sources.c[field.name] for field in fields(Source)))
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    id: int
+    title: str
+    is_shared: bool
+    fault: str | None
+    http_status: int | None
+
+
+async def get(tx: Transaction, source_id: int) -> Source | None:
+    row = (await tx.execute(SOURCES.where(sources.c.id == source_id))).first()
+    return Source(*row) if row else None
+
+
+async def at(tx: Transaction, address: str) -> Source | None:
+    query = SOURCES.join(source_addresses).where(
+        source_addresses.c.address_digest == digest(address)
+    )
+    row = (await tx.execute(query)).first()
+    return Source(*row) if row else None
+
+
+async def create(tx: Transaction, kind: SourceKind, title: str, audience: Audience) -> Source:
+    statement = sources.insert().values(kind=kind, title=title, audience=audience)
+    source_id = (await tx.execute(statement.returning(sources.c.id))).scalar_one()
+    return Source(source_id, kind, title, audience)
+
+
+async def find_or_create(
+    tx: Transaction, kind: SourceKind, address: str, title: str, audience: Audience
+) -> tuple[Source, bool]:
+    """The source at `address`, and whether it is new."""
+    await lock_until_commit(tx, Lock.SOURCES)
+    if known := await at(tx, address):
+        return known, False
+    source = await create(tx, kind, title, audience)
+    await add_address(tx, source.id, address)
+    return source, True
+
+
+async def add_address(tx: Transaction, source_id: int, address: str) -> None:
+    await tx.execute(
+        source_addresses.insert().values(address_digest=digest(address), source_id=source_id)
+    )
+
+
+async def set_audience(tx: Transaction, source_id: int, audience: Audience) -> None:
+    await _change(tx, source_id, sources.c.audience, audience)
+
+
+async def set_title(tx: Transaction, source_id: int, title: str) -> None:
+    await _change(tx, source_id, sources.c.title, title)
+
+
+async def _change(tx: Transaction, source_id: int, column: sa.Column[str], value: str) -> None:
+    await tx.execute(
+        sources.update()
+        .where(sources.c.id == source_id, column != value)
+        .values({column: value, sources.c.txid: sa.func.pg_current_xact_id()})
+    )
+
+
+async def merge(tx: Transaction, twin: Source, into: Source, now: datetime) -> None:
+    """Hands a twin's addresses and readers over. Its row stays, since its posts hold ratings."""
+    await tx.execute(
+        source_addresses.update()
+        .where(source_addresses.c.source_id == twin.id)
+        .values(source_id=into.id)
+    )
+    follows = events.follows()
+    followers = await tx.scalars(sa.select(follows.c.reader_id).filter_by(source_id=twin.id))
+    moves = [(Action.UNFOLLOW, twin.id), (Action.FOLLOW, into.id)]
+    await events.append(
+        tx,
+        [
+            Event(reader_id, now, action, source_id=source_id)
+            for reader_id in followers
+            for action, source_id in moves
+        ],
+    )
+    if twin.audience is Audience.EVERYONE:
+        await set_audience(tx, into.id, Audience.EVERYONE)
+    await set_audience(tx, twin.id, Audience.NOBODY)
+
+
+async def listing(tx: Transaction, reader_id: int, *, with_catalogue: bool) -> list[Listed]:
+    """The sources that a reader added and, for an admin, the catalogue. Failing ones come first."""
+    follows = events.follows()
+    is_shared = sources.c.audience == Audience.EVERYONE
+    wanted: sa.ColumnElement[bool] = sources.c.id.in_(
+        sa.select(follows.c.source_id).filter_by(reader_id=reader_id)
+    )
+    if with_catalogue:
+        wanted |= is_shared
+    query = (
+        sa.select(sources.c.id, sources.c.title, is_shared, feeds.c.fault, feeds.c.http_status)
+        .select_from(sources.outerjoin(feeds))
+        .where(wanted, sources.c.audience != Audience.NOBODY)
+        .order_by(feeds.c.fault.is_(None), sa.func.lower(sources.c.title), sources.c.id)
+    )
+    return [Listed(*row) for row in await tx.execute(query)]

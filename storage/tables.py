@@ -1,0 +1,248 @@
+from typing import Any
+
+import sqlalchemy as sa
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy.dialects.postgresql import JSONB
+
+from domain.cards import Motive
+from domain.events import Action
+from domain.sources import Audience, SourceKind
+from storage.columns import Time, choice, written_by
+
+# Postgres's own default names, so that migrations need not spell them out.
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_pkey",
+        "fk": "%(table_name)s_%(column_0_name)s_fkey",
+        "uq": "%(table_name)s_%(column_0_N_name)s_key",
+        "ix": "%(table_name)s_%(column_0_N_name)s_idx",
+    }
+)
+
+
+def _id() -> sa.Column[int]:
+    return sa.Column("id", sa.BigInteger, sa.Identity(), primary_key=True)
+
+
+def _part_of(name: str, table: str, **options: Any) -> sa.Column[int]:
+    """A reference whose row is deleted along with the row that it names."""
+    options.setdefault("nullable", False)
+    return sa.Column(
+        name, sa.BigInteger, sa.ForeignKey(f"{table}.id", ondelete="CASCADE"), **options
+    )
+
+
+def _mention(name: str, table: str, **options: Any) -> sa.Column[int]:
+    """A reference whose row outlives the row that it names."""
+    return sa.Column(
+        name, sa.BigInteger, sa.ForeignKey(f"{table}.id", ondelete="SET NULL"), **options
+    )
+
+
+def _flag(name: str) -> sa.Column[bool]:
+    return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
+
+
+datasets = sa.Table(
+    "datasets",
+    metadata,
+    _id(),
+    sa.Column("shift", sa.Interval, nullable=False),
+)
+
+readers = sa.Table(
+    "readers",
+    metadata,
+    _id(),
+    sa.Column("telegram_id", sa.BigInteger, unique=True),
+    # Imported readers have these two in place of a Telegram id.
+    _part_of("dataset_id", "datasets", nullable=True),
+    sa.Column("alias", sa.Text),
+    sa.Column("language", sa.Text),
+    _flag("is_owner"),
+    _flag("has_blocked_bot"),
+    sa.Column("awaiting", sa.Text),
+    sa.Column("joined_at", Time, nullable=False),
+    sa.UniqueConstraint("dataset_id", "alias"),
+)
+
+invites = sa.Table(
+    "invites",
+    metadata,
+    sa.Column("token_digest", sa.LargeBinary, primary_key=True),
+    _flag("makes_owner"),
+    sa.Column("expires_at", Time, nullable=False),
+)
+
+drafts = sa.Table(
+    "drafts",
+    metadata,
+    _id(),
+    _part_of("reader_id", "readers", index=True),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("created_at", Time, nullable=False),
+)
+
+sources = sa.Table(
+    "sources",
+    metadata,
+    _id(),
+    sa.Column("kind", choice(SourceKind), nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("audience", choice(Audience), nullable=False),
+    written_by(),
+)
+
+# Every address under which a source has been known, redirects included.
+source_addresses = sa.Table(
+    "source_addresses",
+    metadata,
+    sa.Column("address_digest", sa.LargeBinary, primary_key=True),
+    _part_of("source_id", "sources", index=True),
+)
+
+feeds = sa.Table(
+    "feeds",
+    metadata,
+    _part_of("source_id", "sources", primary_key=True),
+    sa.Column("address", sa.Text, nullable=False),
+    sa.Column("lands_on_digest", sa.LargeBinary, index=True),
+    sa.Column("etag", sa.Text),
+    sa.Column("last_modified", sa.Text),
+    sa.Column("fetched_at", Time),
+    sa.Column("next_poll_at", Time, nullable=False, index=True),
+    sa.Column("failures", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("fault", sa.Text),
+    sa.Column("http_status", sa.Integer),
+)
+
+# Readers who wait to hear how the first poll of a feed went.
+feed_reports = sa.Table(
+    "feed_reports",
+    metadata,
+    _part_of("reader_id", "readers", primary_key=True),
+    _part_of("source_id", "sources", primary_key=True),
+    sa.Column("asked_at", Time, nullable=False),
+)
+
+channels = sa.Table(
+    "channels",
+    metadata,
+    _part_of("source_id", "sources", primary_key=True),
+    sa.Column("chat_id", sa.BigInteger, nullable=False, unique=True),
+    sa.Column("owner_telegram_id", sa.BigInteger, nullable=False),
+    sa.Column("agreed_at", Time),
+)
+
+album_captions = sa.Table(
+    "album_captions",
+    metadata,
+    _part_of("source_id", "sources", primary_key=True),
+    sa.Column("album", sa.Text, primary_key=True),
+    sa.Column("message_id", sa.BigInteger, primary_key=True),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("stored_at", Time, nullable=False),
+)
+
+greeted_groups = sa.Table(
+    "greeted_groups",
+    metadata,
+    sa.Column("chat_id", sa.BigInteger, primary_key=True, autoincrement=False),
+)
+
+posts = sa.Table(
+    "posts",
+    metadata,
+    _id(),
+    _part_of("source_id", "sources", index=True),
+    _part_of("dataset_id", "datasets", nullable=True),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("url", sa.Text),
+    sa.Column("content_digest", sa.LargeBinary, nullable=False),
+    sa.Column("published_at", Time, nullable=False, index=True),
+    sa.Column("stored_at", Time, nullable=False),
+)
+
+# A key whose post is gone is a tombstone: it stops a pruned post from coming back.
+post_keys = sa.Table(
+    "post_keys",
+    metadata,
+    _part_of("source_id", "sources", primary_key=True),
+    sa.Column("key_digest", sa.LargeBinary, primary_key=True),
+    _mention("post_id", "posts", index=True),
+)
+
+encoders = sa.Table(
+    "encoders",
+    metadata,
+    _id(),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+)
+
+vectors = sa.Table(
+    "vectors",
+    metadata,
+    _part_of("post_id", "posts", primary_key=True),
+    _part_of("encoder_id", "encoders", primary_key=True),
+    sa.Column("vector", HALFVEC(), nullable=False),
+    sa.Column("story", sa.BigInteger, nullable=False),
+    written_by(),
+)
+
+events = sa.Table(
+    "events",
+    metadata,
+    _id(),
+    _part_of("reader_id", "readers"),
+    sa.Column("time", Time, nullable=False),
+    sa.Column("action", choice(Action), nullable=False),
+    _part_of("post_id", "posts", nullable=True, index=True),
+    _part_of("source_id", "sources", nullable=True),
+    sa.Column("text", sa.Text),
+    sa.Column("request", sa.Text),
+    written_by(),
+    sa.Index(None, "reader_id", "post_id"),
+    sa.Index(None, "source_id", postgresql_where=sa.text("source_id IS NOT NULL")),
+)
+
+cards = sa.Table(
+    "cards",
+    metadata,
+    _id(),
+    _part_of("reader_id", "readers"),
+    _part_of("post_id", "posts", index=True),
+    sa.Column("motive", choice(Motive), nullable=False),
+    sa.Column("interest", sa.Text),
+    sa.Column("candidate_source", sa.Text, nullable=False),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("message_id", sa.BigInteger),
+    _flag("was_refused"),
+    # Inbox ids, which let a replayed update see what it has done already.
+    sa.Column("caused_by", sa.BigInteger, nullable=False),
+    sa.Column("answered_by", sa.BigInteger),
+    sa.UniqueConstraint("reader_id", "post_id"),
+    sa.Index(None, "reader_id", "message_id"),
+    sa.Index(None, "reader_id", "caused_by"),
+)
+
+inbox = sa.Table(
+    "inbox",
+    metadata,
+    _id(),
+    sa.Column("update_digest", sa.LargeBinary, nullable=False, unique=True),
+    # Erased once the update is handled; the digest stays to recognise a second delivery.
+    sa.Column("payload", sa.Text),
+    sa.Column("received_at", Time, nullable=False),
+    sa.Index(None, "id", postgresql_where=sa.text("payload IS NOT NULL")),
+)
+
+outbox = sa.Table(
+    "outbox",
+    metadata,
+    _id(),
+    _part_of("reader_id", "readers"),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("facts", JSONB, nullable=False),
+    sa.Column("not_before", Time, nullable=False),
+)

@@ -1,0 +1,49 @@
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from domain.events import Action
+from domain.sources import Audience
+from storage.database import Query, Transaction
+from storage.feeds import is_wanted
+from storage.tables import events, feeds, posts, readers, sources
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    readers: int
+    shared_sources: int
+    private_sources: int
+    failing_sources: int
+    posts: int
+    posts_today: int
+    cards_today: int
+    likes_today: int
+    dislikes_today: int
+    database_bytes: int
+
+
+def _count(table: sa.FromClause, *conditions: sa.ColumnElement[bool]) -> sa.ScalarSelect[Any]:
+    return sa.select(sa.func.count()).select_from(table).where(*conditions).scalar_subquery()
+
+
+async def read(tx: Transaction, now: datetime) -> Totals:
+    """Today is the last 24 hours. Imported readers are left out."""
+    today = now - timedelta(days=1)
+    is_real = readers.c.telegram_id.is_not(None)
+    query: Query = sa.select(
+        _count(readers, is_real),
+        _count(sources, sources.c.audience == Audience.EVERYONE),
+        _count(sources, sources.c.audience == Audience.FOLLOWERS, is_wanted()),
+        _count(sources.join(feeds), feeds.c.fault.is_not(None), is_wanted()),
+        _count(posts),
+        _count(posts, posts.c.stored_at > today),
+        *(
+            _count(events.join(readers), is_real, events.c.time > today, events.c.action == action)
+            for action in (Action.SHOWN, Action.LIKE, Action.DISLIKE)
+        ),
+        sa.func.pg_database_size(sa.func.current_database()),
+    )
+    return Totals(*(await tx.execute(query)).one())

@@ -1,0 +1,84 @@
+"""Posts with their vectors. Each vector records its encoder, and is only read by that encoder."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import sqlalchemy as sa
+from pgvector import HalfVector
+from sqlalchemy.dialects.postgresql import insert
+
+from domain.posts import OPENING_CHARS, EmbeddedPosts, Post
+from domain.sources import Audience
+from storage.columns import among
+from storage.database import Query, Transaction
+from storage.tables import encoders, posts, sources, vectors
+
+_HALFVEC_HEADER = 2  # In float16 places: the dimension, and a reserved field.
+
+_OPENINGS: Query = sa.select(
+    *posts.c["id", "source_id", "title"],
+    sa.func.left(posts.c.text, OPENING_CHARS),
+    *posts.c["url", "published_at"],
+)
+
+
+async def encoder_id(tx: Transaction, name: str) -> int:
+    await tx.execute(insert(encoders).values(name=name).on_conflict_do_nothing())
+    return int((await tx.execute(sa.select(encoders.c.id).filter_by(name=name))).scalar_one())
+
+
+def _lacks_vector(encoder: int) -> sa.ColumnElement[bool]:
+    return ~sa.exists().where(vectors.c.post_id == posts.c.id, vectors.c.encoder_id == encoder)
+
+
+async def backlog(tx: Transaction, encoder: int) -> int:
+    query = sa.select(sa.func.count()).select_from(posts).where(_lacks_vector(encoder))
+    return (await tx.execute(query)).scalar_one()
+
+
+async def claim_unembedded(tx: Transaction, encoder: int, limit: int) -> list[Post]:
+    """The newest posts without a vector, locked so that no edit or other embedder crosses us."""
+    query: Query = (
+        _OPENINGS.where(_lacks_vector(encoder))
+        .order_by(posts.c.published_at.desc())
+        .limit(limit)
+        .with_for_update(key_share=True, skip_locked=True, of=posts)
+    )
+    return [Post(*row) for row in await tx.execute(query)]
+
+
+async def store(tx: Transaction, encoder: int, embedded: EmbeddedPosts) -> None:
+    rows = [
+        {"post_id": post.id, "encoder_id": encoder, "vector": HalfVector(vector), "story": story}
+        for post, vector, story in zip(
+            embedded.posts, embedded.vectors, embedded.stories, strict=True
+        )
+    ]
+    await tx.execute(insert(vectors).on_conflict_do_nothing(), rows)
+
+
+async def newest(tx: Transaction, encoder: int, limit: int) -> EmbeddedPosts:
+    visible = sa.select(sources.c.id).where(sources.c.audience != Audience.NOBODY)
+    query = select_embedded(encoder).where(posts.c.source_id.in_(visible))
+    return await read(tx, query.order_by(posts.c.published_at.desc()).limit(limit))
+
+
+async def of_posts(tx: Transaction, encoder: int, post_ids: Sequence[int]) -> EmbeddedPosts:
+    return await read(tx, select_embedded(encoder).where(among(posts.c.id, post_ids)))
+
+
+def select_embedded(encoder: int) -> Query:
+    # The binary form is read a dozen times faster than the text that the column type parses.
+    binary = sa.func.halfvec_send(vectors.c.vector)
+    return (
+        _OPENINGS.add_columns(vectors.c.story, binary)
+        .join_from(posts, vectors)
+        .where(vectors.c.encoder_id == encoder)
+    )
+
+
+async def read(tx: Transaction, query: Query) -> EmbeddedPosts:
+    rows = (await tx.execute(query)).all()
+    flat = np.frombuffer(b"".join(row[-1] for row in rows), dtype=">f2")
+    matrix = flat.reshape(len(rows), -1 if rows else 0)[:, _HALFVEC_HEADER:].astype(np.float32)
+    return EmbeddedPosts([Post(*row[:-2]) for row in rows], matrix, [row[-2] for row in rows])
