@@ -1,0 +1,1 @@
+"""From what a reader typed to how well each post fits it."""

@@ -1,0 +1,46 @@
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Rows = NDArray[np.intp]
+"""Positions in the catalogue."""
+Mask = NDArray[np.bool_]
+
+EPSILON = 1e-6
+NO_ROWS: Rows = np.empty(0, np.intp)
+
+T = TypeVar("T", bound=np.generic)
+
+
+def unit(vectors: Floats) -> Floats:
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    return vectors / np.maximum(lengths, EPSILON)
+
+
+def best(scores: Floats, count: int, among: Mask | None = None) -> Rows:
+    """The positions of the highest scores, best first."""
+    rows = np.arange(len(scores)) if among is None else np.flatnonzero(among)
+    if count < len(rows):
+        rows = np.sort(rows[np.argpartition(-scores[rows], count)[:count]])
+    return rows[np.argsort(-scores[rows], kind="stable")]
+
+
+class Column(Generic[T]):
+    """An array that grows at its end in amortised constant time. New cells are zero."""
+
+    def __init__(self, dtype: type[T], *cell_shape: int) -> None:
+        self._store: NDArray[T] = np.zeros((0, *cell_shape), dtype)
+        self.values = self._store
+
+    def grow(self, size: int) -> None:
+        if size > len(self._store):
+            self._store = np.zeros((size + size // 4, *self._store.shape[1:]), self._store.dtype)
+            self._store[: len(self.values)] = self.values
+        self.values = self._store[:size]
+
+    def put(self, rows: Rows, cells: ArrayLike) -> None:
+        self.grow(max(len(self.values), int(rows.max(initial=-1)) + 1))
+        self.values[rows] = cells

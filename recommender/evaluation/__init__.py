@@ -1,0 +1,1 @@
+"""Measuring rankers on recorded and simulated readers."""

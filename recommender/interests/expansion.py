@@ -1,0 +1,79 @@
+"""The first article's B and B+A: a language model says more than the reader typed."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+from cachetools import TTLCache
+
+from recommender.arrays import Floats
+from recommender.encoder import Encoder
+from recommender.interests.article import on_common_scale
+from recommender.interests.hybrid import Hybrid
+from recommender.interests.language_model import LanguageModel
+from recommender.interests.relevance import Relevance, Scope
+
+FAITHFUL_COSINE = 2.0
+"""How near a subtopic must stay to its interest, in units of the catalogue's spread."""
+REMEMBER_SECONDS = 86_400
+PARALLEL_QUESTIONS = 8
+
+
+class Expansion:
+    """An interest for which the model gives nothing faithful is read by `fallback`."""
+
+    def __init__(
+        self, encoder: Encoder, model: LanguageModel, fallback: Hybrid, *, vector_each: bool
+    ) -> None:
+        self._encoder = encoder
+        self._model = model
+        self._fallback = fallback
+        self._vector_each = vector_each
+        # Failures are remembered too, or a dead endpoint would delay every card.
+        self._answers: TTLCache[str, list[str]] = TTLCache(10_000, REMEMBER_SECONDS)
+        self._lock = threading.Lock()
+
+    def prepare(self, phrases: Sequence[str]) -> None:
+        with self._lock:
+            unasked = [phrase for phrase in phrases if phrase not in self._answers]
+        with ThreadPoolExecutor(PARALLEL_QUESTIONS) as threads:
+            answers = dict(zip(unasked, threads.map(self._model.subtopics, unasked), strict=True))
+        self._fallback.prepare([text for subtopics in answers.values() for text in subtopics])
+        with self._lock:
+            self._answers.update(answers)
+
+    def relevance(self, phrases: Sequence[str], scope: Scope) -> list[Relevance]:
+        defaults = self._fallback.relevance(phrases, scope)
+        added = [self._faithful(phrase, scope) for phrase in phrases]
+        if self._vector_each:
+            return [
+                self._from_texts(default, subtopics, scope) if subtopics else default
+                for default, subtopics in zip(defaults, added, strict=True)
+            ]
+        if not any(added):
+            return defaults
+        typed = ", ".join(phrases)
+        whole = ", ".join([typed, *(text for subtopics in added for text in subtopics)])
+        matches = np.any([default.matches for default in defaults], axis=0)
+        return [
+            self._from_texts(replace(defaults[0], phrase=typed, matches=matches), [whole], scope)
+        ]
+
+    def overall(self, scores: Floats) -> Floats:
+        return self._fallback.overall(scores)
+
+    def _faithful(self, phrase: str, scope: Scope) -> list[str]:
+        """The drift check: a subtopic far from what was typed is the model's own invention."""
+        with self._lock:
+            subtopics = self._answers.get(phrase, [])
+        queries = self._fallback.queries([phrase, *subtopics])
+        is_near = queries[1:] @ queries[0] >= FAITHFUL_COSINE * scope.catalogue.space.spread
+        return [text for text, near in zip(subtopics, is_near, strict=True) if near]
+
+    def _from_texts(self, default: Relevance, texts: list[str], scope: Scope) -> Relevance:
+        vectors = self._encoder.phrases([default.phrase, *texts])
+        scores = on_common_scale(vectors[1:] @ scope.catalogue.space.raw.T, scope)
+        drift = 1 - float((vectors[1:] @ vectors[0]).mean())
+        return replace(default, score=scores.max(axis=0), drift=drift)

@@ -1,0 +1,61 @@
+"""What every way of reading an interest takes and gives."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from recommender.arrays import EPSILON, NO_ROWS, Floats, Mask, Rows
+from recommender.state.catalogue import Catalogue
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The catalogue as one reader may use it. Posts outside give no feedback and never match."""
+
+    catalogue: Catalogue
+    allowed: Mask
+    rated: Rows = field(default_factory=lambda: NO_ROWS)
+
+    @cached_property
+    def key(self) -> Hashable:
+        return self.catalogue.version, np.packbits(self.allowed).tobytes()
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return (self.allowed / max(self.allowed.sum(), 1)).astype(np.float32)
+
+    def mean(self, scores: Floats) -> Floats:
+        """Of each line of `scores`, over the allowed posts."""
+        return (scores @ self._weights)[:, None]
+
+    def deviation(self, scores: Floats) -> Floats:
+        return np.sqrt(self.mean((scores - self.mean(scores)) ** 2))
+
+    def standardised(self, scores: Floats) -> Floats:
+        return (scores - self.mean(scores)) / (self.deviation(scores) + EPSILON)
+
+
+@dataclass(frozen=True)
+class Relevance:
+    """One interest against every post of the catalogue."""
+
+    phrase: str
+    score: Floats
+    """For ranking, in standard deviations: about 0 for an average post, 5 to 15 for the best."""
+    matches: Mask
+    """The posts that are surely about it. For counting; a broad subject has many more."""
+    drift: float
+    """One less the cosine between the phrase's own vector and the one that ranked."""
+
+
+class InterestModel(Protocol):
+    def prepare(self, phrases: Sequence[str]) -> None:
+        """Does whatever is slow and needs no posts, so that it holds up no other reader."""
+
+    def relevance(self, phrases: Sequence[str], scope: Scope) -> list[Relevance]: ...
+
+    def overall(self, scores: Floats) -> Floats:
+        """One score a post from a line of scores for each interest."""

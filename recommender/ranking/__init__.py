@@ -1,0 +1,1 @@
+"""The feed as a list of stages."""

@@ -1,0 +1,43 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.arrays import NO_ROWS, Floats, Integers, Mask, Rows, best
+from recommender.ranking.request import Request
+
+DIVERSITY = 0.05  # λ, in units of the catalogue's spread.
+
+
+@dataclass(frozen=True)
+class LikedCapsules:
+    """Posts near each capsule of the reader's likes."""
+
+    name = "capsules"
+    quota: int
+
+    def propose(self, request: Request, eligible: Mask) -> Rows:
+        if not len(request.liked):
+            return NO_ROWS
+        space = request.catalogue.space
+        closeness = request.capsules.vectors @ space.vectors.T
+        found = np.unique([best(line, self.quota, eligible) for line in closeness])
+        closeness = closeness[:, found]
+        order = comirec_order(
+            closeness.max(axis=0), closeness.argmax(axis=0), DIVERSITY * space.spread
+        )
+        return found[order[: self.quota]]
+
+
+def comirec_order(scores: Floats, categories: Integers, diversity: float) -> Rows:
+    """ComiRec's controllable aggregation: repeatedly take the best score less λ for each pick
+    already made in its category.
+
+    A category's items are always taken best first, so each one's penalty is known beforehand and
+    the greedy loop is a single sort.
+    """
+    grouped = np.lexsort((-scores, categories))
+    taken_before = np.empty(len(scores))
+    taken_before[grouped] = np.arange(len(scores)) - np.searchsorted(
+        categories[grouped], categories[grouped]
+    )
+    return np.argsort(diversity * taken_before - scores, kind="stable")

@@ -1,0 +1,66 @@
+"""Any sentence-transformers model as an Encoder. Importing this module loads torch."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+from sentence_transformers import SentenceTransformer
+
+from domain.errors import WinnowError
+
+BATCH_SIZE = 16
+CACHED_PHRASES = 10_000
+
+# The E5 models need these prompts, and say so only in prose.
+_E5 = re.compile(r"(^|[/-])e5-(small|base|large)(-v2|-unsupervised)?/?$")
+_E5_PROMPTS = {"query": "query: ", "document": "passage: "}
+
+
+class SentenceEncoder:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._model = _load(name)
+        if _E5.search(name) and not any(self._model.prompts.values()):
+            self._model.prompts = dict(_E5_PROMPTS)
+        self._model_lock = threading.Lock()  # Fast tokenizers are not re-entrant.
+        self._cache_lock = threading.Lock()
+        self._cache: LRUCache[str, NDArray[np.float32]] = LRUCache(CACHED_PHRASES)
+        self.dimension = self._encode(self._model.encode_query, [""]).shape[1]
+
+    def documents(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        # Texts of like length waste less on padding; short batches let a reader's phrase cut in.
+        order = np.argsort([len(text) for text in texts], kind="stable")
+        vectors = np.empty((len(texts), self.dimension), np.float32)
+        for start in range(0, len(texts), BATCH_SIZE):
+            batch = order[start : start + BATCH_SIZE]
+            vectors[batch] = self._encode(self._model.encode_document, [texts[i] for i in batch])
+        return vectors
+
+    def phrases(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        with self._cache_lock:
+            known = {text: self._cache[text] for text in texts if text in self._cache}
+        if missing := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(missing, self._encode(self._model.encode_query, missing), strict=True))
+            with self._cache_lock:
+                self._cache.update(known)
+        return np.array([known[text] for text in texts], np.float32).reshape(-1, self.dimension)
+
+    def _encode(self, encode: Callable[..., Any], texts: list[str]) -> NDArray[np.float32]:
+        with self._model_lock:
+            vectors = encode(texts, normalize_embeddings=True, show_progress_bar=False)
+        return np.asarray(vectors, np.float32)
+
+
+def _load(name: str) -> SentenceTransformer:
+    # The copy on disk comes first: a start then needs no network, and an update on the hub cannot
+    # change the model under vectors that are already stored.
+    for local_files_only in (True, False):
+        try:
+            return SentenceTransformer(name, local_files_only=local_files_only)
+        except (OSError, ValueError, TypeError) as error:
+            cause = str(error).strip().partition("\n")[0]
+    raise WinnowError(f"Cannot load the encoder {name} (WINNOW_ENCODER): {cause}")

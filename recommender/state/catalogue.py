@@ -1,0 +1,75 @@
+from collections.abc import Iterable
+
+import numpy as np
+
+from domain.posts import EmbeddedPosts, Post
+from recommender.arrays import Column, Floats, Integers, Rows
+from recommender.state.space import Space
+from recommender.state.word_index import WordIndex
+
+RECALIBRATE_AFTER = 0.05
+"""The share of new posts after which the corpus's statistics are measured again."""
+
+
+class Catalogue:
+    """The live posts, column by column. A post keeps its row for as long as the catalogue lives."""
+
+    def __init__(self, dimension: int) -> None:
+        self.space = Space(dimension)
+        self.words = WordIndex()
+        self.row_of: dict[int, int] = {}
+        self.posts: dict[int, Post] = {}
+        """By row. Ranking reads the columns; this is for the few steps that need a post's words."""
+        self.version = object()
+        """Replaced at every change, for use in cache keys."""
+        self._post_ids = Column(np.int64)
+        self._source_ids = Column(np.int64)
+        self._stories = Column(np.int64)
+        self._published = Column(np.float64)
+        self._uncalibrated = 0
+
+    def __len__(self) -> int:
+        return len(self.row_of)
+
+    @property
+    def post_ids(self) -> Integers:
+        return self._post_ids.values
+
+    @property
+    def source_ids(self) -> Integers:
+        return self._source_ids.values
+
+    @property
+    def stories(self) -> Integers:
+        return self._stories.values
+
+    @property
+    def published(self) -> Floats:
+        """In seconds since the epoch."""
+        return self._published.values
+
+    def rows(self, post_ids: Iterable[int]) -> Rows:
+        """The rows of those that are here."""
+        row_of = self.row_of
+        return np.array([row_of[post] for post in post_ids if post in row_of], np.intp)
+
+    def put(self, batch: EmbeddedPosts) -> None:
+        """Adds posts, or replaces those that were edited."""
+        posts = batch.posts
+        if not posts:
+            return
+        rows = np.array([self.row_of.setdefault(post.id, len(self)) for post in posts], np.intp)
+        self.posts.update(zip(rows.tolist(), posts, strict=True))
+        self._post_ids.put(rows, [post.id for post in posts])
+        self._source_ids.put(rows, [post.source_id for post in posts])
+        self._published.put(rows, [post.published_at.timestamp() for post in posts])
+        self._stories.put(rows, batch.stories)
+        self.space.put(rows, batch.vectors)
+        self.words.put(rows, posts)
+        self.version = object()
+
+        self._uncalibrated += len(posts)
+        if self._uncalibrated > RECALIBRATE_AFTER * len(self):
+            self.space.calibrate()
+            self.words.calibrate()
+            self._uncalibrated = 0

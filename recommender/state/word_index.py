@@ -1,0 +1,103 @@
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from domain.posts import Post
+from recommender.arrays import EPSILON, Column, Floats, Integers, Mask, Rows, unit
+from recommender.words import stems
+
+TITLE_WEIGHT = 2
+LEAD_WORDS = 60  # The opening says what a post is about; the rest mostly adds noise.
+# Every post has the same number of slots, so that adding or editing one never moves another.
+SLOTS = 64
+BM25_K1, BM25_B = 1.2, 0.75
+
+
+class WordIndex:
+    """The posts' stemmed words, for BM25 and as tf-idf vectors ("bags")."""
+
+    def __init__(self) -> None:
+        self._term_ids = {"": 0}  # Term 0 pads unused slots.
+        self._texts: dict[int, str] = {}
+        self._terms = Column(np.int32, SLOTS)
+        self._counts = Column(np.float32, SLOTS)
+        self._saturated = Column(np.float32, SLOTS)
+        self._bags = Column(np.float32, SLOTS)
+        self._idf = Column(np.float32)
+        self._linking_idf = Column(np.float32)
+        self._mean_bag = Column(np.float32)
+        self._mean_length = 1.0
+        self._rarest = 1.0
+
+    def put(self, rows: Rows, posts: Sequence[Post]) -> None:
+        terms = np.zeros((len(posts), SLOTS), np.int32)
+        counts = np.zeros((len(posts), SLOTS), np.float32)
+        known = self._term_ids
+        for index, (row, post) in enumerate(zip(rows.tolist(), posts, strict=True)):
+            title, text = stems(post.title), stems(post.text)
+            self._texts[row] = f" {' '.join(title)} \n {' '.join(text)} "
+            tally = Counter(title * TITLE_WEIGHT + text[:LEAD_WORDS])
+            used = min(len(tally), SLOTS)
+            terms[index, :used] = [
+                known.setdefault(term, len(known)) for term in islice(tally, used)
+            ]
+            counts[index, :used] = list(islice(tally.values(), used))
+        self._idf.put(np.arange(len(self._idf.values), len(known)), self._rarest)
+        self._linking_idf.grow(len(known))
+        self._mean_bag.grow(len(known))
+        self._terms.put(rows, terms)
+        self._counts.put(rows, counts)
+        self._weigh(rows)
+
+    def calibrate(self) -> None:
+        size = len(self._texts)
+        frequency = np.bincount(self._terms.values.ravel(), minlength=len(self._term_ids))
+        frequency[0] = size
+        self._idf.values[:] = np.log1p((size - frequency + 0.5) / (frequency + 0.5))
+        # A word that only one post has cannot link two posts.
+        self._linking_idf.values[:] = self._idf.values * (frequency > 1)
+        self._rarest = float(np.log1p((size - 0.5) / 1.5))
+        self._mean_length = float(self._counts.values.sum(axis=1).mean()) + EPSILON
+        self._weigh(np.arange(size))
+        self._mean_bag.values[:] = np.full(size, 1 / size, np.float32) @ self.bags()
+
+    def _weigh(self, rows: Rows) -> None:
+        counts = self._counts.values[rows]
+        lengths = counts.sum(axis=1, keepdims=True) / self._mean_length
+        saturated = counts / (counts + BM25_K1 * (1 - BM25_B + BM25_B * lengths))
+        self._saturated.put(rows, saturated)
+        self._bags.put(rows, unit(saturated * self._linking_idf.values[self._terms.values[rows]]))
+
+    def bm25(self, phrase: str) -> Floats:
+        """BM25 over its upper bound, so from 0 to 1 however rare the phrase's words are."""
+        asked = set(stems(phrase))
+        known = [self._term_ids[term] for term in asked if term in self._term_ids]
+        query = np.zeros(len(self._term_ids), np.float32)
+        query[known] = self._idf.values[known]
+        bound = query.sum() + (len(asked) - len(known)) * self._rarest + EPSILON
+        return self._matrix(self._saturated.values, self._terms.values) @ query / bound
+
+    def mentioning(self, phrase: str) -> Mask:
+        """Posts that hold the phrase's words in a row, in any inflection."""
+        needle = f" {' '.join(stems(phrase))} "
+        is_empty = needle.isspace()
+        return np.array([not is_empty and needle in text for text in self._texts.values()], bool)
+
+    def bags(self, rows: Rows | slice = slice(None)) -> csr_array:
+        return self._matrix(self._bags.values[rows], self._terms.values[rows])
+
+    @property
+    def mean_bag(self) -> Floats:
+        return self._mean_bag.values
+
+    def rarity(self, term: str) -> float:
+        return float(self._idf.values[self._term_ids[term]]) if term in self._term_ids else 0.0
+
+    def _matrix(self, weights: Floats, terms: Integers) -> csr_array:
+        starts = np.arange(len(terms) + 1, dtype=np.int32) * SLOTS
+        return csr_array(
+            (weights.ravel(), terms.ravel(), starts), (len(terms), len(self._term_ids))
+        )

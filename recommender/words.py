@@ -1,0 +1,29 @@
+"""Words, and their stems in Russian and English."""
+
+import re
+from functools import lru_cache
+
+import Stemmer
+
+from domain.phrases import fold
+
+# Keeps C++, C#, .NET and Node.js apart from C, net and Node.
+_WORD = re.compile(r"(?<![\w.])\.net\b|[^\W_]+(?:\.js\b|\+\+|#(?!\w))?")
+SHORTEST_STEM = 3  # Or "ии" would become "и".
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def stems(text: str) -> list[str]:
+    return list(map(stem, words(text)))
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    if not word.isalpha():
+        return word
+    # A stemmer is cheap to make, and must not be shared between threads.
+    stemmed: str = Stemmer.Stemmer("english" if word.isascii() else "russian", 0).stemWord(word)
+    return stemmed if len(stemmed) >= SHORTEST_STEM else word

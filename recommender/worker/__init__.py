@@ -1,0 +1,1 @@
+"""The recommender on top of the database."""

@@ -1,0 +1,87 @@
+"""Keeps a State in step with the database."""
+
+from collections.abc import Awaitable, Callable
+from typing import Self
+
+from domain.events import Event
+from domain.sources import Audience
+from recommender.state.fold import State
+from recommender.state.reader import HISTORY, ReaderState
+from storage import changes, events, vectors
+from storage.changes import Changes, Moment
+from storage.database import Database, Transaction
+
+OffLoop = Callable[[Callable[[], None]], Awaitable[None]]
+
+CACHED_READERS = 5000
+HEADROOM = 1.25
+
+
+class Mirror:
+    """Only grows. To shed old and erased posts, it is replaced by a newly loaded one."""
+
+    def __init__(
+        self, database: Database, encoder_id: int, state: State, window: int, off_loop: OffLoop
+    ) -> None:
+        self.state = state
+        self._database = database
+        self._encoder_id = encoder_id
+        self._window = window
+        self._off_loop = off_loop
+        self._moment = Moment("")
+        self._held_for_readers = 0
+        self._holds_erased_posts = False
+
+    async def load(self) -> Self:
+        async with self._database.snapshot() as tx:
+            await self._fold(await changes.live_window(tx, self._encoder_id, self._window))
+        return self
+
+    @property
+    def is_due_for_reload(self) -> bool:
+        live = len(self.state.catalogue) - self._held_for_readers
+        is_overgrown = live > HEADROOM * self._window or len(self.state.readers) > CACHED_READERS
+        return is_overgrown or self._holds_erased_posts
+
+    async def catch_up(self) -> None:
+        async with self._database.snapshot() as tx:
+            await self._catch_up(tx)
+
+    async def reader(self, reader_id: int) -> ReaderState:
+        """Catches up, and loads the reader if this is the first that is heard of them."""
+        async with self._database.snapshot() as tx:
+            await self._catch_up(tx)
+            if reader_id not in self.state.readers:
+                await self._load_reader(tx, reader_id, await events.of_readers(tx, [reader_id]))
+        return self.state.readers[reader_id]
+
+    async def _catch_up(self, tx: Transaction) -> None:
+        news = await changes.since(tx, self._encoder_id, self._moment)
+        for source in news.sources:
+            if source.audience is Audience.NOBODY and source.id in self.state.catalogue.source_ids:
+                self._holds_erased_posts = True
+        await self._fold(news)
+
+    async def _fold(self, news: Changes) -> None:
+        def fold() -> None:
+            self.state.put_sources(news.sources)
+            if news.posts:
+                self.state.put_posts(news.posts)
+            for event in news.events:
+                self.state.apply(event)
+
+        if news.posts or len(news.events) > HISTORY:
+            await self._off_loop(fold)
+        else:
+            fold()
+        self._moment = news.until
+
+    async def _load_reader(self, tx: Transaction, reader_id: int, past: list[Event]) -> None:
+        """Posts that the reader rated come too, even if they have left the window."""
+        reader = ReaderState.after(reader_id, past)
+        known = self.state.catalogue.row_of
+        if missing := [post for post in reader.recently_rated() if post not in known]:
+            old = await vectors.of_posts(tx, self._encoder_id, missing)
+            await self._fold(Changes(self._moment, [], old, []))
+            self._held_for_readers += len(old.posts)
+        self.state.readers[reader_id] = reader
