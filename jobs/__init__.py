@@ -1,0 +1,1 @@
+"""What runs on a schedule, and the imports and exports that share its code."""

@@ -64,11 +64,11 @@ def normalise_address(text: str) -> str:
         # Reading `url.host` also proves that an internationalised name decodes.
         valid = url.scheme in ("http", "https") and url.host and _HOST.fullmatch(host)
     except (httpx.InvalidURL, ValueError):
-        raise SourceError(Fault.invalid_address) from None
+        raise SourceError(Fault.INVALID_ADDRESS) from None
     if not valid or (url.port is not None and not 0 < url.port < 2**16):
-        raise SourceError(Fault.invalid_address)
+        raise SourceError(Fault.INVALID_ADDRESS)
     if len(str(url)) > MAX_ADDRESS_CHARS:
-        raise SourceError(Fault.invalid_address, limit=f"{MAX_ADDRESS_CHARS:,} characters")
+        raise SourceError(Fault.INVALID_ADDRESS, limit=f"{MAX_ADDRESS_CHARS:,} characters")
     return str(url)
 
 

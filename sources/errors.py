@@ -5,33 +5,33 @@ from domain.errors import WinnowError
 
 
 class Fault(StrEnum):
-    invalid_address = auto()
-    private_address = auto()
-    telegram = auto()
-    unreachable = auto()
-    certificate = auto()
-    timeout = auto()
-    too_large = auto()
-    too_many_redirects = auto()
-    http_status = auto()
-    not_a_feed = auto()
-    not_opml = auto()
+    INVALID_ADDRESS = auto()
+    PRIVATE_ADDRESS = auto()
+    TELEGRAM = auto()
+    UNREACHABLE = auto()
+    CERTIFICATE = auto()
+    TIMEOUT = auto()
+    TOO_LARGE = auto()
+    TOO_MANY_REDIRECTS = auto()
+    HTTP_STATUS = auto()
+    NOT_A_FEED = auto()
+    NOT_OPML = auto()
 
 
 _CAUSES = {
-    Fault.invalid_address: "this is not a valid http or https address",
-    Fault.private_address: (
+    Fault.INVALID_ADDRESS: "this is not a valid http or https address",
+    Fault.PRIVATE_ADDRESS: (
         "the address leads to a private network that WINNOW_ALLOWED_PRIVATE_HOSTS does not list"
     ),
-    Fault.telegram: "Telegram's terms forbid reading its pages",
-    Fault.unreachable: "the server could not be reached, or broke off its answer",
-    Fault.certificate: "the server's TLS certificate is not trusted",
-    Fault.timeout: "the server did not finish answering in time",
-    Fault.too_large: "the document is too large",
-    Fault.too_many_redirects: "the server redirects too many times",
-    Fault.http_status: "the server answered with an error",
-    Fault.not_a_feed: "this is not an RSS, Atom or JSON feed",
-    Fault.not_opml: "this is not an OPML file",
+    Fault.TELEGRAM: "Telegram's terms forbid reading its pages",
+    Fault.UNREACHABLE: "the server could not be reached, or broke off its answer",
+    Fault.CERTIFICATE: "the server's TLS certificate is not trusted",
+    Fault.TIMEOUT: "the server did not finish answering in time",
+    Fault.TOO_LARGE: "the document is too large",
+    Fault.TOO_MANY_REDIRECTS: "the server redirects too many times",
+    Fault.HTTP_STATUS: "the server answered with an error",
+    Fault.NOT_A_FEED: "this is not an RSS, Atom or JSON feed",
+    Fault.NOT_OPML: "this is not an OPML file",
 }
 
 

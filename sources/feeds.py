@@ -4,17 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
-from urllib.parse import urljoin, urlsplit
 
 import fastfeedparser
 
 from domain.posts import MAX_TEXT_CHARS, Entry
-from sources.addresses import normalise_address
 from sources.decoding import decode_document
 from sources.errors import Fault, SourceError
 from sources.feed_repair import repair_feed
 from sources.identity import with_keys
-from sources.markup import body_text, decode_entities, title_text
+from sources.links import safe_link
+from sources.markup import body_text, title_text
 from sources.text import clean_line, clean_text
 
 MAX_ITEMS = 10_000
@@ -40,10 +39,10 @@ def parse_feed(
     channel = parsed["feed"]
 
     # The address's credentials and query are the reader's secret, and no link may inherit them.
-    own_address = (_absolute_link(address or "", "") or "").partition("?")[0]
-    home_page = _absolute_link(_string(channel, "link"), own_address)
+    own_address = (safe_link(address or "", "") or "").partition("?")[0]
+    home_page = safe_link(_string(channel, "link"), own_address)
     base = own_address or home_page or ""
-    base = _absolute_link(_string(channel.get("title_detail", {}), "base"), base) or base
+    base = safe_link(_string(channel.get("title_detail", {}), "base"), base) or base
     items = [
         (_guid(item), _entry(item, summary, base, now))
         for item, summary in zip(parsed["entries"], summaries, strict=True)
@@ -55,24 +54,24 @@ def _parse(content: bytes, charset: str | None) -> tuple[_Fields, list[str]]:
     """The parsed document, and each item's own summary."""
     # Memory grows with the number of XML elements or JSON objects, so count before parsing.
     if content.count(b"<") + content.count(b"{") > MAX_ELEMENTS:
-        raise SourceError(Fault.too_large, limit=f"{MAX_ELEMENTS:,} tags")
+        raise SourceError(Fault.TOO_LARGE, limit=f"{MAX_ELEMENTS:,} tags")
     try:
         document = repair_feed(decode_document(content, charset))
         # Given the content, the library makes up missing summaries from it, scripts and all.
         items = fastfeedparser.parse(document, include_content=False)["entries"]
         if len(items) > MAX_ITEMS:
-            raise SourceError(Fault.too_large, limit=f"{MAX_ITEMS:,} items")
+            raise SourceError(Fault.TOO_LARGE, limit=f"{MAX_ITEMS:,} items")
         return fastfeedparser.parse(document), [_string(item, "description") for item in items]
     except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
         # JSON of the wrong shape fails in any of these ways.
-        raise SourceError(Fault.not_a_feed) from None
+        raise SourceError(Fault.NOT_A_FEED) from None
 
 
 def _entry(item: _Fields, summary: str, base: str, now: datetime) -> Entry:
     return Entry(
         title=title_text(_string(item, "title")),
         text=_fullest_text(item, summary)[:MAX_TEXT_CHARS].rstrip(),
-        url=_absolute_link(_link(item), base),
+        url=safe_link(_link(item), base),
         published_at=_believable_date(item.get("published") or item.get("updated"), now),
     )
 
@@ -98,19 +97,6 @@ def _link(item: _Fields) -> str:
 def _guid(item: _Fields) -> str:
     # fastfeedparser fills a missing guid with the link as written, which may be relative.
     return "" if item.get("id") == item.get("link") else clean_line(_string(item, "id"))
-
-
-def _absolute_link(reference: str, base: str) -> str | None:
-    reference = clean_line(decode_entities(reference))
-    if not reference:
-        return None
-    try:
-        joined = urlsplit(urljoin(base, reference))
-        link = joined._replace(netloc=joined.netloc.rpartition("@")[2]).geturl()
-        normalise_address(link)
-    except (ValueError, SourceError):
-        return None
-    return link.replace(" ", "%20") if joined.scheme in ("http", "https") else None
 
 
 def _believable_date(timestamp: str | None, now: datetime) -> datetime | None:

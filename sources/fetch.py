@@ -86,15 +86,15 @@ class Fetcher:
             try:
                 return await self._read_feed(page)
             except SourceError as error:
-                if error.fault is not Fault.not_a_feed:
+                if error.fault is not Fault.NOT_A_FEED:
                     raise
             for candidate in await asyncio.to_thread(feed_candidates, page):
                 try:
                     return await self._read_feed(await visit.get(candidate, {}))
                 except SourceError as miss:
-                    if miss.fault is Fault.timeout or miss.status == HTTPStatus.TOO_MANY_REQUESTS:
+                    if miss.fault is Fault.TIMEOUT or miss.status == HTTPStatus.TOO_MANY_REQUESTS:
                         raise
-        raise SourceError(Fault.not_a_feed)
+        raise SourceError(Fault.NOT_A_FEED)
 
     def _visit(self) -> aclosing[Visit]:
         limits = self._limits
@@ -104,7 +104,7 @@ class Fetcher:
         reply, now = page.reply, self._clock()
         if not httpx.codes.is_success(reply.status):
             wait = _retry_after(reply.headers.get("Retry-After", ""), now)
-            raise SourceError(Fault.http_status, status=reply.status, retry_after=wait)
+            raise SourceError(Fault.HTTP_STATUS, status=reply.status, retry_after=wait)
         feed = await asyncio.to_thread(
             parse_feed, reply.body, now=now, address=page.lands_on, charset=reply.charset
         )

@@ -44,12 +44,12 @@ class AddressGuard:
         try:
             answers = await loop.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         except OSError:
-            raise SourceError(Fault.unreachable) from None
+            raise SourceError(Fault.UNREACHABLE) from None
         addresses = dict.fromkeys(ip_address(answer[4][0]) for answer in answers)
         for address in addresses:
             allowed = any(rule.covers(host, address, port) for rule in self._allowances)
             if not (allowed or is_public(address)):
-                raise SourceError(Fault.private_address)
+                raise SourceError(Fault.PRIVATE_ADDRESS)
         return [str(address) for address in addresses]
 
 

@@ -37,10 +37,10 @@ def parse_opml(content: bytes) -> list[Outline]:
     document = _COMMENT.sub("", decode_document(content))
     root = _ELEMENT.search(document)
     if root is None or root[1].lower() != "opml":
-        raise SourceError(Fault.not_opml)
+        raise SourceError(Fault.NOT_OPML)
     tags = _OUTLINE.split(document, maxsplit=MAX_OUTLINES + 1)[1:]
     if len(tags) > MAX_OUTLINES:
-        raise SourceError(Fault.too_large, limit=f"{MAX_OUTLINES:,} outlines")
+        raise SourceError(Fault.TOO_LARGE, limit=f"{MAX_OUTLINES:,} outlines")
     return [outline for outline in map(_outline, tags) if outline.address]
 
 

@@ -48,7 +48,7 @@ class GuardedTransport:
 
     async def get(self, address: str, headers: Mapping[str, str]) -> Reply:
         if is_telegram(address):
-            raise SourceError(Fault.telegram)
+            raise SourceError(Fault.TELEGRAM)
         try:
             async with aclosing(await self._send(httpx.URL(address), headers)) as response:
                 body = await self._read(response) if response.is_success else b""
@@ -79,7 +79,7 @@ class GuardedTransport:
             try:
                 return await send_to(ip)
             except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-                if _fault(error) is Fault.certificate:
+                if _fault(error) is Fault.CERTIFICATE:
                     raise
         return await send_to(last)
 
@@ -92,16 +92,16 @@ class GuardedTransport:
             room = self._max_bytes + 1 - len(body)
             body += inflater.decompress(chunk, room) if compressed else chunk
             if max(len(body), response.num_bytes_downloaded) > self._max_bytes:
-                raise SourceError(Fault.too_large, limit=f"{self._max_bytes:,} bytes")
+                raise SourceError(Fault.TOO_LARGE, limit=f"{self._max_bytes:,} bytes")
         if compressed and not inflater.eof:
-            raise SourceError(Fault.unreachable)
+            raise SourceError(Fault.UNREACHABLE)
         return bytes(body)
 
 
 def _fault(error: BaseException) -> Fault:
     if isinstance(error, httpx.TimeoutException):
-        return Fault.timeout
+        return Fault.TIMEOUT
     if isinstance(error, ssl.SSLCertVerificationError):
-        return Fault.certificate
+        return Fault.CERTIFICATE
     cause = error.__cause__ or error.__context__
-    return _fault(cause) if cause else Fault.unreachable
+    return _fault(cause) if cause else Fault.UNREACHABLE

@@ -47,7 +47,7 @@ class Visit:
             moved_for_good = moved_for_good and reply.status in _PERMANENT
             if moved_for_good:
                 address = current
-        raise SourceError(Fault.too_many_redirects, limit=str(self._max_redirects))
+        raise SourceError(Fault.TOO_MANY_REDIRECTS, limit=str(self._max_redirects))
 
     async def aclose(self) -> None:
         await self._turn.aclose()
@@ -65,7 +65,7 @@ class Visit:
             async with asyncio.timeout_at(deadline):
                 return await self._transport.get(address, headers)
         except TimeoutError:
-            raise SourceError(Fault.timeout, limit=f"{self._seconds:g} seconds") from None
+            raise SourceError(Fault.TIMEOUT, limit=f"{self._seconds:g} seconds") from None
         finally:
             self._seconds_left = deadline - loop.time()
 
@@ -76,7 +76,7 @@ def follow(address: str, reference: str) -> str:
     try:
         joined = origin.copy_with(userinfo=b"").join(reference.strip())
     except (httpx.InvalidURL, ValueError):
-        raise SourceError(Fault.invalid_address) from None
+        raise SourceError(Fault.INVALID_ADDRESS) from None
     target = httpx.URL(normalise_address(str(joined)))
     same_origin = target.netloc == origin.netloc and target.scheme in (origin.scheme, "https")
     if same_origin and not target.userinfo:

@@ -73,7 +73,7 @@ def test_spellings_of_an_address_become_one(typed, normal):
 def test_what_is_not_a_web_address_is_refused(typed):
     with pytest.raises(SourceError) as refusal:
         normalise_address(typed)
-    assert refusal.value.fault is Fault.invalid_address
+    assert refusal.value.fault is Fault.INVALID_ADDRESS
 
 
 def test_telegram_is_known_by_its_host():

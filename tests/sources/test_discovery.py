@@ -38,7 +38,7 @@ async def test_a_site_without_a_feed_is_not_a_feed(web, fetcher, body):
     web.serve("/", body, "text/html")
     with pytest.raises(SourceError) as refusal:
         await fetcher.discover(web.url("/"))
-    assert refusal.value.fault is Fault.not_a_feed
+    assert refusal.value.fault is Fault.NOT_A_FEED
 
 
 async def test_a_poll_does_not_go_looking(web, fetcher):

@@ -209,7 +209,7 @@ def test_encodings_and_leading_blank_lines_change_nothing(declared, saved, chars
 def test_anything_else_is_not_a_feed(content):
     with pytest.raises(SourceError) as refusal:
         parse_feed(content, now=NOW)
-    assert refusal.value.fault is Fault.not_a_feed
+    assert refusal.value.fault is Fault.NOT_A_FEED
 
 
 def test_entities_are_neither_expanded_nor_loaded(tmp_path):

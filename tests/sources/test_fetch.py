@@ -59,10 +59,10 @@ async def test_only_permanent_redirects_move_a_feed(web, fetcher, first, second,
 @pytest.mark.parametrize(
     ("to", "fault"),
     [
-        ("/a", Fault.too_many_redirects),
-        ("ftp://a.test/feed", Fault.invalid_address),
-        ("http://[broken", Fault.invalid_address),
-        ("http://unknown.test/", Fault.unreachable),
+        ("/a", Fault.TOO_MANY_REDIRECTS),
+        ("ftp://a.test/feed", Fault.INVALID_ADDRESS),
+        ("http://[broken", Fault.INVALID_ADDRESS),
+        ("http://unknown.test/", Fault.UNREACHABLE),
     ],
 )
 async def test_a_bad_redirect_is_named(web, fetcher, to, fault):
@@ -108,26 +108,26 @@ async def test_no_cookie_is_kept_and_no_proxy_is_used(web, make_fetcher, monkeyp
 async def test_an_error_tells_its_status_and_when_to_retry(web, fetcher, status, header, wait):
     web.serve("/feed", "", status=status, headers={"Retry-After": header})
     error = await failure(fetcher.poll(web.url("/feed"), None))
-    assert (error.fault, error.status, error.retry_after) == (Fault.http_status, status, wait)
+    assert (error.fault, error.status, error.retry_after) == (Fault.HTTP_STATUS, status, wait)
     assert f"HTTP {status}" in str(error)
 
 
 @pytest.mark.parametrize("body", [b"not gzip", gzip.compress(FEED)[:-20]], ids=["false", "cut"])
 async def test_a_broken_body_is_not_taken_for_the_feed(web, fetcher, body):
     web.serve("/feed", body, headers=GZIP)
-    assert (await failure(fetcher.poll(web.url("/feed"), None))).fault is Fault.unreachable
+    assert (await failure(fetcher.poll(web.url("/feed"), None))).fault is Fault.UNREACHABLE
 
 
 async def test_size_is_limited_before_and_after_decompression(web, make_fetcher):
     web.serve("/plain", b" " * 100_001)
     web.serve("/bomb", gzip.compress(b" " * 30_000_000), headers=GZIP)
     async with make_fetcher(max_bytes=100_000) as fetcher:
-        assert (await failure(fetcher.poll(web.url("/plain"), None))).fault is Fault.too_large
+        assert (await failure(fetcher.poll(web.url("/plain"), None))).fault is Fault.TOO_LARGE
         tracemalloc.start()
         error = await failure(fetcher.poll(web.url("/bomb"), None))
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
-    assert error.fault is Fault.too_large
+    assert error.fault is Fault.TOO_LARGE
     assert peak < 5_000_000
 
 
@@ -149,7 +149,7 @@ async def test_the_deadline_ends_a_poll_but_spares_the_one_waiting_behind(web, m
         error, fetched = await asyncio.gather(
             failure(fetcher.poll(web.url("/stuck"), None)), fetcher.poll(web.url("/feed"), None)
         )
-    assert (error.fault, fetched.feed.title) == (Fault.timeout, "Луна")
+    assert (error.fault, fetched.feed.title) == (Fault.TIMEOUT, "Луна")
 
 
 async def test_a_host_gets_one_request_at_a_time(web, fetcher):
@@ -196,5 +196,5 @@ async def test_certificates_are_checked_against_the_name(make_fetcher, dns, monk
             web.serve("/feed", FEED)
             await fetcher.poll(web.url("/feed", host="a.test"), None)
             error = await failure(fetcher.poll(web.url("/feed", host="b.test"), None))
-    assert error.fault is Fault.certificate
+    assert error.fault is Fault.CERTIFICATE
     assert [seen.headers["Host"] for seen in web.requests] == [f"a.test:{web.port}"]

@@ -46,7 +46,7 @@ async def test_no_spelling_reaches_a_private_server(web, make_fetcher, dns, host
     async with make_fetcher(allowed=[]) as fetcher:
         with pytest.raises(SourceError) as refusal:
             await fetcher.poll(web.url("/feed", host), None)
-    assert (refusal.value.fault, web.requests) == (Fault.private_address, [])
+    assert (refusal.value.fault, web.requests) == (Fault.PRIVATE_ADDRESS, [])
 
 
 async def test_neither_a_redirect_nor_a_page_leads_inside(web, make_fetcher):
@@ -104,5 +104,5 @@ async def test_telegram_is_refused_also_after_a_redirect(web, fetcher, dns):
     for address in (web.url("/s/news", "t.me"), web.url("/moved")):
         with pytest.raises(SourceError) as refusal:
             await fetcher.discover(address)
-        assert refusal.value.fault is Fault.telegram
+        assert refusal.value.fault is Fault.TELEGRAM
     assert [seen.path for seen in web.requests] == ["/moved"]

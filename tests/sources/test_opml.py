@@ -55,7 +55,7 @@ def test_entities_and_deep_folders_are_harmless():
 def test_anything_else_is_not_opml(content):
     with pytest.raises(SourceError) as refusal:
         parse_opml(content)
-    assert refusal.value.fault is Fault.not_opml
+    assert refusal.value.fault is Fault.NOT_OPML
 
 
 def test_a_list_past_the_limit_is_refused():

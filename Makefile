@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run demo test lint format
+
+run: .venv/.installed
+	@$(BIN)/winnow run
+
+demo: .venv/.installed
+	@$(BIN)/winnow demo
+
+test: lint
+	$(BIN)/pytest -q
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.installed-dev
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+# pip gets no standard input, which belongs to a piped demo.
+.venv/.installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Winnow needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -c constraints.txt -e . </dev/null >&2
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(BIN)/pip install -c constraints.txt -e '.[dev]' </dev/null >&2
+	@touch $@

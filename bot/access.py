@@ -1,0 +1,64 @@
+"""Who is writing, and what they may do."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from aiogram.enums import ChatType
+from aiogram.types import TelegramObject
+
+from bot.texts import language_of
+from domain.clock import Clock
+from domain.notices import NoticeKind
+from storage import invites, outbox, readers
+from storage.database import Database, Transaction
+from storage.readers import Reader
+
+Handler = Callable[[TelegramObject, dict[str, Any]], Awaitable[Any]]
+
+
+@dataclass(frozen=True)
+class Access:
+    admin_ids: frozenset[int]
+    is_open: bool
+    clock: Clock
+
+    def is_admin(self, reader: Reader | None) -> bool:
+        return reader is not None and (reader.is_owner or reader.telegram_id in self.admin_ids)
+
+    async def recognise(
+        self, tx: Transaction, telegram_id: int, language_code: str | None
+    ) -> Reader | None:
+        """The reader behind a private chat, admitted now if they need no invitation."""
+        reader = await readers.find(tx, telegram_id)
+        if reader is None and not (self.is_open or telegram_id in self.admin_ids):
+            return None
+        language = reader.language if reader and not language_code else language_of(language_code)
+        if reader is None or reader.language != language or reader.has_blocked_bot:
+            return await readers.admit(tx, telegram_id, language, self.clock())
+        return reader
+
+    async def renew_owner_token(self, tx: Transaction) -> str | None:
+        """A token that makes its first user the owner, if the bot has no admin."""
+        await invites.revoke_owner_links(tx)
+        if self.admin_ids or await readers.admins(tx, self.admin_ids):
+            return None
+        return await invites.create(tx, invites.Grant.OWNER, self.clock())
+
+    async def tell_admins(self, tx: Transaction, kind: NoticeKind, **facts: object) -> None:
+        for admin in await readers.admins(tx, self.admin_ids):
+            await outbox.put(tx, outbox.Notice(admin.id, kind, facts), self.clock())
+
+
+async def identify(handler: Handler, update: TelegramObject, data: dict[str, Any]) -> Any:
+    """Middleware that gives handlers `reader` (None for a stranger), `is_admin` and `say`."""
+    access: Access = data["access"]
+    database: Database = data["database"]
+    user, chat = data.get("event_from_user"), data.get("event_chat")
+    reader = None
+    if user and chat and chat.type == ChatType.PRIVATE:
+        async with database.transaction() as tx:
+            reader = await access.recognise(tx, user.id, user.language_code)
+    language = reader.language if reader else language_of(user.language_code if user else None)
+    data |= {"reader": reader, "is_admin": access.is_admin(reader), "say": data["texts"][language]}
+    return await handler(update, data)

@@ -1,0 +1,90 @@
+"""What buttons carry. A client can forge any of it, so handlers look ids up by the reader."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from aiogram.filters.callback_data import CallbackData
+from pydantic import Field
+
+from domain.events import Action
+
+RowId = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class AnswerCard(CallbackData, prefix="card"):
+    """Names the state to reach, never a toggle, so that a double tap changes nothing more."""
+
+    card: RowId
+    action: Action
+
+
+class OpenFeed(CallbackData, prefix="feed"):
+    pass
+
+
+class PhraseList(StrEnum):
+    INTERESTS = "interests"
+    EXCLUSIONS = "exclusions"
+
+
+class ShowPhrases(CallbackData, prefix="phrases"):
+    of: PhraseList
+    page: int = 0
+
+
+class AskForPhrases(CallbackData, prefix="ask"):
+    of: PhraseList
+
+
+class AddPhrase(CallbackData, prefix="add"):
+    to: PhraseList
+    draft: RowId
+    in_place: bool = True
+
+
+class DropPhrase(CallbackData, prefix="drop"):
+    of: PhraseList
+    tag: str
+    page: int
+
+
+class ApplyText(CallbackData, prefix="apply"):
+    draft: RowId
+    replace: bool
+
+
+class JoinDoubt(CallbackData, prefix="join"):
+    draft: RowId
+    doubt: int
+
+
+class Dismiss(CallbackData, prefix="dismiss"):
+    pass
+
+
+class ShowSources(CallbackData, prefix="sources"):
+    page: int = 0
+
+
+class RemoveSource(CallbackData, prefix="remove"):
+    source: RowId
+    page: int = 0
+    confirmed: bool = False
+
+
+class ShowPacks(CallbackData, prefix="packs"):
+    pass
+
+
+class AddPack(CallbackData, prefix="pack"):
+    key: str
+
+
+class ChannelConsent(CallbackData, prefix="consent"):
+    source: RowId
+    agreed: bool
+
+
+class ChannelVerdict(CallbackData, prefix="verdict"):
+    source: RowId
+    approved: bool

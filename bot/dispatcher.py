@@ -1,0 +1,87 @@
+"""The routers in order, and what their handlers may ask for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from aiogram import Dispatcher, F, Router
+from aiogram.filters import MagicData
+from aiogram.types import Message, TelegramObject
+
+from bot.access import Access, Handler, identify
+from bot.admin.commands import commands_router
+from bot.admin.packs import packs_router
+from bot.channels.joining import joining_router
+from bot.channels.posts import posts_router
+from bot.delivery import Delivery
+from bot.groups import groups_router
+from bot.reader.adding_sources import adding_sources_router
+from bot.reader.feed import feed_router
+from bot.reader.phrase_book import PhraseBook
+from bot.reader.phrase_buttons import phrase_buttons_router
+from bot.reader.plain_messages import plain_messages_router
+from bot.reader.source_list import source_list_router
+from bot.reader.start import start_router
+from bot.reader.typed_interests import register_limit_refusal, typed_interests_router
+from bot.texts import Texts
+from domain.clock import Clock
+from jobs.collect import Collector
+from jobs.schedule import Schedule
+from recommender.interface import Recommender
+from sources.starter_packs import StarterPack
+from storage import readers
+from storage.database import Database
+
+
+@dataclass(frozen=True)
+class Services:
+    """Each field reaches a handler as the argument of the same name."""
+
+    database: Database
+    recommender: Recommender
+    collector: Collector
+    schedule: Schedule
+    access: Access
+    texts: Texts
+    packs: list[StarterPack]
+    clock: Clock
+
+
+def build_dispatcher(services: Services) -> Dispatcher:
+    """Feed it updates with `cause`, a number that is the same when an update is replayed."""
+    admin = Router()
+    admin.message.filter(MagicData(F.is_admin))
+    admin.callback_query.filter(MagicData(F.is_admin))
+    admin.include_routers(commands_router(), packs_router())
+
+    reader = Router()
+    reader.message.outer_middleware(_converse)
+    reader.callback_query.outer_middleware(_converse)
+    reader.include_routers(
+        admin,
+        feed_router(),
+        typed_interests_router(),
+        phrase_buttons_router(),
+        source_list_router(),
+        adding_sources_router(),
+        plain_messages_router(),
+    )
+
+    delivery = Delivery(services.database, services.recommender, services.clock)
+    dispatcher = Dispatcher(disable_fsm=True, delivery=delivery, **vars(services))
+    dispatcher.update.outer_middleware(identify)
+    register_limit_refusal(dispatcher)
+    dispatcher.include_routers(
+        posts_router(), joining_router(), groups_router(), start_router(), reader
+    )
+    return dispatcher
+
+
+async def _converse(handler: Handler, event: TelegramObject, data: dict[str, Any]) -> Any:
+    """Provides `book`, and lets a question lapse once the reader does something else."""
+    reader, database = data["reader"], data["database"]
+    is_reply = isinstance(event, Message) and not (event.text or "").startswith("/")
+    if reader.awaiting and not is_reply:
+        async with database.transaction() as tx:
+            await readers.set_awaiting(tx, reader.id, None)
+    data["book"] = PhraseBook(reader, data["say"], database, data["recommender"], data["clock"])
+    return await handler(event, data)

@@ -1,0 +1,29 @@
+"""Command menus, by role and language."""
+
+from aiogram import Bot
+from aiogram.types import BotCommand, BotCommandScopeAllPrivateChats, BotCommandScopeChat
+
+from bot.screens import if_possible
+from bot.texts import LANGUAGES, Say, Texts
+
+READER_COMMANDS = ("feed", "interests", "mute", "sources", "help")
+ADMIN_COMMANDS = ("status", "invite")
+
+
+def menu(say: Say, *, is_admin: bool) -> list[BotCommand]:
+    # Telegram shows only the narrowest scope's list, so an admin's repeats the reader's.
+    names = READER_COMMANDS + ADMIN_COMMANDS if is_admin else READER_COMMANDS
+    return [BotCommand(command=name, description=say(f"command-{name}")) for name in names]
+
+
+async def publish_menu(bot: Bot, texts: Texts, admin_chat_id: int | None = None) -> None:
+    """Sets the menu of all readers, or of one admin who has started the bot."""
+    is_admin = admin_chat_id is not None
+    scope = (
+        BotCommandScopeAllPrivateChats()
+        if admin_chat_id is None
+        else BotCommandScopeChat(chat_id=admin_chat_id)
+    )
+    for language, say in texts.items():
+        code = None if language == LANGUAGES[0] else language
+        await if_possible(bot.set_my_commands(menu(say, is_admin=is_admin), scope, code))

@@ -1,0 +1,104 @@
+"""Sources that arrive as an address or an OPML file."""
+
+import asyncio
+from collections.abc import Sequence
+
+from aiogram import Bot, F, Router
+from aiogram.types import Document, Message
+
+from bot.buttons import OpenFeed, RemoveSource
+from bot.faults import fault_line
+from bot.layout import NAME_UNITS, button, into_messages, keyboard, trim
+from bot.screens import Screen, if_possible
+from bot.texts import Say
+from jobs.collect import Collector
+from jobs.schedule import Job, Schedule
+from jobs.subscriptions import Subscriber, add_feed, queue_feeds
+from sources.errors import Fault, SourceError
+from sources.opml import Outline, parse_opml
+from storage.readers import Reader
+
+MAX_OPML_MEGABYTES = 5
+MAX_FEEDS_AT_ONCE = 2000
+
+
+def adding_sources_router() -> Router:
+    router = Router()
+    router.message.register(import_opml, F.document.as_("document"))
+    return router
+
+
+async def add_address(
+    bot: Bot, chat_id: int, subscriber: Subscriber, say: Say, collector: Collector, address: str
+) -> None:
+    await if_possible(bot.send_chat_action(chat_id, "typing"))
+    try:
+        added = await add_feed(collector, subscriber, address)
+    except SourceError as error:
+        is_channel = error.fault is Fault.TELEGRAM
+        text = (
+            say("channel-how")
+            if is_channel
+            else fault_line(say, address, error.fault, error.status)
+        )
+        await bot.send_message(chat_id, text)
+        return
+    key = "source-added-shared" if subscriber.is_admin else "source-added"
+    text = say(key if added.is_new else "source-known", name=trim(added.source.title, NAME_UNITS))
+    if added.is_empty:
+        text += "\n" + say("source-empty")
+    buttons = [
+        button(say("button-feed"), OpenFeed()),
+        button(say("button-remove"), RemoveSource(source=added.source.id)),
+    ]
+    await Screen(text, keyboard(buttons)).send(bot, chat_id)
+
+
+async def add_outlines(
+    bot: Bot,
+    chat_id: int,
+    subscriber: Subscriber,
+    say: Say,
+    collector: Collector,
+    schedule: Schedule,
+    outlines: Sequence[Outline],
+) -> None:
+    async with collector.database.transaction() as tx:
+        queued = await queue_feeds(tx, subscriber, outlines, collector.clock())
+    lines = [say("feeds-queued", new=queued.new, known=queued.known)]
+    lines += [
+        fault_line(say, outline.title or outline.address, error.fault, error.status)
+        for outline, error in queued.refused
+    ]
+    for text in into_messages(lines):
+        await bot.send_message(chat_id, text)
+    schedule.wake(Job.COLLECT)
+
+
+async def import_opml(
+    message: Message,
+    document: Document,
+    bot: Bot,
+    reader: Reader,
+    is_admin: bool,
+    say: Say,
+    collector: Collector,
+    schedule: Schedule,
+) -> None:
+    if (document.file_size or 0) > MAX_OPML_MEGABYTES * 2**20:
+        await message.answer(say("opml-too-large", limit=MAX_OPML_MEGABYTES))
+        return
+    content = await bot.download(document)
+    assert content is not None
+    try:
+        outlines = await asyncio.to_thread(parse_opml, content.read())
+    except SourceError as error:
+        await message.answer(fault_line(say, document.file_name or "OPML", error.fault, None))
+        return
+    if len(outlines) > MAX_FEEDS_AT_ONCE:
+        await message.answer(say("opml-too-many", limit=MAX_FEEDS_AT_ONCE))
+    elif not outlines:
+        await message.answer(say("opml-empty"))
+    else:
+        subscriber = Subscriber(reader.id, is_admin)
+        await add_outlines(bot, message.chat.id, subscriber, say, collector, schedule, outlines)

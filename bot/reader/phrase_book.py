@@ -1,0 +1,128 @@
+"""One reader's interests and exclusions: changing them, and showing them back."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from bot.buttons import AddPhrase, AskForPhrases, DropPhrase, OpenFeed, PhraseList, ShowPhrases
+from bot.layout import NAME_UNITS, Page, Row, button, in_rows, keyboard, trim
+from bot.screens import Screen
+from bot.texts import Say
+from domain.clock import Clock
+from domain.events import Action, Event
+from domain.phrases import phrase_key
+from domain.preferences import Preferences
+from recommender.interests.reading import MAX_PHRASES, TooMuchText
+from recommender.interface import Recommender
+from storage import drafts, events, readers
+from storage.database import Database
+from storage.readers import Reader
+
+Change = tuple[Action, str]
+
+ADD = {
+    PhraseList.INTERESTS: Action.ADD_INTEREST,
+    PhraseList.EXCLUSIONS: Action.ADD_EXCLUSION,
+}
+DROP = {
+    PhraseList.INTERESTS: Action.DROP_INTEREST,
+    PhraseList.EXCLUSIONS: Action.DROP_EXCLUSION,
+}
+TOPICS_OFFERED = 8
+
+
+def phrases_in(preferences: Preferences, of: PhraseList) -> list[str]:
+    phrases = preferences.interests if of is PhraseList.INTERESTS else preferences.exclusions
+    return list(phrases.values())
+
+
+def tag(phrase: str) -> str:
+    """Names a phrase within a button's 64 bytes. A position would shift under a double tap."""
+    return hashlib.blake2s(phrase_key(phrase).encode(), digest_size=8).hexdigest()
+
+
+@dataclass(frozen=True)
+class PhraseBook:
+    reader: Reader
+    say: Say
+    database: Database
+    recommender: Recommender
+    clock: Clock
+
+    async def preferences(self) -> Preferences:
+        async with self.database.transaction() as tx:
+            return await events.preferences(tx, self.reader.id)
+
+    async def change(self, changes: Iterable[Change]) -> None:
+        """Logs those that make a difference: all of them or, past the limit, none."""
+        async with self.database.transaction() as tx:
+            preferences = await events.preferences(tx, self.reader.id)
+            asked = [
+                Event(self.reader.id, self.clock(), action, text=text) for action, text in changes
+            ]
+            effective = [event for event in asked if preferences.apply(event)]
+            if max(len(preferences.interests), len(preferences.exclusions)) > MAX_PHRASES:
+                raise TooMuchText("phrases", MAX_PHRASES)
+            await events.append(tx, effective)
+            await readers.set_awaiting(tx, self.reader.id, None)
+
+    async def expect(self, of: PhraseList) -> None:
+        async with self.database.transaction() as tx:
+            await readers.set_awaiting(tx, self.reader.id, of)
+
+    async def keep_draft(self, text: str) -> int:
+        async with self.database.transaction() as tx:
+            return await drafts.keep(tx, self.reader.id, text, self.clock())
+
+    async def draft(self, draft_id: int) -> str | None:
+        async with self.database.transaction() as tx:
+            return await drafts.find(tx, self.reader.id, draft_id)
+
+    async def screen(self, of: PhraseList, *extra: Row, page_number: int = 0) -> Screen:
+        """The list with a button to remove each phrase, newest page last."""
+        preferences = await self.preferences()
+        page = Page.of(phrases_in(preferences, of), page_number)
+        lines = [self.say(f"{of}-title" if page.items else f"{of}-none")]
+        if of is PhraseList.INTERESTS:
+            counts = await self.recommender.count_matches(self.reader.id, page.items)
+            lines += [
+                self.say("interest-line", interest=phrase, count=count)
+                for phrase, count in zip(page.items, counts, strict=True)
+            ]
+            if hidden := ", ".join(preferences.exclusions.values()):
+                lines += ["", self.say("interests-hidden", phrases=trim(hidden, 4 * NAME_UNITS))]
+        else:
+            lines += [f"• {phrase}" for phrase in page.items]
+        removers = (
+            button(f"✖ {phrase}", DropPhrase(of=of, tag=tag(phrase), page=page.number))
+            for phrase in page.items
+        )
+        return Screen(
+            "\n".join(lines),
+            keyboard(
+                [
+                    button(self.say("button-feed"), OpenFeed(), "primary"),
+                    button(self.say("button-add"), AskForPhrases(of=of)),
+                ],
+                *extra,
+                *in_rows(removers, 2),
+                page.turners(lambda number: ShowPhrases(of=of, page=number)),
+            ),
+        )
+
+    async def topics_screen(self, lead: str) -> Screen:
+        """Offers those broad topics on which this reader's sources have the most posts."""
+        has = (await self.preferences()).interests
+        topics = [topic for topic in self.say("topics").split(", ") if phrase_key(topic) not in has]
+        counts = await self.recommender.count_matches(self.reader.id, topics)
+        ranked = sorted(zip(counts, topics, strict=True), reverse=True)[:TOPICS_OFFERED]
+        offers = [
+            button(topic, AddPhrase(to=PhraseList.INTERESTS, draft=await self.keep_draft(topic)))
+            for count, topic in ranked
+            if count
+        ]
+        if not offers:
+            return Screen(self.say(lead))
+        return Screen(
+            f"{self.say(lead)}\n{self.say('topics-offer')}", keyboard(*in_rows(offers, 2))
+        )

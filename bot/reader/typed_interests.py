@@ -1,0 +1,152 @@
+"""Interests and exclusions that arrive as text."""
+
+from aiogram import Bot, Router
+from aiogram.filters import Command, CommandObject, ExceptionTypeFilter
+from aiogram.types import CallbackQuery, ErrorEvent, Message
+
+from bot.buttons import ApplyText, Dismiss, JoinDoubt, PhraseList
+from bot.layout import NAME_UNITS, PAGE_SIZE, button, keyboard, trim
+from bot.reader.phrase_book import Change, PhraseBook
+from bot.screens import Screen, if_possible
+from bot.texts import Say
+from domain.events import Action
+from domain.phrases import phrase_key
+from recommender.interests.reading import Reading, TooMuchText, read_exclusions, read_interests
+from storage.readers import Reader
+
+DOUBTS_OFFERED = 3
+
+
+def typed_interests_router() -> Router:
+    router = Router()
+    router.message.register(interests_command, Command("interests", ignore_case=True))
+    router.message.register(mute_command, Command("mute", ignore_case=True))
+    router.callback_query.register(apply_text, ApplyText.filter())
+    router.callback_query.register(join_doubt, JoinDoubt.filter())
+    return router
+
+
+def register_limit_refusal(router: Router) -> None:
+    router.error.register(refuse_too_much, ExceptionTypeFilter(TooMuchText))
+
+
+async def interests_command(
+    message: Message, command: CommandObject, bot: Bot, book: PhraseBook
+) -> None:
+    if command.args:
+        screen = await _accept(book, command.args, read_interests(command.args))
+    else:
+        await book.expect(PhraseList.INTERESTS)
+        screen = await book.screen(PhraseList.INTERESTS)
+    await screen.send(bot, message.chat.id)
+
+
+async def mute_command(
+    message: Message, command: CommandObject, bot: Bot, book: PhraseBook
+) -> None:
+    await (await _mute(book, command.args or "")).send(bot, message.chat.id)
+
+
+async def answer_text(book: PhraseBook, text: str) -> Screen:
+    """The reply to a plain message. Unless it answers a question, it changes nothing unasked."""
+    if book.reader.awaiting == PhraseList.EXCLUSIONS:
+        return await _mute(book, text)
+    reading = read_interests(text)
+    preferences = await book.preferences()
+    has_said_nothing = not (preferences.interests or preferences.exclusions)
+    if not reading or book.reader.awaiting == PhraseList.INTERESTS or has_said_nothing:
+        return await _accept(book, text, reading)
+    return await confirmation(book, text, reading)
+
+
+async def confirmation(book: PhraseBook, text: str, reading: Reading) -> Screen:
+    say, draft = book.say, await book.keep_draft(text)
+    lines = [say("stray-text")]
+    for key, phrases in (("interests", reading.interests), ("exclusions", reading.exclusions)):
+        if phrases:
+            lines.append(say(f"stray-{key}", phrases=trim(", ".join(phrases), 10 * NAME_UNITS)))
+    choices = [button(say("button-add"), ApplyText(draft=draft, replace=False))]
+    if reading.interests or reading.everything:
+        choices.append(button(say("button-replace"), ApplyText(draft=draft, replace=True)))
+    return Screen("\n".join(lines), keyboard(choices, [button(say("button-cancel"), Dismiss())]))
+
+
+async def apply_text(
+    tap: CallbackQuery, callback_data: ApplyText, bot: Bot, book: PhraseBook
+) -> None:
+    if (text := await book.draft(callback_data.draft)) is None:
+        await if_possible(tap.answer(book.say("button-expired")))
+        return
+    screen = await _accept(
+        book, text, read_interests(text), replace=callback_data.replace, is_confirmed=True
+    )
+    await screen.replace(bot, tap)
+
+
+async def join_doubt(
+    tap: CallbackQuery, callback_data: JoinDoubt, bot: Bot, book: PhraseBook
+) -> None:
+    """Turns `выпечка` without `глютена` back into the one interest `выпечка без глютена`."""
+    doubts = read_interests(await book.draft(callback_data.draft) or "").doubts
+    if not 0 <= callback_data.doubt < len(doubts):
+        await if_possible(tap.answer(book.say("button-expired")))
+        return
+    doubt = doubts[callback_data.doubt]
+    await book.change(
+        [
+            (Action.DROP_INTEREST, doubt.interest),
+            (Action.DROP_EXCLUSION, doubt.exclusion),
+            (Action.ADD_INTEREST, doubt.joined),
+        ]
+    )
+    await (await book.screen(PhraseList.INTERESTS)).replace(bot, tap)
+
+
+async def refuse_too_much(event: ErrorEvent, bot: Bot, reader: Reader, say: Say) -> None:
+    error = event.exception
+    assert isinstance(error, TooMuchText)
+    if event.update.callback_query:
+        await if_possible(event.update.callback_query.answer())
+    await bot.send_message(reader.telegram_id, say(f"too-much-{error.what}", limit=error.limit))
+
+
+async def _accept(
+    book: PhraseBook,
+    text: str,
+    reading: Reading,
+    *,
+    replace: bool = False,
+    is_confirmed: bool = False,
+) -> Screen:
+    if not reading:
+        return await book.topics_screen("not-understood")
+    named = set(map(phrase_key, reading.interests + reading.exclusions))
+    had = (await book.preferences()).interests
+    others = [phrase for key, phrase in had.items() if key not in named]
+    changes: list[Change] = [(Action.DROP_INTEREST, phrase) for phrase in others if replace]
+    changes += [(Action.ADD_INTEREST, phrase) for phrase in reading.interests]
+    changes += [(Action.ADD_EXCLUSION, phrase) for phrase in reading.exclusions]
+    await book.change(changes)
+
+    may_replace = others and not is_confirmed and (reading.interests or reading.everything)
+    draft = await book.keep_draft(text) if reading.doubts or may_replace else 0
+    corrections = [
+        button(book.say("button-join", phrase=doubt.joined), JoinDoubt(draft=draft, doubt=index))
+        for index, doubt in enumerate(reading.doubts[:DOUBTS_OFFERED])
+    ]
+    if may_replace:
+        corrections.append(
+            button(book.say("button-only-new"), ApplyText(draft=draft, replace=True))
+        )
+    first_new = 0 if replace else len(others)
+    return await book.screen(
+        PhraseList.INTERESTS, *([one] for one in corrections), page_number=first_new // PAGE_SIZE
+    )
+
+
+async def _mute(book: PhraseBook, text: str) -> Screen:
+    if phrases := read_exclusions(text):
+        await book.change((Action.ADD_EXCLUSION, phrase) for phrase in phrases)
+    else:
+        await book.expect(PhraseList.EXCLUSIONS)
+    return await book.screen(PhraseList.EXCLUSIONS)

@@ -1,0 +1,81 @@
+"""Long polling that stores each update before the next request confirms it.
+
+aiogram's own loop confirms first, and loses what a crash interrupts.
+"""
+
+import asyncio
+import logging
+
+from aiogram import Bot
+from aiogram.exceptions import (
+    AiogramError,
+    TelegramConflictError,
+    TelegramNotFound,
+    TelegramRetryAfter,
+    TelegramUnauthorizedError,
+)
+from aiogram.types import Update, User
+from aiogram.utils.backoff import Backoff, BackoffConfig
+
+from bot.transport.lanes import Lanes
+from domain.clock import Clock
+from domain.errors import WinnowError
+from storage import inbox
+from storage.database import OUTAGES, Database
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 25
+CONFLICTS_TOLERATED = 5
+_BACKOFF = BackoffConfig(min_delay=0.5, max_delay=30, factor=1.7, jitter=0.1)
+_BAD_TOKEN = "Telegram does not accept WINNOW_BOT_TOKEN. Copy it again from @BotFather."
+
+
+async def sign_in(bot: Bot) -> User:
+    try:
+        return await bot.me()
+    except (TelegramUnauthorizedError, TelegramNotFound):
+        raise WinnowError(_BAD_TOKEN) from None
+    except AiogramError as error:
+        raise WinnowError(f"Cannot reach Telegram: {error}") from None
+
+
+async def poll(
+    bot: Bot, database: Database, lanes: Lanes, update_types: list[str], clock: Clock
+) -> None:
+    """Runs until cancelled. It begins with what an earlier run stored and did not finish."""
+    offset, queued_up_to, conflicts = None, 0, 0
+    backoff = Backoff(_BACKOFF)
+    updates: list[Update] = []
+    while True:
+        try:
+            async with database.transaction() as tx:
+                if updates:
+                    await inbox.receive(tx, [_payload(update) for update in updates], clock())
+                waiting = await inbox.unhandled(tx, after=queued_up_to)
+            for queued_up_to, payload in waiting:
+                lanes.queue(queued_up_to, Update.model_validate_json(payload, context={"bot": bot}))
+            offset = updates[-1].update_id + 1 if updates else None
+            updates = await bot.get_updates(
+                offset, None, POLL_SECONDS, update_types, request_timeout=POLL_SECONDS + 10
+            )
+            conflicts = 0
+            backoff.reset()
+        except TelegramUnauthorizedError:
+            raise WinnowError(_BAD_TOKEN) from None
+        except TelegramRetryAfter as error:
+            await asyncio.sleep(error.retry_after)
+        except TelegramConflictError as error:
+            conflicts += 1
+            if conflicts > CONFLICTS_TOLERATED:
+                raise WinnowError(
+                    f"Another program is using this bot's token. Telegram says: {error.message}"
+                ) from None
+            await backoff.asleep()
+        except (AiogramError, *OUTAGES) as error:
+            log.warning("Polling failed, and will be tried again: %s", error)
+            await backoff.asleep()
+
+
+def _payload(update: Update) -> str:
+    return update.model_dump_json(exclude_unset=True, by_alias=True)

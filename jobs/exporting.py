@@ -1,0 +1,70 @@
+"""Writes the catalogue and its ratings as a data set. Readers appear under internal numbers."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import starmap
+from pathlib import Path
+
+from domain.errors import WinnowError
+from domain.events import Event
+from domain.posts import Post
+from domain.preferences import Preferences
+from sources.dataset import EventRecord, PostRecord, ReaderRecord, json_lines
+from storage import datasets, events
+from storage.database import Transaction
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    posts: int
+    events: int
+    readers: int
+
+
+async def export_dataset(tx: Transaction, folder: Path) -> Exported:
+    _make_empty_folder(folder)
+    post_ids: set[int] = set()
+    with (folder / "posts.jsonl").open("wb") as file:
+        async for batch in datasets.exportable_posts(tx):
+            post_ids.update(post.id for post, _ in batch)
+            file.writelines(json_lines(PostRecord, starmap(_post_record, batch)))
+
+    log = await events.read(tx)
+    answers = [event for event in log if event.post_id in post_ids]
+    with (folder / "events.jsonl").open("wb") as file:
+        file.writelines(json_lines(EventRecord, map(_event_record, answers)))
+
+    preferences: defaultdict[int, Preferences] = defaultdict(Preferences)
+    for event in log:
+        preferences[event.reader_id].apply(event)
+    readers = [
+        ReaderRecord(str(reader), as_typed(wishes)) for reader, wishes in preferences.items()
+    ]
+    with (folder / "readers.jsonl").open("wb") as file:
+        file.writelines(json_lines(ReaderRecord, readers))
+    return Exported(len(post_ids), len(answers), len(readers))
+
+
+def _post_record(post: Post, source: str) -> PostRecord:
+    return PostRecord(str(post.id), source, post.title, post.text, post.published_at, post.url)
+
+
+def _event_record(event: Event) -> EventRecord:
+    reader, post = str(event.reader_id), str(event.post_id)
+    return EventRecord(reader, post, event.time, event.action, event.request)
+
+
+def as_typed(preferences: Preferences) -> str:
+    """Text that reads back as these interests and exclusions. Quotes keep a phrase whole."""
+    interests = (f"«{phrase}»" for phrase in preferences.interests.values())
+    exclusions = (f"без «{phrase}»" for phrase in preferences.exclusions.values())
+    return "\n".join([*interests, *exclusions])
+
+
+def _make_empty_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise WinnowError(f"{folder} is not empty. Export into a new folder.")
+    except OSError as error:
+        raise WinnowError(f"Cannot write to {folder}: {error.strerror}") from None

@@ -1,0 +1,131 @@
+"""Stores data sets and feed files in the shared catalogue. Importing twice changes nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from domain.errors import WinnowError
+from domain.events import Action, Event
+from domain.posts import Entry
+from domain.sources import Audience, SourceKind
+from recommender.interests.reading import TooMuchText, read_interests
+from sources.dataset import Dataset, PostRecord, ReaderRecord
+from sources.feeds import Feed
+from storage import datasets, events, posts, sources
+from storage.database import Lock, Transaction, lock_until_commit
+
+RESHIFT_AFTER = timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    posts: int
+    new_posts: int
+    new_events: int = 0
+
+
+async def import_feed(
+    tx: Transaction, feed: Feed, now: datetime, *, shift_to_now: bool
+) -> Imported:
+    dates = [entry.published_at for entry in feed.entries if entry.published_at]
+    newest = max(dates, default=None) if shift_to_now else None
+    dataset_id, shift = await _dataset_of(tx, feed.entries, newest, now)
+    stored = await _store(tx, dataset_id, feed.title, feed.entries, shift, now)
+    return Imported(len(set(stored.post_ids)), stored.new)
+
+
+async def import_dataset(
+    tx: Transaction, dataset: Dataset, now: datetime, *, shift_to_now: bool
+) -> Imported:
+    times = [post.published_at for post in dataset.posts] + [event.time for event in dataset.events]
+    newest = max(times, default=None) if shift_to_now else None
+    entries = {post.id: _entry(post) for post in dataset.posts}
+    dataset_id, shift = await _dataset_of(tx, list(entries.values()), newest, now)
+
+    by_source = defaultdict(list)
+    for post in dataset.posts:
+        by_source[post.source].append(post.id)
+    post_ids: dict[str, int | None] = {}
+    new_posts = 0
+    for title, ids in by_source.items():
+        stored = await _store(tx, dataset_id, title, [entries[one] for one in ids], shift, now)
+        post_ids.update(zip(ids, stored.post_ids, strict=True))
+        new_posts += stored.new
+
+    aliases = dataset.reader_names()
+    reader_ids = await datasets.reader_ids(tx, dataset_id, aliases, now)
+    start = min(times, default=now) + shift
+    log = [
+        *interest_events(dataset.readers, reader_ids, start),
+        *(
+            Event(
+                reader_ids[e.reader], e.time + shift, e.action, post_ids[e.post], request=e.request
+            )
+            for e in dataset.events
+        ),
+    ]
+    known = set(await events.of_readers(tx, list(reader_ids.values())))
+    new_events = [event for event in log if event not in known]
+    await events.append_many(tx, new_events)
+    return Imported(len(dataset.posts), new_posts, len(new_events))
+
+
+def interest_events(
+    readers: Sequence[ReaderRecord], reader_ids: Mapping[str, int], time: datetime
+) -> Iterator[Event]:
+    """What the bot would have logged had each reader typed their interests at `time`."""
+    for reader in readers:
+        try:
+            reading = read_interests(reader.interests)
+        except TooMuchText as error:
+            raise WinnowError(f"The interests of reader {reader.reader!r}: {error}.") from None
+        for action, phrases in (
+            (Action.ADD_INTEREST, reading.interests),
+            (Action.ADD_EXCLUSION, reading.exclusions),
+        ):
+            yield from (
+                Event(reader_ids[reader.reader], time, action, text=text) for text in phrases
+            )
+
+
+def _entry(post: PostRecord) -> Entry:
+    # Different sets reuse ids, so an id alone would let one set's post replace another's.
+    key = "\n".join([post.id, post.source, post.title, post.text])
+    return Entry(post.title, post.text, post.url, post.published_at, (key,))
+
+
+async def _dataset_of(
+    tx: Transaction, entries: Sequence[Entry], newest: datetime | None, now: datetime
+) -> tuple[int, timedelta]:
+    """The set that the entries belong to, and its shift, which brings `newest` up to now."""
+    await lock_until_commit(tx, Lock.IMPORT)
+    known = await datasets.recognise(tx, {entry.keys[0] for entry in entries})
+    wanted = max(now - newest, timedelta()) if newest else timedelta()
+    if known is None:
+        return await datasets.create(tx, wanted), wanted
+    dataset_id, shift = known
+    if wanted - shift < RESHIFT_AFTER:
+        return dataset_id, shift
+    await datasets.move(tx, dataset_id, wanted - shift)
+    return dataset_id, wanted
+
+
+async def _store(
+    tx: Transaction,
+    dataset_id: int,
+    source_title: str,
+    entries: Sequence[Entry],
+    shift: timedelta,
+    now: datetime,
+) -> posts.Stored:
+    source, _ = await sources.find_or_create(
+        tx, SourceKind.IMPORT, f"import:{source_title}", source_title, Audience.EVERYONE
+    )
+    if source.audience is not Audience.EVERYONE:
+        await sources.set_audience(tx, source.id, Audience.EVERYONE)
+    shifted = [
+        replace(entry, published_at=entry.published_at and entry.published_at + shift)
+        for entry in entries
+    ]
+    return await posts.store(tx, source.id, shifted, now, dataset_id)

@@ -1,0 +1,132 @@
+import asyncio
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Coroutine
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from domain.errors import WinnowError
+from winnow.logs import start_logging, without_token
+
+if TYPE_CHECKING:
+    from winnow.settings import Settings
+
+NO_TOKEN = """\
+WINNOW_BOT_TOKEN is not set.
+
+1. In Telegram, send /newbot to @BotFather and answer its two questions.
+2. Put the token that it gives you in the environment, or in a file named .env:
+   WINNOW_BOT_TOKEN=123456:ABC-DEF...
+
+To try Winnow without a token, run `winnow demo` (or `make demo`)."""
+
+app = typer.Typer(
+    help="A Telegram bot that gives each reader a personal feed.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Language(StrEnum):
+    EN = "en"
+    RU = "ru"
+
+
+@app.command()
+def run() -> None:
+    """Run the bot and its jobs."""
+    settings = _settings()
+    if settings.bot_token is None:
+        raise WinnowError(NO_TOKEN)
+    from winnow.commands.run import run
+
+    _until_stopped(run(settings, settings.bot_token.get_secret_value().strip()), stop_is_clean=True)
+
+
+@app.command()
+def demo(
+    language: Annotated[Language | None, typer.Option(help="[default: from LANG]")] = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Forget earlier demo chats.")] = False,
+) -> None:
+    """Chat with the bot in the terminal, on sample posts. Needs no token."""
+    from bot.texts import language_of
+    from winnow.commands.demo import demo
+
+    spoken = language or language_of(os.environ.get("LANG", "")[:2])
+    _until_stopped(demo(_settings(), spoken, reset=reset), stop_is_clean=True)
+
+
+@app.command("import")
+def import_(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
+    shift_to_now: Annotated[
+        bool, typer.Option("--shift-to-now", help="Move each set's dates so that it ends now.")
+    ] = False,
+) -> None:
+    """Add feed files, OPML files and data set folders to the catalogue."""
+    from winnow.commands.transfer import import_paths
+
+    _until_stopped(import_paths(_settings(), paths, shift_to_now=shift_to_now))
+
+
+@app.command()
+def export(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Write the catalogue's posts and their ratings as a data set."""
+    from winnow.commands.transfer import export
+
+    _until_stopped(export(_settings(), folder))
+
+
+@app.command()
+def inspect(target: Annotated[str, typer.Argument(metavar="FILE_OR_URL")]) -> None:
+    """Print the posts that Winnow reads there as JSON lines. Stores nothing."""
+    from winnow.commands.inspect import inspect
+
+    _until_stopped(inspect(_settings(), target))
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    start_logging(logging.INFO)
+    try:
+        app()
+    except* WinnowError as failures:
+        sys.exit(without_token(str(_first(failures))))
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+def _settings() -> "Settings":
+    from winnow.settings import load_settings
+
+    return load_settings()
+
+
+def _until_stopped(work: Coroutine[Any, Any, None], *, stop_is_clean: bool = False) -> None:
+    """Ctrl-C and SIGTERM cancel the work, which lets it stop Postgres on its way out."""
+
+    async def supervise() -> None:
+        task = asyncio.ensure_future(work)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) is not signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        await task
+
+    try:
+        asyncio.run(supervise())
+    except asyncio.CancelledError:
+        if not stop_is_clean:
+            raise typer.Exit(128 + signal.SIGINT) from None

@@ -1,0 +1,83 @@
+import asyncio
+import shutil
+import sys
+import threading
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from io import FileIO
+from pathlib import Path
+
+from bot.dispatcher import Services, build_dispatcher
+from bot.serving import new_bot
+from bot.terminal import READER_ID, TOKEN, Terminal
+from bot.transport.postman import Postman
+from domain.clock import system_clock
+from sources.text import clean_line
+from winnow.commands.transfer import embed_with_progress, store_path
+from winnow.fetching import open_fetcher
+from winnow.services import build_services
+from winnow.settings import Settings
+from winnow.wiring import load_encoder, open_database, open_recommender
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+
+
+async def demo(settings: Settings, language: str, *, reset: bool) -> None:
+    folder = settings.data_dir / "demo"
+    if reset:
+        shutil.rmtree(folder, ignore_errors=True)
+    own = {"data_dir": folder, "database_url": None, "admin_ids": frozenset({READER_ID})}
+    settings = settings.model_copy(update=own)
+
+    async with open_database(settings) as database, open_fetcher(settings) as fetcher:
+        await store_path(settings, database, SAMPLES, shift_to_now=True)
+        async with open_recommender(
+            settings, database, await load_encoder(settings)
+        ) as recommender:
+            await embed_with_progress(recommender)
+            await _chat(build_services(settings, database, recommender, fetcher), language)
+
+
+async def _chat(services: Services, language: str) -> None:
+    terminal = Terminal(language, system_clock)
+    bot, dispatcher = new_bot(TOKEN, terminal), build_dispatcher(services)
+    postman = Postman(bot, services.database, services.texts, system_clock)
+
+    async def send(line: str) -> None:
+        update = terminal.update_for(line)
+        await dispatcher.feed_update(bot, update, cause=update.update_id)
+
+    async with asyncio.TaskGroup() as tasks:
+        background = [tasks.create_task(services.schedule.run()), tasks.create_task(postman.run())]
+        print(services.texts[language]("demo-welcome"), end="\n\n")
+        await send("/start")
+        async for line in _typed_lines():
+            if line == "/quit":
+                break
+            await send(line)
+        for task in background:
+            task.cancel()
+
+
+async def _typed_lines() -> AsyncIterator[str]:
+    loop = asyncio.get_running_loop()
+    lines: asyncio.Queue[bytes] = asyncio.Queue()
+
+    def read() -> None:
+        # Unbuffered: the interpreter cannot exit while a thread holds the lock of `sys.stdin`.
+        with FileIO(sys.stdin.fileno(), closefd=False) as stdin, suppress(RuntimeError):
+            for line in stdin:
+                loop.call_soon_threadsafe(lines.put_nowait, line)
+            loop.call_soon_threadsafe(lines.put_nowait, b"")
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        print("\n> ", end="", flush=True)
+        if not (raw := await lines.get()):
+            print()
+            return
+        line = clean_line(raw.decode(errors="replace"))
+        if not sys.stdin.isatty():
+            print(line)
+        if line:
+            yield line

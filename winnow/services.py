@@ -1,0 +1,50 @@
+"""Wires the bot to its jobs."""
+
+from datetime import timedelta
+from functools import partial
+from random import Random
+
+from bot.access import Access
+from bot.dispatcher import Services
+from bot.texts import load_texts
+from domain.clock import system_clock
+from jobs.collect import Collector
+from jobs.embed import embed_backlog
+from jobs.prune import prune
+from jobs.schedule import Job, Schedule
+from recommender.interface import Recommender
+from sources.fetch import Fetcher
+from sources.starter_packs import starter_packs
+from storage.database import Database
+from winnow.settings import Settings
+
+
+def build_services(
+    settings: Settings, database: Database, recommender: Recommender, fetcher: Fetcher
+) -> Services:
+    schedule = Schedule()
+    poll_interval = timedelta(minutes=settings.poll_minutes)
+    collector = Collector(
+        database, fetcher, poll_interval, system_clock, Random(), partial(schedule.wake, Job.EMBED)
+    )
+    keep_for = timedelta(days=settings.keep_days)
+
+    schedule.add(Job.COLLECT, collector.run, min(poll_interval, timedelta(seconds=20)), overlap=10)
+    schedule.add(Job.EMBED, partial(embed_backlog, recommender), timedelta(seconds=30), overlap=2)
+    schedule.add(
+        Job.PRUNE,
+        lambda: prune(database, system_clock(), keep_for, settings.live_posts),
+        timedelta(hours=6),
+    )
+
+    access = Access(settings.admin_ids, settings.access == "open", system_clock)
+    return Services(
+        database,
+        recommender,
+        collector,
+        schedule,
+        access,
+        load_texts(),
+        starter_packs(),
+        system_clock,
+    )

@@ -1,0 +1,76 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from domain.errors import WinnowError
+from recommender.interests.variants import InterestVariant
+
+PREFIX = "WINNOW_"
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").replace(";", " ").split() if isinstance(value, str) else value
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+class Settings(BaseSettings):
+    """Each is explained in docs/settings.md."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX,
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        str_strip_whitespace=True,
+    )
+
+    bot_token: SecretStr | None = None
+    admin_ids: Annotated[frozenset[PositiveInt], NoDecode, BeforeValidator(_split)] = frozenset()
+    access: Annotated[Literal["invite", "open"], BeforeValidator(_lower)] = "invite"
+    telegram_api_url: HttpUrl = HttpUrl("https://api.telegram.org")
+
+    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=lambda: user_data_path("winnow")
+    )
+    database_url: SecretStr | None = None
+    keep_days: Annotated[PositiveInt, Field(le=36_500)] = 90
+
+    allowed_private_hosts: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)] = ()
+    poll_minutes: Annotated[PositiveFloat, Field(le=10_080)] = 15
+    fetch_seconds: PositiveFloat = 30
+    max_feed_mb: PositiveInt = 10
+
+    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    live_posts: PositiveInt = 20_000
+    interests: Annotated[InterestVariant, BeforeValidator(_lower)] = InterestVariant.HYBRID
+    llm_url: HttpUrl | None = None
+    llm_model: str | None = None
+    llm_key: SecretStr | None = None
+    llm_seconds: PositiveFloat = 10
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except UnicodeDecodeError:
+        raise WinnowError("The .env file is not UTF-8. Save it as UTF-8.") from None
+    except ValidationError as error:
+        # Without the values, which may be secrets.
+        problems = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise WinnowError("\n".join(problems)) from None

@@ -1,0 +1,69 @@
+"""Builds the parts from the settings."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+
+import numpy as np
+
+from domain.clock import system_clock
+from domain.errors import WinnowError
+from recommender.encoder import Encoder
+from recommender.interests.language_model import LanguageModel
+from recommender.interface import Recommender
+from recommender.ranking.assembly import build_understanding
+from recommender.ranking.feed import build_feed
+from recommender.ranking.ranker import Ranker
+from recommender.worker.local import local_recommender
+from storage.database import Database, connect
+from storage.embedded import embedded_postgres
+from storage.schema import migrate
+from winnow.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    async with AsyncExitStack() as stack:
+        if settings.database_url:
+            url = settings.database_url.get_secret_value()
+        else:
+            try:
+                settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+                url = stack.enter_context(embedded_postgres(settings.data_dir / "postgres"))
+            except OSError as error:
+                raise WinnowError(
+                    f"Cannot use the data folder (WINNOW_DATA_DIR): {error}"
+                ) from None
+        database = await stack.enter_async_context(connect(url))
+        await migrate(database)
+        yield database
+
+
+async def load_encoder(settings: Settings) -> Encoder:
+    def load() -> Encoder:
+        from recommender.sentence_encoder import SentenceEncoder  # torch takes seconds to import.
+
+        return SentenceEncoder(settings.encoder)
+
+    log.info("Loading the encoder %s; the first start downloads it", settings.encoder)
+    return await asyncio.to_thread(load)
+
+
+def language_model(settings: Settings) -> LanguageModel | None:
+    if not (settings.llm_url and settings.llm_model):
+        return None
+    key = settings.llm_key.get_secret_value() if settings.llm_key else None
+    return LanguageModel(str(settings.llm_url), settings.llm_model, key, settings.llm_seconds)
+
+
+def open_recommender(
+    settings: Settings, database: Database, encoder: Encoder
+) -> AbstractAsyncContextManager[Recommender]:
+    understanding = build_understanding(encoder, settings.interests, language_model(settings))
+    ranker = Ranker(f"untrained {settings.interests}", understanding, build_feed())
+    return local_recommender(
+        database, encoder, ranker, settings.live_posts, system_clock, np.random.default_rng()
+    )
