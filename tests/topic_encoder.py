@@ -1,0 +1,32 @@
+"""A quick, seeded Encoder for tests of everything around the real one."""
+
+import zlib
+
+import numpy as np
+
+from recommender.arrays import unit
+from recommender.words import stems
+
+
+class TopicEncoder:
+    """A text's vector is the sum of its words'. Words listed in one topic mean nearly the same."""
+
+    def __init__(self, topics=(), name="test", dimension=128):
+        self.name = name
+        self.dimension = dimension
+        self._topic_of = {term: topic[0] for topic in topics for term in stems(" ".join(topic))}
+
+    def documents(self, texts):
+        vectors = np.zeros((len(texts), self.dimension), np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            for term in stems(text):
+                vector += self._direction(term)
+                if term in self._topic_of:
+                    vector += 2 * self._direction(f"topic {self._topic_of[term]}")
+        # Like a real encoder's, all vectors share one direction.
+        return unit(unit(vectors) + 0.5 * self._direction("")).astype(np.float32)
+
+    phrases = documents
+
+    def _direction(self, name):
+        return unit(np.random.default_rng(zlib.crc32(name.encode())).normal(size=self.dimension))
