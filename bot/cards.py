@@ -1,5 +1,6 @@
 """How a post looks in the chat."""
 
+import re
 from datetime import datetime, timedelta
 
 from aiogram.methods import SendMessage
@@ -20,7 +21,7 @@ CHOSEN = "✓ "
 def card_message(card: Card, chat_id: int, say: Say, now: datetime) -> SendMessage:
     source = trim(card.source_title, NAME_UNITS)
     title = trim(card.title, TITLE_UNITS) or source
-    excerpt = trim(card.text.removeprefix(card.title).strip(), EXCERPT_UNITS)
+    excerpt = trim(_without_title(card.text, card.title), EXCERPT_UNITS)
     reason = say(f"motive-{card.motive}", interest=trim(card.interest or "", NAME_UNITS))
     paragraphs: list[Text | str] = [
         Bold(TextLink(title, url=card.url) if card.url else title),
@@ -35,6 +36,12 @@ def card_message(card: Card, chat_id: int, say: Say, now: datetime) -> SendMessa
         ),
         reply_markup=card_buttons(card.id, None, say),
     )
+
+
+def _without_title(text: str, title: str) -> str:
+    """Feeds often open with the title again. One that merely begins a sentence has to stay."""
+    repeat = re.match(rf"{re.escape(title)}(?:\.?(?:\n|$)|\. |(?<=[.!?…]) )", text)
+    return text[repeat.end() if repeat else 0 :].strip()
 
 
 def card_buttons(card_id: int, answer: Action | None, say: Say) -> InlineKeyboardMarkup:

@@ -40,12 +40,13 @@ class Delivery:
 
         for _ in range(ATTEMPTS):
             pick = await self.recommender.next(reader.id)
-            if pick is None and await self.recommender.backlog():
-                await self.recommender.embed_batch()
-                pick = await self.recommender.next(reader.id)
             if pick is None:
-                await bot.send_message(reader.telegram_id, say(await self._why_empty(reader)))
-                return
+                await self.recommender.embed_batch()
+                # Asked before the last try, or posts embedded in between would be denied.
+                why_empty = await self._why_empty(reader)
+                if (pick := await self.recommender.next(reader.id)) is None:
+                    await bot.send_message(reader.telegram_id, say(why_empty))
+                    return
             async with self.database.transaction() as tx:
                 card = await cards.log(tx, reader.id, pick, cause, self.clock())
             if card and await self._send(bot, reader, say, card):

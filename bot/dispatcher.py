@@ -16,6 +16,7 @@ from bot.delivery import Delivery
 from bot.groups import groups_router
 from bot.reader.adding_sources import adding_sources_router
 from bot.reader.feed import feed_router
+from bot.reader.named_sources import named_sources_router
 from bot.reader.phrase_book import PhraseBook
 from bot.reader.phrase_buttons import phrase_buttons_router
 from bot.reader.plain_messages import plain_messages_router
@@ -59,6 +60,7 @@ def build_dispatcher(services: Services) -> Dispatcher:
     reader.include_routers(
         admin,
         feed_router(),
+        named_sources_router(),
         typed_interests_router(),
         phrase_buttons_router(),
         source_list_router(),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from aiogram import Bot
 from aiogram.exceptions import AiogramError, TelegramBadRequest
-from aiogram.types import CallbackQuery, InlineKeyboardMarkup
+from aiogram.types import CallbackQuery, InlineKeyboardMarkup, Message
 
 log = logging.getLogger(__name__)
 
@@ -22,11 +22,14 @@ class Screen:
     async def replace(self, bot: Bot, tap: CallbackQuery) -> None:
         """Edits the tapped message, or sends a new one if that is too old or gone."""
         await if_possible(tap.answer())
+        if not isinstance(tap.message, Message):
+            await self.send(bot, tap.from_user.id)
+            return
         try:
             await bot.edit_message_text(
                 self.text,
                 chat_id=tap.from_user.id,
-                message_id=tap.message.message_id if tap.message else None,
+                message_id=tap.message.message_id,
                 reply_markup=self.buttons,
             )
         except TelegramBadRequest as error:

@@ -68,6 +68,12 @@ async def record_consent(tx: Transaction, source_id: int, now: datetime) -> None
     await tx.execute(channels.update().filter_by(source_id=source_id).values(agreed_at=now))
 
 
+async def predates_consent(tx: Transaction, source_id: int, posted_at: datetime) -> bool:
+    """Telegram's dates are in whole seconds."""
+    is_later = sa.func.date_trunc("second", channels.c.agreed_at) > posted_at
+    return bool(await tx.scalar(sa.select(is_later).where(channels.c.source_id == source_id)))
+
+
 async def erase(tx: Transaction, source_id: int) -> None:
     """Deletes the channel's posts and all that hangs on them. An empty source row is left, by
     which the recommender learns to drop its copies."""

@@ -26,6 +26,9 @@ async def store_post(
         channel = await channels.in_chat(tx, message.chat.id)
         if channel is None or not channel.is_approved:
             return
+        # The owner agreed to new posts, and editing an older one does not make it new.
+        if await channels.predates_consent(tx, channel.source_id, message.date):
+            return
         if message.chat.title:
             await sources.set_title(tx, channel.source_id, clean_text(message.chat.title))
         parts = [(message.message_id, text)]

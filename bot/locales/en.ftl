@@ -31,7 +31,8 @@ button-just-feed = Just show me posts
 button-next = ⏭ Next
 button-add = ➕ Add
 button-replace = Replace my interests
-button-only-new = Keep only the new ones
+button-only-new = Keep only what I just typed
+button-everything = Drop my interests, show everything
 button-join = One topic: { $phrase }
 button-offer = ➕ Follow the topic “{ $phrase }”
 button-cancel = Cancel
@@ -45,8 +46,8 @@ button-expired = This button no longer works.
 ## Cards
 
 motive-interest = 🎯 { $interest }
-motive-near_interest = 🔎 the nearest to { $interest }
-motive-likes = 👍 like posts you liked
+motive-near_interest = 🔎 the nearest match for { $interest }
+motive-likes = 👍 similar to posts you liked
 motive-fresh = 🆕 recent
 motive-exploration = 🎲 to learn your taste
 age-now = just now
@@ -65,6 +66,8 @@ age-years = { $count } { $count ->
        *[other] years
     } ago
 card-passed = You have moved past this card. /feed brings the next one.
+card-too-old = Saved. This card is too old for me to mark.
+card-gone = I no longer have this post. /feed brings the next one.
 feed-ended = That's all for now: there is nothing left that you haven't seen. Try /feed later, or send me the address of a site to add it.
 feed-preparing = I am still reading the newest posts. Try /feed again in a minute.
 feed-no-sources = I have no sources yet. Send me the address of a site or a feed, or see /sources.
@@ -72,17 +75,17 @@ feed-no-sources = I have no sources yet. Send me the address of a site or a feed
 ## Interests and exclusions
 
 interests-title = Your interests:
-interests-none = You have named no interests, so I go by your ratings. To name some, type them, separated by commas.
+interests-none = You have named no interests, so I go by your ratings.
 interest-line = • { $interest } — { $count ->
         [0] no close matches yet
         [one] { $count } matching post
        *[other] { $count } matching posts
     }
 interests-hidden = Hidden: { $phrases } (/mute)
-interests-ask = What else would you like to read about?
+interests-ask = Type the topics to add, separated by commas.
 exclusions-title = I hide posts about:
-exclusions-none = Nothing is hidden. Type the words or topics that you never want to see.
-exclusions-ask = Which words or topics should I hide?
+exclusions-none = Nothing is hidden.
+exclusions-ask = Type the words or topics that you never want to see.
 stray-text = Should I change your feed?
 stray-interests = Show: { $phrases }
 stray-exclusions = Hide: { $phrases }

@@ -31,7 +31,8 @@ button-just-feed = Просто покажи посты
 button-next = ⏭ Дальше
 button-add = ➕ Добавить
 button-replace = Заменить мои интересы
-button-only-new = Оставить только новые
+button-only-new = Оставить только названные сейчас
+button-everything = Убрать интересы, показывать всё
 button-join = Одна тема: { $phrase }
 button-offer = ➕ В интересы: «{ $phrase }»
 button-cancel = Отмена
@@ -68,6 +69,8 @@ age-years = { $count } { $count ->
        *[many] лет
     } назад
 card-passed = Эту карточку вы уже пролистали. Следующая: /feed
+card-too-old = Сохранил. Карточка слишком старая, отметить её не могу.
+card-gone = Этого поста у меня больше нет. Следующий: /feed
 feed-ended = Пока всё: непрочитанного не осталось. Загляните в /feed позже или пришлите адрес сайта, чтобы добавить его.
 feed-preparing = Я ещё читаю свежие посты. Попробуйте /feed через минуту.
 feed-no-sources = У меня пока нет источников. Пришлите адрес сайта или ленты либо откройте /sources.
@@ -75,7 +78,7 @@ feed-no-sources = У меня пока нет источников. Пришли
 ## Interests and exclusions
 
 interests-title = Ваши интересы:
-interests-none = Интересы не указаны, поэтому я ориентируюсь на ваши оценки. Чтобы указать их, напишите темы через запятую.
+interests-none = Интересы не указаны, поэтому я ориентируюсь на ваши оценки.
 interest-line = • { $interest } — { $count ->
         [0] точных совпадений пока нет
         [one] { $count } пост
@@ -83,10 +86,10 @@ interest-line = • { $interest } — { $count ->
        *[many] { $count } постов
     }
 interests-hidden = Скрываю: { $phrases } (/mute)
-interests-ask = О чём ещё вам интересно читать?
+interests-ask = Напишите через запятую темы, которые добавить.
 exclusions-title = Скрываю посты на эти темы:
-exclusions-none = Я ничего не скрываю. Напишите слова или темы, которые не хотите видеть.
-exclusions-ask = Какие слова или темы скрыть?
+exclusions-none = Я ничего не скрываю.
+exclusions-ask = Напишите слова или темы, которые не хотите видеть.
 stray-text = Изменить вашу ленту?
 stray-interests = Показывать: { $phrases }
 stray-exclusions = Скрывать: { $phrases }
@@ -102,7 +105,7 @@ too-much-phrase = Слишком длинная тема. Предел знак�
 source-added = Добавил в ваши источники: { $name }.
 source-added-shared = Добавил в каталог: { $name }. Эти посты доступны всем читателям.
 source-known = Этот источник уже есть: { $name }.
-source-empty = Сейчас лента пуста. Я буду её проверять.
+source-empty = Постов там пока нет. Я буду проверять.
 source-fault = ⚠️ { $name }: { $cause }
 source-remove = Удалить «{ $name }» из ваших источников?
 source-remove-shared = Удалить «{ $name }» из каталога для всех читателей?

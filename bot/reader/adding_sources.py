@@ -24,7 +24,8 @@ MAX_FEEDS_AT_ONCE = 2000
 
 def adding_sources_router() -> Router:
     router = Router()
-    router.message.register(import_opml, F.document.as_("document"))
+    # Telegram sends a GIF as a document too.
+    router.message.register(import_opml, F.document.as_("document"), ~F.animation)
     return router
 
 
@@ -70,9 +71,11 @@ async def add_outlines(
         fault_line(say, outline.title or outline.address, error.fault, error.status)
         for outline, error in queued.refused
     ]
-    for text in into_messages(lines):
-        await bot.send_message(chat_id, text)
-    schedule.wake(Job.COLLECT)
+    try:
+        for text in into_messages(lines):
+            await bot.send_message(chat_id, text)
+    finally:
+        schedule.wake(Job.COLLECT)  # Not sooner, or its report could overtake the confirmation.
 
 
 async def import_opml(

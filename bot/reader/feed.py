@@ -5,7 +5,14 @@ from collections.abc import Sequence
 
 from aiogram import Bot, F, Router
 from aiogram.filters import Command
-from aiogram.types import CallbackQuery, MessageReactionUpdated, ReactionType, TelegramObject
+from aiogram.types import (
+    CallbackQuery,
+    InlineKeyboardMarkup,
+    Message,
+    MessageReactionUpdated,
+    ReactionType,
+    TelegramObject,
+)
 
 from bot.buttons import AddPhrase, AnswerCard, OpenFeed, PhraseList
 from bot.cards import card_buttons
@@ -52,7 +59,7 @@ async def on_tap(
     async with database.transaction() as tx:
         card = await cards.find(tx, reader.id, callback_data.card)
     if card is None:
-        await if_possible(tap.answer(say("button-expired")))
+        await if_possible(tap.answer(say("card-gone")))
         return
     await _answer(bot, reader, say, delivery, cause, card, callback_data.action, tap)
 
@@ -105,25 +112,27 @@ async def _answer(
 ) -> None:
     async with delivery.database.transaction() as tx:
         standing = await events.last_answer(tx, reader.id, card.post_id)
-        if _changes(standing, action):
+        if is_news := _changes(standing, action):
             standing = action
             await events.append(tx, [Event(reader.id, delivery.clock(), action, card.post_id)])
         brings_card = action is not Action.UNRATE and await cards.is_first_answer(tx, card, cause)
 
-    message_id = tap.message.message_id if tap and tap.message else card.message_id
-    mark = bot.edit_message_reply_markup(
-        chat_id=reader.telegram_id,
-        message_id=message_id,
-        reply_markup=card_buttons(card.id, standing, say),
-    )
-    replies = [if_possible(mark)]
-    if tap:
-        is_dead_end = action is Action.SKIP and not brings_card
-        replies.append(if_possible(tap.answer(say("card-passed") if is_dead_end else None)))
+    message_id, toast = card.message_id, None
+    if tap and isinstance(tap.message, Message):
+        message_id = tap.message.message_id
+    elif tap:
+        message_id, toast = None, say("card-too-old")
+    if action is Action.SKIP:
+        toast = None if brings_card else say("card-passed")
+    marks = message_id is not None and (is_news or brings_card)
+
+    replies = [if_possible(tap.answer(toast))] if tap else []
+    if marks:
+        replies.append(_set_buttons(bot, reader, message_id, card_buttons(card.id, standing, say)))
     if brings_card:
         replies.append(delivery.send_next(bot, reader, say, cause))
     await asyncio.gather(*replies)
-    if standing is Action.LIKE:
+    if marks and standing is Action.LIKE:
         await _offer_interest(bot, reader, say, delivery, card, message_id)
 
 
@@ -139,6 +148,12 @@ async def _offer_interest(
     buttons = card_buttons(card.id, Action.LIKE, say)
     accept = AddPhrase(to=PhraseList.INTERESTS, draft=draft, in_place=False)
     buttons.inline_keyboard.append([button(say("button-offer", phrase=phrase), accept)])
+    await _set_buttons(bot, reader, message_id, buttons)
+
+
+async def _set_buttons(
+    bot: Bot, reader: Reader, message_id: int | None, buttons: InlineKeyboardMarkup
+) -> None:
     await if_possible(
         bot.edit_message_reply_markup(
             chat_id=reader.telegram_id, message_id=message_id, reply_markup=buttons

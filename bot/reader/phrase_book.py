@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.buttons import AddPhrase, AskForPhrases, DropPhrase, OpenFeed, PhraseList, ShowPhrases
-from bot.layout import NAME_UNITS, Page, Row, button, in_rows, keyboard, trim
+from bot.layout import NAME_UNITS, PAGE_SIZE, Page, Row, button, in_rows, keyboard, trim
 from bot.screens import Screen
 from bot.texts import Say
 from domain.clock import Clock
 from domain.events import Action, Event
 from domain.phrases import phrase_key
 from domain.preferences import Preferences
-from recommender.interests.reading import MAX_PHRASES, TooMuchText
+from recommender.interests.reading import MAX_PHRASE_CHARS, MAX_PHRASES, TooMuchText
 from recommender.interface import Recommender
 from storage import drafts, events, readers
 from storage.database import Database
@@ -63,10 +63,12 @@ class PhraseBook:
             effective = [event for event in asked if preferences.apply(event)]
             if max(len(preferences.interests), len(preferences.exclusions)) > MAX_PHRASES:
                 raise TooMuchText("phrases", MAX_PHRASES)
+            if any(len(event.text or "") > MAX_PHRASE_CHARS for event in effective):
+                raise TooMuchText("phrase", MAX_PHRASE_CHARS)
             await events.append(tx, effective)
-            await readers.set_awaiting(tx, self.reader.id, None)
 
-    async def expect(self, of: PhraseList) -> None:
+    async def expect(self, of: PhraseList | None) -> None:
+        """Says which list, if any, the reader's next plain message adds to."""
         async with self.database.transaction() as tx:
             await readers.set_awaiting(tx, self.reader.id, of)
 
@@ -109,6 +111,19 @@ class PhraseBook:
                 page.turners(lambda number: ShowPhrases(of=of, page=number)),
             ),
         )
+
+    async def screen_with(self, of: PhraseList, phrases: Iterable[str], *extra: Row) -> Screen:
+        """The first page that holds any of `phrases`."""
+        keys = set(map(phrase_key, phrases))
+        listed = enumerate(phrases_in(await self.preferences(), of))
+        position = next((index for index, phrase in listed if phrase_key(phrase) in keys), 0)
+        return await self.screen(of, *extra, page_number=position // PAGE_SIZE)
+
+    async def asking_screen(self, of: PhraseList) -> Screen:
+        """The list, and the question that the next plain message answers."""
+        await self.expect(of)
+        screen = await self.screen(of)
+        return Screen(f"{screen.text}\n\n{self.say(f'{of}-ask')}", screen.buttons)
 
     async def topics_screen(self, lead: str) -> Screen:
         """Offers those broad topics on which this reader's sources have the most posts."""

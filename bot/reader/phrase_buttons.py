@@ -39,7 +39,7 @@ async def add(tap: CallbackQuery, callback_data: AddPhrase, bot: Bot, book: Phra
         await if_possible(tap.answer(book.say("button-expired")))
         return
     await book.change([(ADD[callback_data.to], phrase)])
-    screen = await book.screen(callback_data.to)
+    screen = await book.screen_with(callback_data.to, [phrase])
     if callback_data.in_place:
         await screen.replace(bot, tap)
     else:

@@ -5,12 +5,13 @@ from aiogram.filters import Command, CommandObject, ExceptionTypeFilter
 from aiogram.types import CallbackQuery, ErrorEvent, Message
 
 from bot.buttons import ApplyText, Dismiss, JoinDoubt, PhraseList
-from bot.layout import NAME_UNITS, PAGE_SIZE, button, keyboard, trim
+from bot.layout import NAME_UNITS, button, keyboard, trim
 from bot.reader.phrase_book import Change, PhraseBook
 from bot.screens import Screen, if_possible
 from bot.texts import Say
 from domain.events import Action
 from domain.phrases import phrase_key
+from domain.preferences import Preferences
 from recommender.interests.reading import Reading, TooMuchText, read_exclusions, read_interests
 from storage.readers import Reader
 
@@ -33,30 +34,49 @@ def register_limit_refusal(router: Router) -> None:
 async def interests_command(
     message: Message, command: CommandObject, bot: Bot, book: PhraseBook
 ) -> None:
-    if command.args:
-        screen = await _accept(book, command.args, read_interests(command.args))
+    if command.args and (reading := read_interests(command.args)):
+        screen = await _accept(book, command.args, reading)
     else:
-        await book.expect(PhraseList.INTERESTS)
-        screen = await book.screen(PhraseList.INTERESTS)
+        screen = await book.asking_screen(PhraseList.INTERESTS)
     await screen.send(bot, message.chat.id)
 
 
 async def mute_command(
     message: Message, command: CommandObject, bot: Bot, book: PhraseBook
 ) -> None:
-    await (await _mute(book, command.args or "")).send(bot, message.chat.id)
+    if phrases := read_exclusions(command.args or ""):
+        screen = await _mute(book, phrases)
+    else:
+        screen = await book.asking_screen(PhraseList.EXCLUSIONS)
+    await screen.send(bot, message.chat.id)
 
 
-async def answer_text(book: PhraseBook, text: str) -> Screen:
-    """The reply to a plain message. Unless it answers a question, it changes nothing unasked."""
-    if book.reader.awaiting == PhraseList.EXCLUSIONS:
-        return await _mute(book, text)
-    reading = read_interests(text)
-    preferences = await book.preferences()
-    has_said_nothing = not (preferences.interests or preferences.exclusions)
-    if not reading or book.reader.awaiting == PhraseList.INTERESTS or has_said_nothing:
-        return await _accept(book, text, reading)
-    return await confirmation(book, text, reading)
+async def answer_text(bot: Bot, book: PhraseBook, text: str) -> None:
+    """Replies to a plain message. Unless it answers a question, it changes nothing unasked."""
+    chat_id, question = book.reader.telegram_id, book.reader.awaiting
+    if question == PhraseList.EXCLUSIONS:
+        if not (phrases := read_exclusions(text)):
+            await bot.send_message(chat_id, book.say("exclusions-ask"))
+            return
+        screen = await _mute(book, phrases)
+    elif not (reading := read_interests(text)):
+        await (await book.topics_screen("not-understood")).send(bot, chat_id)
+        return
+    elif question or not _would_alter(await book.preferences(), reading):
+        screen = await _accept(book, text, reading)
+    else:
+        screen = await confirmation(book, text, reading)
+    await screen.send(bot, chat_id)
+    # Last, so that an update that is handled again still answers the same question.
+    await book.expect(None)
+
+
+def _would_alter(preferences: Preferences, reading: Reading) -> bool:
+    """Whether the reader has said something before, and this says something else."""
+    return bool(preferences.interests or preferences.exclusions) and not (
+        set(map(phrase_key, reading.interests)) <= preferences.interests.keys()
+        and set(map(phrase_key, reading.exclusions)) <= preferences.exclusions.keys()
+    )
 
 
 async def confirmation(book: PhraseBook, text: str, reading: Reading) -> Screen:
@@ -99,7 +119,7 @@ async def join_doubt(
             (Action.ADD_INTEREST, doubt.joined),
         ]
     )
-    await (await book.screen(PhraseList.INTERESTS)).replace(bot, tap)
+    await (await book.screen_with(PhraseList.INTERESTS, [doubt.joined])).replace(bot, tap)
 
 
 async def refuse_too_much(event: ErrorEvent, bot: Bot, reader: Reader, say: Say) -> None:
@@ -118,8 +138,6 @@ async def _accept(
     replace: bool = False,
     is_confirmed: bool = False,
 ) -> Screen:
-    if not reading:
-        return await book.topics_screen("not-understood")
     named = set(map(phrase_key, reading.interests + reading.exclusions))
     had = (await book.preferences()).interests
     others = [phrase for key, phrase in had.items() if key not in named]
@@ -135,18 +153,13 @@ async def _accept(
         for index, doubt in enumerate(reading.doubts[:DOUBTS_OFFERED])
     ]
     if may_replace:
-        corrections.append(
-            button(book.say("button-only-new"), ApplyText(draft=draft, replace=True))
-        )
-    first_new = 0 if replace else len(others)
-    return await book.screen(
-        PhraseList.INTERESTS, *([one] for one in corrections), page_number=first_new // PAGE_SIZE
+        label = book.say("button-only-new" if reading.interests else "button-everything")
+        corrections.append(button(label, ApplyText(draft=draft, replace=True)))
+    return await book.screen_with(
+        PhraseList.INTERESTS, reading.interests, *([one] for one in corrections)
     )
 
 
-async def _mute(book: PhraseBook, text: str) -> Screen:
-    if phrases := read_exclusions(text):
-        await book.change((Action.ADD_EXCLUSION, phrase) for phrase in phrases)
-    else:
-        await book.expect(PhraseList.EXCLUSIONS)
-    return await book.screen(PhraseList.EXCLUSIONS)
+async def _mute(book: PhraseBook, phrases: tuple[str, ...]) -> Screen:
+    await book.change((Action.ADD_EXCLUSION, phrase) for phrase in phrases)
+    return await book.screen_with(PhraseList.EXCLUSIONS, phrases)
