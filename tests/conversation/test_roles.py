@@ -1,0 +1,94 @@
+import pytest
+
+from tests.conversation.chatting import ask, feed, listed, replies, reply
+
+READER_MENU = ["feed", "interests", "mute", "sources", "help"]
+
+
+def data_of(message, label):
+    return next(b["callback_data"] for row in message.keyboard for b in row if label in b["text"])
+
+
+async def test_menus_follow_role_and_language(bot):
+    user = await bot.reader()
+    menu = bot.telegram.commands
+    assert list(menu(user.id, "en")) == READER_MENU
+    assert menu(user.id, "de") == menu(user.id, "en")
+    assert list(menu(bot.admin.id, "ru")) == [*READER_MENU, "status", "invite"]
+    assert menu(user.id, "ru")["feed"] == menu(bot.admin.id, "ru")["feed"] == "Следующий пост"
+
+
+async def test_the_language_follows_the_readers_telegram(bot):
+    user = await bot.reader(language="ru-RU")
+    assert "Такой команды" in (await ask(user, "/старт")).text
+    user.account["language_code"] = "de"
+    assert "don't know" in (await ask(user, "/nonsense")).text
+
+
+@pytest.mark.parametrize(("command", "answer"), [("/status", "Readers: "), ("/invite", "?start=")])
+async def test_admin_commands_are_for_admins(bot, command, answer):
+    user = await bot.reader()
+    assert answer in (await ask(bot.admin, command)).text
+    assert "don't know" in (await ask(user, command)).text
+    assert command in bot.admin.messages[-1].text
+    assert command not in user.messages[-1].text
+
+
+async def test_a_group_is_told_once_that_the_bot_works_in_private(bot):
+    user, group = await bot.reader(), bot.telegram.group("Friends")
+    await group.add_bot(user)
+    for text in ("/start", "/feed", "space"):
+        await group.send(user, text)
+    await bot.handled(group)
+    assert [message.text for message in group.messages] == [
+        f"I work only in private chats. Write to @{bot.telegram.username}."
+    ]
+
+
+async def test_another_readers_buttons_do_nothing(empty_bot, web):
+    web.serve("/a", feed("Diary", "Comets"))
+    owner, other = await empty_bot.reader("space"), await empty_bot.reader()
+    removal = data_of(await ask(owner, web.url("/a")), "Remove")
+    like = data_of(await ask(owner, "/feed"), "👍")
+    draft = data_of(await ask(owner, "axolotls"), "Add")
+    for data in (like, draft, removal.removesuffix("0") + "1"):
+        await other.press_data(other.messages[0], data)
+    assert await replies(other) == []
+    assert "Diary" not in other.messages[0].text
+    assert listed(await ask(other, "/interests")) == []
+    assert listed(await ask(owner, "/sources")) == ["Diary"]
+    assert await empty_bot.answers(owner) == await empty_bot.answers(other) == []
+
+
+async def test_a_reader_cannot_remove_a_source_from_the_catalogue(bot):
+    catalogue, user = await ask(bot.admin, "/sources"), await bot.reader()
+    await user.press_data(user.messages[0], data_of(catalogue, "✖").removesuffix("0") + "1")
+    assert await replies(user) == []
+    assert (await ask(bot.admin, "/sources")).text == catalogue.text
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "nonsense",
+        "card:1",
+        "card:x:like",
+        f"card:{2**63}:like",
+        "card:1:follow",
+        "join:0:-1",
+        "packs",
+    ],
+)
+async def test_malformed_button_data_is_answered_and_ignored(bot, data):
+    user = await bot.reader()
+    query = await user.press_data(user.messages[0], data)
+    assert await replies(user) == []
+    assert "no longer works" in query.text
+
+
+async def test_a_button_cannot_store_an_overlong_interest(bot):
+    user = await bot.reader("space")
+    question = await ask(user, ", ".join(f"subject{number}" for number in range(40)))
+    draft = data_of(question, "Add").split(":")[1]
+    await user.press_data(question, f"add:interests:{draft}:1")
+    assert "up to 200" in (await reply(user)).text

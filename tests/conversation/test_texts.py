@@ -1,0 +1,42 @@
+import re
+from importlib.resources import files
+
+import pytest
+from fluent.syntax import ast, parse
+
+from bot.texts import LANGUAGES, Say
+from domain.cards import Motive
+from sources.errors import Fault
+
+
+def variables_by_key(language):
+    source = (files("bot") / "locales" / f"{language}.ftl").read_text(encoding="utf-8")
+    entries = parse(source).body
+    assert not [entry.content for entry in entries if isinstance(entry, ast.Junk)]
+    return {
+        entry.id.name: set(re.findall(r"\$(\w+)", source[entry.span.start : entry.span.end]))
+        for entry in entries
+        if isinstance(entry, ast.Message)
+    }
+
+
+def test_the_languages_have_the_same_messages_with_the_same_variables():
+    assert variables_by_key("en") == variables_by_key("ru")
+
+
+def test_every_fault_and_motive_has_words():
+    keys = {f"fault-{fault}" for fault in Fault} | {f"motive-{motive}" for motive in Motive}
+    assert keys <= variables_by_key("en").keys()
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_message_formats_with_any_number(language):
+    say = Say(language)
+    for key, variables in variables_by_key(language).items():
+        for number in (0, 1, 2, 5, 21, 1000):
+            assert re.fullmatch(r"[^{}]+", say(key, **dict.fromkeys(variables, number))), key
+
+
+def test_russian_counts_agree_with_their_nouns():
+    ages = [Say("ru")("age-days", count=count) for count in (1, 2, 5, 11, 21)]
+    assert [age.split()[1] for age in ages] == ["день", "дня", "дней", "дней", "день"]
