@@ -17,7 +17,7 @@ from recommender.ranking.feed import build_feed
 from recommender.ranking.ranker import Ranker
 from recommender.worker.local import local_recommender
 from storage.database import Database, connect
-from storage.embedded import embedded_postgres
+from storage.embedded import embedded_postgres, erase_embedded_postgres
 from storage.schema import migrate
 from winnow.settings import Settings
 
@@ -25,14 +25,18 @@ log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def open_database(settings: Settings) -> AsyncIterator[Database]:
+async def open_database(settings: Settings, *, reset: bool = False) -> AsyncIterator[Database]:
+    """`reset` erases the embedded database first, and never an external one."""
     async with AsyncExitStack() as stack:
         if settings.database_url:
             url = settings.database_url.get_secret_value()
         else:
             try:
                 settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-                url = stack.enter_context(embedded_postgres(settings.data_dir / "postgres"))
+                folder = settings.data_dir / "postgres"
+                if reset:
+                    erase_embedded_postgres(folder)
+                url = stack.enter_context(embedded_postgres(folder))
             except OSError as error:
                 raise WinnowError(
                     f"Cannot use the data folder (WINNOW_DATA_DIR): {error}"

@@ -1,5 +1,4 @@
 import asyncio
-import shutil
 import sys
 import threading
 from collections.abc import AsyncIterator
@@ -24,12 +23,10 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 
 async def demo(settings: Settings, language: str, *, reset: bool) -> None:
     folder = settings.data_dir / "demo"
-    if reset:
-        shutil.rmtree(folder, ignore_errors=True)
     own = {"data_dir": folder, "database_url": None, "admin_ids": frozenset({READER_ID})}
     settings = settings.model_copy(update=own)
 
-    async with open_database(settings) as database, open_fetcher(settings) as fetcher:
+    async with open_database(settings, reset=reset) as database, open_fetcher(settings) as fetcher:
         await store_path(settings, database, SAMPLES, shift_to_now=True)
         async with open_recommender(
             settings, database, await load_encoder(settings)
