@@ -1,4 +1,5 @@
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from enum import IntEnum
@@ -74,11 +75,16 @@ def _key(lock: Lock) -> sa.ColumnElement[int]:
     return sa.literal(lock.value, sa.BigInteger)
 
 
+def _without_sqlalchemy_spellings(url: str) -> str:
+    url = re.sub(r"^postgresql\+\w+", "postgresql", url)
+    return re.sub(r"(?<=[?&])ssl=", "sslmode=", url)
+
+
 @asynccontextmanager
 async def connect(url: str) -> AsyncIterator[Database]:
     """Opens a pool on a libpq-style URL, and fails at once if the server cannot be used."""
     # asyncpg reads the URL itself: it knows libpq's options, such as sslmode.
-    dsn = url.replace("postgresql+asyncpg://", "postgresql://", 1)
+    dsn = _without_sqlalchemy_spellings(url.strip())
 
     async def open_connection() -> asyncpg.Connection:
         # Compiling a plan costs more than any of our queries takes to run.
@@ -88,9 +94,16 @@ async def connect(url: str) -> AsyncIterator[Database]:
 
     try:
         await (await open_connection()).close()
-    except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+    except (OSError, asyncpg.PostgresError, asyncpg.ClientConfigurationError) as error:
         cause = str(error) or "it did not answer"
         raise WinnowError(f"Cannot connect to Postgres: {cause}") from None
+    except (ValueError, IndexError, OverflowError, asyncpg.InterfaceError):
+        # These quote the piece of the URL that they stumbled on, which is often the password.
+        raise WinnowError(
+            "WINNOW_DATABASE_URL should look like "
+            "postgresql://user:password@host:5432/database?sslmode=require, "
+            "with any @ : / ? # % in the password percent-encoded."
+        ) from None
 
     engine = create_async_engine(
         "postgresql+asyncpg://",

@@ -19,7 +19,13 @@ async def migrate(database: Database) -> None:
         await lock_until_commit(tx, Lock.MIGRATION)
         await _require_utf8(tx)
         await _require_pgvector(tx)
-        await tx.run_sync(_upgrade)
+        try:
+            await tx.run_sync(_upgrade)
+        except sa.exc.DBAPIError as error:
+            raise WinnowError(
+                "Cannot create Winnow's tables. It needs a database of its own, owned by its user. "
+                f"Postgres said: {error.orig}"
+            ) from None
 
 
 async def _require_utf8(tx: Transaction) -> None:
