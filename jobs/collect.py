@@ -50,16 +50,16 @@ class Collector:
         for feed in due:
             if feed.source_id not in self._waiting:
                 self._waiting.add(feed.source_id)
-                by_host[urlsplit(feed.address).hostname].append(feed)
+                url = urlsplit(feed.address)
+                by_host[url.hostname, url.port].append(feed)
         await asyncio.gather(*map(self._poll_in_turn, by_host.values()))
         await self._report()
 
-    async def absorb(self, tx: Transaction, source_id: int, fetched: Fetched) -> int:
-        """Stores a fetch. Returns the source's id, or that of the source whose twin it is."""
+    async def absorb(self, tx: Transaction, source_id: int, asked: str, fetched: Fetched) -> None:
+        """Stores what was found at the address `asked`, unless it is another source's."""
         now = self.clock()
-        settled_id = await feeds.settle(tx, source_id, fetched.address, fetched.lands_on, now)
-        if settled_id != source_id:
-            return settled_id
+        if not await feeds.settle(tx, source_id, asked, fetched.address, fetched.lands_on, now):
+            return
         if fetched.feed is not None:
             if fetched.feed.title:
                 await sources.set_title(tx, source_id, fetched.feed.title)
@@ -73,7 +73,6 @@ class Collector:
             # Spread out, or feeds that were imported together would be polled together for ever.
             next_poll_at=now + self.interval * self.random.uniform(0.9, 1.1),
         )
-        return source_id
 
     async def _poll_in_turn(self, host_feeds: list[DueFeed]) -> None:
         for feed in host_feeds:
@@ -99,7 +98,7 @@ class Collector:
                 await feeds.record_failure(tx, feed.source_id, error.fault, error.status, retry_at)
             return
         async with self.database.transaction() as tx:
-            await self.absorb(tx, feed.source_id, fetched)
+            await self.absorb(tx, feed.source_id, feed.address, fetched)
         if fetched.feed is not None:
             self.on_new_posts()
 

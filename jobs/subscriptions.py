@@ -41,16 +41,18 @@ async def add_feed(collector: Collector, subscriber: Subscriber, typed_address: 
     """Fetches the address now, and stores it only if a feed is found there."""
     address = _checked(typed_address)
     async with collector.database.transaction() as tx:
-        source = await sources.at(tx, address)
-        # A known address is not fetched again: it may be an old redirect that now serves a forgery.
-        if source and await feeds.has_been_fetched(tx, source.id):
-            is_new = await _subscribe(tx, subscriber, source, collector.clock())
-            return Added(source, is_new, is_empty=False)
+        if source := await sources.at(tx, address):
+            if await feeds.has_been_fetched(tx, source.id):
+                is_new = await _subscribe(tx, subscriber, source, collector.clock())
+                return Added(source, is_new, is_empty=False)
+            # The typed address may be an old redirect that now serves a forgery.
+            address = await feeds.address_of(tx, source.id) or address
 
     fetched = await collector.fetcher.discover(address)
     async with collector.database.transaction() as tx:
         source = await feeds.register(tx, address, _host(address), collector.clock())
-        source = await sources.get(tx, await collector.absorb(tx, source.id, fetched))
+        await collector.absorb(tx, source.id, address, fetched)
+        source = await sources.at(tx, address)
         assert source is not None
         is_new = await _subscribe(tx, subscriber, source, collector.clock())
     collector.on_new_posts()

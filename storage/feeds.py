@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
+from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
+from domain.links import canonical_link
 from domain.sources import Audience, Source, SourceKind
 from storage import events, sources, tables
 from storage.columns import among, digest
@@ -40,6 +42,10 @@ async def register(tx: Transaction, address: str, title: str, now: datetime) -> 
             feeds.insert().values(source_id=source.id, address=address, next_poll_at=now)
         )
     return source
+
+
+async def address_of(tx: Transaction, source_id: int) -> str | None:
+    return (await tx.execute(sa.select(feeds.c.address).filter_by(source_id=source_id))).scalar()
 
 
 async def has_been_fetched(tx: Transaction, source_id: int) -> bool:
@@ -91,20 +97,27 @@ async def record_failure(
 
 
 async def settle(
-    tx: Transaction, source_id: int, address: str, lands_on: str, now: datetime
-) -> int:
-    """Follows a feed to where it was found, so that all ways to one feed are one source.
+    tx: Transaction, source_id: int, asked: str, address: str, lands_on: str, now: datetime
+) -> bool:
+    """Follows a feed from the address `asked` to where it was found, so that all ways to one feed
+    are one source. Returns whether what was found belongs to this source.
 
-    Returns the id of that source. A temporary redirect never gives a feed its target's address:
-    its owner could later serve anything to the readers of that address.
+    A temporary redirect never gives a feed its target's address: its owner could later serve
+    anything to the readers of that address.
     """
     await lock_until_commit(tx, Lock.SOURCES)
+    if await address_of(tx, source_id) != asked:
+        return False  # It moved or was merged while the request was under way.
     source = await sources.get(tx, source_id)
     assert source is not None
     owner = await sources.at(tx, lands_on) or await sources.at(tx, address)
+    has_moved = canonical_link(address) != canonical_link(asked)
+    if owner is None and has_moved and await has_been_fetched(tx, source.id):
+        # Its old posts may be private or forged, so the new address does not inherit them.
+        owner = await register(tx, address, urlsplit(address).hostname or "", now)
     if owner and owner.id != source.id:
         await _merge(tx, source, owner, now)
-        return owner.id
+        return False
     if await sources.at(tx, address) is None:
         await sources.add_address(tx, source.id, address)
     await tx.execute(
@@ -117,7 +130,7 @@ async def settle(
     )
     for twin in (await tx.execute(twins)).all():
         await _merge(tx, Source(*twin), source, now)
-    return source.id
+    return True
 
 
 async def _merge(tx: Transaction, twin: Source, into: Source, now: datetime) -> None:

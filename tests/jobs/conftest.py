@@ -1,0 +1,66 @@
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+import pytest
+import sqlalchemy as sa
+
+from jobs.collect import Collector
+from jobs.subscriptions import Subscriber, add_feed, queue_feeds
+from sources.fetch import Fetcher, FetchLimits
+from sources.opml import Outline
+from storage import readers, sources, tables
+from tests.web_server import WebServer, rss
+
+
+class Site:
+    """A collector on a clock that the test moves, a web server, and two readers."""
+
+    def __init__(self, database, web, fetcher):
+        self.database, self.web = database, web
+        self.now = datetime(2026, 3, 20, 12, tzinfo=UTC)
+        interval = timedelta(minutes=15)
+        self.collector = Collector(
+            database, fetcher, interval, lambda: self.now, Random(0), lambda: None
+        )
+
+    def publish(self, path, *titles, **options):
+        items = [{"title": title, "link": f"https://news.test/{title}"} for title in titles]
+        self.web.serve(path, rss("News", items), **options)
+
+    async def new_reader(self, telegram_id):
+        async with self.database.transaction() as tx:
+            return Subscriber((await readers.admit(tx, telegram_id, "en", self.now)).id, False)
+
+    async def add(self, reader, path):
+        return await add_feed(self.collector, reader, self.web.url(path))
+
+    async def queue(self, reader, *addresses):
+        outlines = [Outline(self.web.url(one) if one[0] == "/" else one, one) for one in addresses]
+        async with self.database.transaction() as tx:
+            return await queue_feeds(tx, reader, outlines, self.now)
+
+    async def collect(self, minutes_later=20):
+        """The paths that the round asked for."""
+        self.now += timedelta(minutes=minutes_later)
+        self.web.requests.clear()
+        await self.collector.run()
+        return [request.path for request in self.web.requests]
+
+    async def sources_of(self, reader):
+        async with self.database.transaction() as tx:
+            return await sources.listing(tx, reader.reader_id, with_catalogue=reader.is_admin)
+
+    async def titles_for(self, reader):
+        ids = [source.id for source in await self.sources_of(reader)]
+        query = sa.select(tables.posts.c.title).where(tables.posts.c.source_id.in_(ids))
+        async with self.database.transaction() as tx:
+            return sorted(await tx.scalars(query))
+
+
+@pytest.fixture
+async def site(database):
+    limits = FetchLimits(host_gap_seconds=0)
+    async with WebServer() as web, Fetcher(lambda: site.now, ["127.0.0.1"], limits) as fetcher:
+        site = Site(database, web, fetcher)
+        site.ann, site.bob = await site.new_reader(1), await site.new_reader(2)
+        yield site

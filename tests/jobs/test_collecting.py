@@ -1,0 +1,179 @@
+import asyncio
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from domain.events import Action, Event
+from jobs.collect import back_off
+from sources.errors import Fault, SourceError
+from sources.fetch import Fetcher, FetchLimits
+from storage import events, outbox
+from tests.web_server import WebServer
+
+
+async def unfollow(site, reader):
+    (source,) = await site.sources_of(reader)
+    async with site.database.transaction() as tx:
+        event = Event(reader.reader_id, site.now, Action.UNFOLLOW, source_id=source.id)
+        await events.append(tx, [event])
+
+
+async def reports(site):
+    async with site.database.transaction() as tx:
+        return [notice.facts for notice in await outbox.take_due(tx, site.now, set(), 10)]
+
+
+async def test_polls_are_conditional_and_wait_their_turn(site):
+    site.publish("/feed", "one", headers={"ETag": '"1"'})
+    await site.add(site.ann, "/feed")
+    assert await site.collect(minutes_later=5) == []
+    for _ in range(2):
+        assert await site.collect() == ["/feed"]
+        assert site.web.requests[0].headers["If-None-Match"] == '"1"'
+    site.publish("/feed", "one", "two", headers={"ETag": '"2"'})
+    await site.collect()
+    assert await site.titles_for(site.ann) == ["one", "two"]
+
+
+async def test_failures_back_off_until_a_success(site):
+    site.publish("/feed", "one")
+    await site.add(site.ann, "/feed")
+    site.publish("/feed", status=500)
+    polled = [len(await site.collect(minutes_later=20)) for _ in range(7)]
+    assert polled == [1, 1, 0, 1, 0, 0, 1]
+    assert (await site.sources_of(site.ann))[0].http_status == 500
+
+    site.publish("/feed", "one")
+    assert await site.collect(minutes_later=120) == await site.collect() == ["/feed"]
+    assert (await site.sources_of(site.ann))[0].fault is None
+
+
+def test_back_off_ends_at_a_day():
+    assert back_off(timedelta(minutes=15), 10_000, None) == timedelta(days=1)
+
+
+async def test_retry_after_is_obeyed(site):
+    site.publish("/feed", status=429, headers={"Retry-After": "7200"})
+    await site.queue(site.ann, "/feed")
+    assert await site.collect() == ["/feed"]
+    assert await site.collect(minutes_later=119) == []
+    assert await site.collect(minutes_later=1) == ["/feed"]
+
+
+async def test_other_feeds_go_on_while_a_server_hangs(site):
+    stored = asyncio.Event()
+    site.publish("/feed", "one")
+    limits = FetchLimits(seconds=2, host_gap_seconds=0)
+    async with WebServer() as slow, Fetcher(lambda: site.now, ["127.0.0.1"], limits) as fetcher:
+        site.collector = replace(site.collector, fetcher=fetcher, on_new_posts=stored.set)
+        slow.hang("/feed")
+        await site.queue(site.ann, slow.url("/feed"), "/feed")
+        round_ = asyncio.create_task(site.collect())
+        await stored.wait()
+        assert [source.fault for source in await site.sources_of(site.ann)] == [None, None]
+        await round_
+    assert [source.fault for source in await site.sources_of(site.ann)] == [Fault.TIMEOUT, None]
+
+
+async def test_only_wanted_feeds_are_fetched(site):
+    assert await site.collect() == []
+    site.publish("/feed", "one")
+    await site.add(site.ann, "/feed")
+    await site.add(site.bob, "/feed")
+    await unfollow(site, site.ann)
+    assert await site.collect() == ["/feed"]
+    await unfollow(site, site.bob)
+    assert await site.collect() == []
+
+
+async def test_an_address_without_a_feed_is_not_kept(site):
+    site.web.serve("/page", "<html><body>Hello</body></html>", "text/html")
+    with pytest.raises(SourceError):
+        await site.add(site.ann, "/page")
+    assert await site.collect() == []
+
+
+async def test_a_batch_gets_one_report(site):
+    site.publish("/big", *map(str, range(200)))
+    site.publish("/small", "one")
+    site.web.redirect("/old", "/small")
+    queued = await site.queue(site.ann, "/big", "/old", "/small", "/big", "/gone", "ftp://a.test")
+    assert (queued.new, queued.known, len(queued.refused)) == (4, 1, 1)
+    await site.collect()
+    failed = [{"title": "/gone", "fault": "http_status", "http_status": 404}]
+    assert await reports(site) == [{"working": 2, "failed": failed}]
+    await site.collect()
+    assert await reports(site) == []
+
+
+@pytest.mark.parametrize("status", [301, 302])
+@pytest.mark.parametrize("paths", [("/a", "/b"), ("/b", "/a")])
+@pytest.mark.parametrize("in_bulk", [False, True])
+async def test_two_ways_to_a_feed_are_one_source(site, status, paths, in_bulk):
+    site.publish("/b", "one")
+    site.web.redirect("/a", "/b", status)
+    for path in paths:
+        await (site.queue if in_bulk else site.add)(site.ann, path)
+    await site.collect()
+    assert await site.titles_for(site.ann) == ["one"]
+    await unfollow(site, site.ann)
+    assert await site.collect() == []
+
+
+async def test_a_catalogue_feed_that_moves_stays_in_the_catalogue(site):
+    admin = replace(site.ann, is_admin=True)
+    site.publish("/old", "one")
+    await site.add(admin, "/old")
+    site.web.redirect("/old", "/new")
+    site.publish("/new", "two")
+    await site.collect()
+    assert await site.collect() == ["/new"]
+    assert await site.titles_for(admin) == ["two"]
+
+
+async def test_a_respelt_address_keeps_its_source(site):
+    site.publish("/feed", "one")
+    await site.add(site.ann, "/feed")
+    site.web.redirect("/feed", "/feed/")
+    site.publish("/feed/", "two")
+    await site.collect()
+    assert await site.collect() == ["/feed/"]
+    assert await site.titles_for(site.ann) == ["one", "two"]
+
+
+@pytest.mark.parametrize("status", [301, 302])
+async def test_a_redirect_carries_no_posts_to_its_target(site, status):
+    site.publish("/genuine", "true")
+    site.publish("/other", "forged")
+    await site.add(site.bob, "/other")
+    site.web.redirect("/other", "/genuine", status)
+    await site.collect()
+    await site.add(site.ann, "/genuine")
+    assert await site.titles_for(site.ann) == ["true"]
+
+
+@pytest.mark.parametrize("status", [301, 302])
+@pytest.mark.parametrize("target_was_fetched", [False, True])
+async def test_a_former_redirect_cannot_speak_for_its_target(site, status, target_was_fetched):
+    site.publish("/genuine", "true")
+    site.web.redirect("/other", "/genuine", status)
+    await (site.add if target_was_fetched else site.queue)(site.ann, "/genuine")
+    await site.add(site.bob, "/other")
+    site.publish("/other", "forged")
+    await site.add(site.bob, "/other")
+    assert await site.collect() == ["/genuine"]
+    assert await site.titles_for(site.ann) == ["true"]
+
+
+async def test_an_answer_that_arrives_after_a_merge_is_dropped(site):
+    site.publish("/genuine", "true")
+    await site.add(site.ann, "/genuine")
+    site.publish("/other", "forged")
+    late = await site.collector.fetcher.discover(site.web.url("/other"))
+    site.web.redirect("/other", "/genuine")
+    source = (await site.add(site.bob, "/other")).source
+    async with site.database.transaction() as tx:
+        await site.collector.absorb(tx, source.id, site.web.url("/other"), late)
+    assert await site.collect() == ["/genuine"]
+    assert await site.titles_for(site.ann) == ["true"]
