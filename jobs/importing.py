@@ -29,8 +29,7 @@ async def import_feed(
     tx: Transaction, feed: Feed, now: datetime, *, shift_to_now: bool
 ) -> Imported:
     dates = [entry.published_at for entry in feed.entries if entry.published_at]
-    newest = max(dates, default=None) if shift_to_now else None
-    dataset_id, shift = await _dataset_of(tx, feed.entries, newest, now)
+    dataset_id, shift = await _dataset_of(tx, feed.entries, dates, now, shift_to_now)
     stored = await _store(tx, dataset_id, feed.title, feed.entries, shift, now)
     return Imported(len(set(stored.post_ids)), stored.new)
 
@@ -39,9 +38,8 @@ async def import_dataset(
     tx: Transaction, dataset: Dataset, now: datetime, *, shift_to_now: bool
 ) -> Imported:
     times = [post.published_at for post in dataset.posts] + [event.time for event in dataset.events]
-    newest = max(times, default=None) if shift_to_now else None
     entries = {post.id: _entry(post) for post in dataset.posts}
-    dataset_id, shift = await _dataset_of(tx, list(entries.values()), newest, now)
+    dataset_id, shift = await _dataset_of(tx, list(entries.values()), times, now, shift_to_now)
 
     by_source = defaultdict(list)
     for post in dataset.posts:
@@ -96,19 +94,24 @@ def _entry(post: PostRecord) -> Entry:
 
 
 async def _dataset_of(
-    tx: Transaction, entries: Sequence[Entry], newest: datetime | None, now: datetime
+    tx: Transaction,
+    entries: Sequence[Entry],
+    times: Sequence[datetime],
+    now: datetime,
+    shift_to_now: bool,
 ) -> tuple[int, timedelta]:
-    """The set that the entries belong to, and its shift, which brings `newest` up to now."""
+    """The set that the entries belong to, and its shift, which never takes `times` past now."""
     await lock_until_commit(tx, Lock.IMPORT)
     known = await datasets.recognise(tx, {entry.keys[0] for entry in entries})
-    wanted = max(now - newest, timedelta()) if newest else timedelta()
+    room = max(now - max(times, default=now), timedelta())
     if known is None:
-        return await datasets.create(tx, wanted), wanted
+        shift = room if shift_to_now else timedelta()
+        return await datasets.create(tx, shift), shift
     dataset_id, shift = known
-    if wanted - shift < RESHIFT_AFTER:
-        return dataset_id, shift
-    await datasets.move(tx, dataset_id, wanted - shift)
-    return dataset_id, wanted
+    if room < shift or (shift_to_now and room - shift >= RESHIFT_AFTER):
+        await datasets.move(tx, dataset_id, room - shift, now)
+        return dataset_id, room
+    return dataset_id, shift
 
 
 async def _store(

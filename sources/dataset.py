@@ -27,6 +27,11 @@ from sources.text import clean_line, clean_text
 T = TypeVar("T")
 
 
+def _from_iso(time: object) -> object:
+    # Pydantic would take "20260301" for seconds since 1970.
+    return datetime.fromisoformat(time.strip()) if isinstance(time, str) else time
+
+
 def _in_utc(time: datetime) -> datetime:
     if not 1 < time.year < 9999:
         raise ValueError("the year is out of range")
@@ -41,7 +46,7 @@ def _post_action(name: object) -> object:
 
 
 _NullAsEmpty = BeforeValidator(lambda text: "" if text is None else text)
-Time = Annotated[datetime, AfterValidator(_in_utc)]
+Time = Annotated[datetime, BeforeValidator(_from_iso), AfterValidator(_in_utc)]
 Name = Annotated[str, AfterValidator(lambda text: text.replace("\0", "").strip())]
 Line = Annotated[str, _NullAsEmpty, AfterValidator(lambda text: clean_line(text)[:MAX_TITLE_CHARS])]
 Text = Annotated[str, _NullAsEmpty, AfterValidator(lambda text: clean_text(text)[:MAX_TEXT_CHARS])]

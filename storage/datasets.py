@@ -40,15 +40,15 @@ async def create(tx: Transaction, shift: timedelta) -> int:
     return int((await tx.execute(statement)).scalar_one())
 
 
-async def move(tx: Transaction, dataset_id: int, by: timedelta) -> None:
-    """Moves the set's posts and events in time."""
+async def move(tx: Transaction, dataset_id: int, by: timedelta, now: datetime) -> None:
+    """Moves the set's posts and events in time. Undated posts, which are recent, stop at `now`."""
     # In seconds: an interval of days would stretch or shrink across a change of summer time.
     exact = sa.func.make_interval(0, 0, 0, 0, 0, 0, by.total_seconds())
     await tx.execute(datasets.update().filter_by(id=dataset_id).values(shift=datasets.c.shift + by))
     await tx.execute(
         posts.update()
         .filter_by(dataset_id=dataset_id)
-        .values(published_at=posts.c.published_at + exact)
+        .values(published_at=sa.func.least(posts.c.published_at + exact, now))
     )
     its_readers = sa.select(readers.c.id).filter_by(dataset_id=dataset_id)
     await tx.execute(
