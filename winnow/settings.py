@@ -1,9 +1,9 @@
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
 from platformdirs import user_data_path
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     HttpUrl,
@@ -22,6 +22,11 @@ PREFIX = "WINNOW_"
 
 def _split(value: object) -> object:
     return value.replace(",", " ").replace(";", " ").split() if isinstance(value, str) else value
+
+
+def _typed_path(value: object) -> object:
+    # `Path.expanduser` raises on a ~name that is no user's.
+    return os.path.expanduser(value.strip()) if isinstance(value, str) else value  # noqa: PTH111
 
 
 def _lower(value: object) -> object:
@@ -45,7 +50,7 @@ class Settings(BaseSettings):
     access: Annotated[Literal["invite", "open"], BeforeValidator(_lower)] = "invite"
     telegram_api_url: HttpUrl = HttpUrl("https://api.telegram.org")
 
-    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+    data_dir: Annotated[Path, BeforeValidator(_typed_path)] = Field(
         default_factory=lambda: user_data_path("winnow")
     )
     database_url: SecretStr | None = None
@@ -70,6 +75,8 @@ def load_settings() -> Settings:
         return Settings()
     except UnicodeDecodeError:
         raise WinnowError("The .env file is not UTF-8. Save it as UTF-8.") from None
+    except OSError as error:
+        raise WinnowError(f"Cannot read the .env file: {error.strerror}") from None
     except ValidationError as error:
         # Without the values, which may be secrets.
         problems = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())

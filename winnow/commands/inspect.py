@@ -31,6 +31,7 @@ async def inspect(settings: Settings, target: str) -> None:
     else:
         lines = [f"{json.dumps(asdict(one), ensure_ascii=False)}\n".encode() for one in content]
     sys.stdout.buffer.writelines(lines)
+    sys.stdout.flush()  # At exit, a closed pipe could no longer end the command quietly.
     if not lines:
         print("It is empty.", file=sys.stderr)
 

@@ -1,0 +1,107 @@
+import asyncio
+import json
+import os
+import sys
+from pathlib import Path
+from subprocess import PIPE
+
+import pytest
+
+from domain.errors import WinnowError
+from sources.dataset import read_dataset
+from storage.embedded import embedded_postgres
+from tests.topic_encoder import TopicEncoder
+from tests.web_server import WebServer, rss
+from winnow.commands import transfer
+from winnow.commands.demo import demo
+from winnow.commands.run import run
+from winnow.settings import Settings
+
+ROOT = Path(__file__).parents[2]
+FEED = rss("Новости", [{"title": "vector<int> & ёж", "link": "https://a.test/1"}] * 2)
+
+
+async def winnow(*arguments, stdout=PIPE, **settings):
+    env = os.environ | {f"WINNOW_{name.upper()}": value for name, value in settings.items()}
+    env |= {"PYTHONPATH": str(ROOT), "LC_ALL": "C"}
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-m", "winnow", *arguments, env=env, stdout=stdout, stderr=PIPE
+    )
+    output, errors = await process.communicate()
+    return process.returncode, (output or b"").decode(), errors.decode()
+
+
+async def test_run_without_a_token_says_how_to_get_one():
+    code, _, errors = await winnow("run")
+    assert code == 1
+    assert "@BotFather" in errors
+
+
+async def test_a_malformed_token_is_not_sent_or_shown():
+    async with WebServer() as telegram:
+        with pytest.raises(WinnowError, match="WINNOW_BOT_TOKEN should look like") as failure:
+            await run(Settings(telegram_api_url=telegram.url()), "hunter2")
+    assert telegram.requests == []
+    assert "hunter2" not in str(failure.value)
+
+
+async def test_inspect_prints_a_feed_and_stores_nothing(tmp_path):
+    async with WebServer() as web:
+        web.serve("/feed", FEED)
+        own = {"allowed_private_hosts": "127.0.0.1", "data_dir": str(tmp_path / "data")}
+        code, output, _ = await winnow("inspect", web.url("/feed"), **own)
+    records = [json.loads(line) for line in output.splitlines()]
+    assert code == 0
+    assert [(one["source"], one["title"]) for one in records] == [
+        ("Новости", "vector<int> & ёж")
+    ] * 2
+    assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.parametrize("command", ["inspect", "export"])
+async def test_a_closed_pipe_ends_a_command_quietly(tmp_path, new_database_url, command):
+    (tmp_path / "inspect").write_bytes(FEED)
+    reading, writing = os.pipe()
+    os.close(reading)
+    url = await new_database_url()
+    _, _, errors = await winnow(command, tmp_path / command, stdout=writing, database_url=url)
+    os.close(writing)
+    assert errors == ""
+
+
+async def test_import_reports_a_bad_path_and_takes_the_rest(
+    tmp_path, new_database_url, monkeypatch, capsys
+):
+    loads = []
+
+    async def load_encoder(settings):
+        loads.append(settings.encoder)
+        return TopicEncoder()
+
+    monkeypatch.setattr(transfer, "load_encoder", load_encoder)
+    settings = Settings(database_url=await new_database_url(), encoder="test")
+    feed, opml, missing = tmp_path / "feed.xml", tmp_path / "list.opml", tmp_path / "missing.xml"
+    feed.write_bytes(FEED)
+    opml.write_text('<opml><outline xmlUrl="https://a.test/"/><outline xmlUrl="ftp://b"/></opml>')
+
+    with pytest.raises(WinnowError, match="1 of 3 paths"):
+        await transfer.import_paths(settings, [missing, feed, opml], shift_to_now=False)
+    output, errors = capsys.readouterr()
+    assert "1 posts, 1 new" in output
+    assert "2 feeds, 1 new" in output
+    assert f"Cannot read {missing}" in errors
+
+    await transfer.import_paths(settings, [feed, opml], shift_to_now=False)
+    assert capsys.readouterr().out.count(", 0 new") == 2
+    assert loads == ["test"]
+
+    await transfer.export(settings, tmp_path / "set")
+    assert [post.title for post in read_dataset(tmp_path / "set").posts] == ["vector<int> & ёж"]
+
+
+async def test_the_demo_is_not_reset_under_another_process(tmp_path):
+    with (
+        embedded_postgres(tmp_path / "demo" / "postgres"),
+        pytest.raises(WinnowError, match="Another Winnow is using"),
+    ):
+        await demo(Settings(data_dir=tmp_path), "en", reset=True)

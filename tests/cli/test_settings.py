@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import pytest
+
+from domain.errors import WinnowError
+from winnow.settings import load_settings
+
+ENV = "WINNOW_BOT_TOKEN=123:abc\nWINNOW_ADMIN_IDS=1,2\nWINNOW_DATA_DIR=/srv/данные\n"
+
+
+@pytest.fixture
+def env_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("WINNOW_DATA_DIR")
+    return tmp_path / ".env"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ENV,
+        "\ufeff" + ENV.replace("\n", "\r\n"),
+        ENV.replace("=", ' = "').replace("\n", '"  # why\n'),
+        ENV.replace("WINNOW", "export WINNOW"),
+        f"# Notes\n\nOTHER=1\nWINNOW_ACCESS=\n{ENV}".rstrip(),
+    ],
+)
+def test_env_files_as_people_save_them(env_file, text):
+    env_file.write_bytes(text.encode())
+    settings = load_settings()
+    assert settings.bot_token.get_secret_value() == "123:abc"
+    assert (settings.admin_ids, settings.access) == ({1, 2}, "invite")
+    assert settings.data_dir == Path("/srv/данные")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1251"])
+def test_an_env_file_in_another_encoding_is_refused(env_file, encoding):
+    env_file.write_bytes(ENV.encode(encoding))
+    with pytest.raises(WinnowError, match="Save it as UTF-8"):
+        load_settings()
+
+
+@pytest.mark.parametrize("text", ["1,2", " 1, 2, ", "1;2", "1 2", "2,1,1\r"])
+def test_lists_are_separated_as_people_separate_them(monkeypatch, text):
+    monkeypatch.setenv("WINNOW_ADMIN_IDS", text)
+    assert load_settings().admin_ids == {1, 2}
+
+
+def test_values_may_be_padded(monkeypatch):
+    monkeypatch.setenv("WINNOW_ACCESS", "Open\r")
+    monkeypatch.setenv("WINNOW_DATA_DIR", " ~/winnow\r")
+    monkeypatch.setenv("WINNOW_ALLOWED_PRIVATE_HOSTS", "nas.lan:8080, 10.0.0.0/8")
+    settings = load_settings()
+    assert (settings.access, settings.data_dir) == ("open", Path.home() / "winnow")
+    assert settings.allowed_private_hosts == ("nas.lan:8080", "10.0.0.0/8")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("WINNOW_ADMIN_IDS", "@ann"),
+        ("WINNOW_ADMIN_IDS", "-1001"),
+        ("WINNOW_ACCESS", "public"),
+        ("WINNOW_TELEGRAM_API_URL", "user:hunter2@proxy"),
+        ("WINNOW_POLL_MINUTES", "nan"),
+        ("WINNOW_KEEP_DAYS", "99999999999"),
+    ],
+)
+def test_a_bad_value_is_named_but_not_quoted(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(WinnowError, match=name) as failure:
+        load_settings()
+    assert value not in str(failure.value)
