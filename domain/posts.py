@@ -41,3 +41,10 @@ class EmbeddedPosts:
     """One unit vector a post."""
     stories: Sequence[int]
     """Posts that tell the same story share a number."""
+
+    def take(self, positions: Sequence[int]) -> "EmbeddedPosts":
+        return EmbeddedPosts(
+            [self.posts[index] for index in positions],
+            self.vectors[list(positions)],
+            [self.stories[index] for index in positions],
+        )

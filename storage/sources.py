@@ -29,6 +29,10 @@ async def get(tx: Transaction, source_id: int) -> Source | None:
     return Source(*row) if row else None
 
 
+async def everything(tx: Transaction) -> list[Source]:
+    return [Source(*row) for row in await tx.execute(SOURCES)]
+
+
 async def at(tx: Transaction, address: str) -> Source | None:
     query = SOURCES.join(source_addresses).where(
         source_addresses.c.address_digest == digest(address)

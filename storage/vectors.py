@@ -63,6 +63,10 @@ async def newest(tx: Transaction, encoder: int, limit: int) -> EmbeddedPosts:
     return await read(tx, query.order_by(posts.c.published_at.desc()).limit(limit))
 
 
+async def oldest_first(tx: Transaction, encoder: int) -> EmbeddedPosts:
+    return await read(tx, select_embedded(encoder).order_by(posts.c.published_at, posts.c.id))
+
+
 async def of_posts(tx: Transaction, encoder: int, post_ids: Sequence[int]) -> EmbeddedPosts:
     return await read(tx, select_embedded(encoder).where(among(posts.c.id, post_ids)))
 

@@ -94,6 +94,34 @@ def inspect(target: Annotated[str, typer.Argument(metavar="FILE_OR_URL")]) -> No
     _until_stopped(inspect(_settings(), target))
 
 
+@app.command()
+def evaluate(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None,
+    variant: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Compare only with this variant; may be repeated."),
+    ] = None,
+    readers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Keep only N readers, drawn at random.")
+    ] = None,
+    samples: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Average the replay over N such draws.")
+    ] = 1,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="For every random choice.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the results.")] = None,
+    scores: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each test event's score.")
+    ] = None,
+) -> None:
+    """Measure the ranking on a data set folder, or on the bot's own ratings."""
+    from winnow.commands.evaluate import Options, evaluate, own_subject
+
+    settings = _settings()
+    options = Options(variant or [], readers, samples, seed, as_json, plot, scores)
+    evaluate(settings, folder or asyncio.run(own_subject(settings)), options)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from copy import copy
 
 import numpy as np
 
@@ -20,6 +21,12 @@ class State:
         self.readers: dict[int, ReaderState] = {}
         """Only those who were loaded. Events of others are passed over."""
         self._is_shared = Column(np.bool_)
+
+    def without_events(self) -> "State":
+        """The same posts and sources, shared and not copied, as if nobody had read anything."""
+        blank = copy(self)
+        blank.readers = {}
+        return blank
 
     def put_sources(self, sources: Iterable[Source]) -> None:
         for source in sources:

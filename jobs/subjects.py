@@ -1,0 +1,77 @@
+"""A data set, or the bot's own database, as something to evaluate on."""
+
+from collections.abc import Callable, Sequence
+
+from datetime import timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domain.errors import WinnowError
+from domain.events import Event
+from domain.posts import OPENING_CHARS, EmbeddedPosts, Post
+from domain.sources import Audience, Source, SourceKind
+from jobs.importing import interest_events
+from recommender.encoder import document
+from recommender.evaluation.subject import Subject
+from recommender.state.recording import Recording
+from sources.dataset import Dataset
+
+Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+
+
+def dataset_subject(dataset: Dataset, embed: Embed) -> Subject:
+    if not dataset.posts:
+        raise WinnowError("The data set has no posts.")
+    records = sorted(dataset.posts, key=lambda post: post.published_at)
+    post_ids = _numbered([post.id for post in records])
+    source_ids = _numbered([post.source for post in records])
+    reader_ids = _numbered(dataset.reader_names())
+    posts = [
+        Post(
+            post_ids[p.id],
+            source_ids[p.source],
+            p.title,
+            p.text[:OPENING_CHARS],
+            p.url,
+            p.published_at,
+        )
+        for p in records
+    ]
+    answers = [
+        Event(reader_ids[e.reader], e.time, e.action, post_ids[e.post], request=e.request)
+        for e in sorted(dataset.events, key=lambda event: event.time)
+    ]
+    # Interests were typed before anything happened.
+    start = min([posts[0].published_at, *(event.time for event in answers[:1])]) - timedelta(
+        seconds=1
+    )
+    recording = Recording(
+        [
+            Source(number, SourceKind.IMPORT, name, Audience.EVERYONE)
+            for name, number in source_ids.items()
+        ],
+        EmbeddedPosts(posts, embed(list(map(document, posts))), [post.id for post in posts]),
+        [*interest_events(dataset.readers, reader_ids, start), *answers],
+    )
+    return Subject(
+        recording,
+        dataset.test_from,
+        reader_names={number: name for name, number in reader_ids.items()},
+        post_names={number: name for name, number in post_ids.items()},
+        tags={post_ids[post.id]: post.tags for post in records if post.tags},
+        wanted_tags={reader_ids[r.reader]: r.wanted_tags for r in dataset.readers if r.wanted_tags},
+    )
+
+
+def database_subject(recording: Recording) -> Subject:
+    return Subject(
+        recording,
+        test_from=None,
+        reader_names={event.reader_id: str(event.reader_id) for event in recording.events},
+        post_names={post.id: str(post.id) for post in recording.posts.posts},
+    )
+
+
+def _numbered(names: Sequence[str]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(dict.fromkeys(names), 1)}

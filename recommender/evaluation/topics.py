@@ -1,0 +1,98 @@
+"""Readers whose wanted tags are known, on a catalogue that stands still."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from domain.cards import Pick
+from domain.events import Action, Event
+from recommender.arrays import Mask
+from recommender.evaluation.metrics import DEPTH, auc, top_of_list
+from recommender.evaluation.results import Measurement, segments_of
+from recommender.evaluation.subject import Subject
+from recommender.ranking.ranker import Ranker
+from recommender.state.fold import State
+from recommender.state.reader import ReaderState
+
+SIMULATED_CARDS = 30
+
+
+class TopicReaders:
+    def __init__(self, subject: Subject, seed: int) -> None:
+        recording = subject.recording
+        self._subject = subject
+        self._seed = seed
+        self._state = recording.empty_state()
+        self._state.put_posts(recording.posts)
+        self._now = recording.posts.posts[-1].published_at
+        tags = [set(subject.tags.get(post.id, ())) for post in recording.posts.posts]
+        by_reader = {
+            reader: np.array(
+                [[not has.isdisjoint(topic) for has in tags] for topic in topics], bool
+            )
+            for reader, topics in subject.wanted_tags.items()
+        }
+        self._relevant: dict[int, Mask] = {
+            reader: topics
+            for reader, topics in by_reader.items()
+            if topics.any() and not topics.any(axis=0).all()
+        }
+        """A line for each of a reader's topics."""
+
+    @property
+    def count(self) -> int:
+        return len(self._relevant)
+
+    @property
+    def chance(self) -> float:
+        """The precision of random cards."""
+        return float(np.mean([topics.any(axis=0).mean() for topics in self._relevant.values()]))
+
+    def from_typed_text(self, ranker: Ranker) -> Iterator[Measurement]:
+        """The first ten cards, and the order of all posts, from the interests alone."""
+        catalogue = self._state.catalogue
+        for reader_id, topics in self._relevant.items():
+            reader, relevant = self._as_typed(reader_id), topics.any(axis=0)
+            ranker.understanding.prepare(list(reader.preferences.interests.values()), [])
+            request = ranker.request(self._state, reader, self._now, self._random(reader_id))
+            cards = catalogue.rows(pick.post_id for pick in ranker.picks(request, DEPTH))
+            scores = ranker.pipeline.score(request, np.arange(len(catalogue)))
+            metrics = {"AUC": auc(scores, relevant)} | top_of_list(
+                relevant[cards], int(relevant.sum())
+            )
+            metrics["coverage"] = float(topics[:, cards].any(axis=1).mean())
+            if request.interests:
+                metrics["drift"] = float(np.mean([one.drift for one in request.interests]))
+            yield Measurement(reader_id, segments_of(reader), metrics)
+
+    def from_ratings(self, ranker: Ranker) -> dict[int, list[bool]]:
+        """Each reader types nothing, likes what is relevant and dislikes the rest."""
+        return {
+            reader: [hit for _, hit in self._session(ranker, ReaderState(reader), SIMULATED_CARDS)]
+            for reader in self._relevant
+        }
+
+    def _session(
+        self, ranker: Ranker, reader: ReaderState, cards: int
+    ) -> Iterator[tuple[Pick, bool]]:
+        """Cards one at a time, as the bot serves them, to a reader who is alone on the bot."""
+        state: State = self._state.without_events()
+        state.readers[reader.id] = reader
+        relevant, random = self._relevant[reader.id].any(axis=0), self._random(reader.id)
+        for _ in range(cards):
+            for pick in ranker.picks(ranker.request(state, reader, self._now, random), 1):
+                is_hit = bool(relevant[state.catalogue.row_of[pick.post_id]])
+                for action in (Action.SHOWN, Action.LIKE if is_hit else Action.DISLIKE):
+                    state.apply(
+                        Event(reader.id, self._now, action, pick.post_id, text=pick.interest)
+                    )
+                yield pick, is_hit
+
+    def _as_typed(self, reader_id: int) -> ReaderState:
+        events = self._subject.recording.events
+        return ReaderState.after(
+            reader_id, (e for e in events if e.reader_id == reader_id and e.post_id is None)
+        )
+
+    def _random(self, reader_id: int) -> np.random.Generator:
+        return np.random.default_rng([self._seed, reader_id])

@@ -1,0 +1,106 @@
+"""A recorded log, and the walk through it that shows each request only its past."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import groupby
+
+import numpy as np
+
+from domain.events import ANSWERS, Action, Event
+from domain.posts import EmbeddedPosts
+from domain.sources import Source
+from recommender.arrays import Rows
+from recommender.state.fold import State
+from recommender.state.reader import ReaderState
+
+
+@dataclass(frozen=True)
+class Recording:
+    sources: Sequence[Source]
+    posts: EmbeddedPosts
+    """Oldest first."""
+    events: Sequence[Event]
+    """Oldest first."""
+
+    def before(self, time: datetime) -> "Recording":
+        return replace(self, events=[event for event in self.events if event.time < time])
+
+    def of_readers(self, reader_ids: Collection[int]) -> "Recording":
+        return replace(
+            self, events=[event for event in self.events if event.reader_id in reader_ids]
+        )
+
+    def empty_state(self) -> State:
+        state = State(self.posts.vectors.shape[1])
+        state.put_sources(self.sources)
+        return state
+
+
+@dataclass(frozen=True, slots=True)
+class Showing:
+    """Posts that one reader was shown at one moment, each with the answer that it got."""
+
+    reader_id: int
+    time: datetime
+    answers: list[Event]
+
+    def actions(self) -> list[Action]:
+        return [answer.action for answer in self.answers]
+
+
+def showings(events: Sequence[Event]) -> list[Showing]:
+    """In time order. A card that was never answered says nothing, and is left out.
+
+    Where the log says when a card was shown, that is its moment and its last answer is its label.
+    Where the log has requests, answers outside one are history that nobody recommended.
+    """
+    has_requests = any(event.request for event in events)
+    shown_at: dict[tuple[int, int | None], datetime] = {}
+    last_answers: dict[tuple[int, int | None, datetime], Event] = {}
+    for event in events:
+        card = event.reader_id, event.post_id
+        if event.action is Action.SHOWN:
+            shown_at.setdefault(card, event.time)
+        elif event.action in ANSWERS and (event.request or card in shown_at or not has_requests):
+            last_answers[*card, shown_at.get(card, event.time)] = event
+    grouped = defaultdict(list)
+    for (reader_id, _, time), answer in last_answers.items():
+        if answer.action is not Action.UNRATE:
+            grouped[time, reader_id].append(answer)
+    return [Showing(reader, time, answers) for (time, reader), answers in sorted(grouped.items())]
+
+
+def walk(
+    recording: Recording, stops: Sequence[Showing]
+) -> Iterator[tuple[State, ReaderState, Showing, Rows]]:
+    """Folds the log, and stops at each showing before any event of that moment is applied."""
+    state, posts = recording.empty_state(), recording.posts
+    published = [post.published_at for post in posts.posts]
+    position = {post.id: index for index, post in enumerate(posts.posts)}
+    is_folded = np.zeros(len(published), bool)
+    due = 0
+    pending = iter(stops)
+    stop = next(pending, None)
+
+    for time, group in groupby(recording.events, key=lambda event: event.time):
+        if stop is None:
+            return
+        events = list(group)
+        newly_due = range(due, due := max(due, bisect_right(published, time)))
+        # A post that is answered before its stated date evidently exists already.
+        mentioned = (position[event.post_id] for event in events if event.post_id in position)
+        if arrivals := sorted({i for i in (*newly_due, *mentioned) if not is_folded[i]}):
+            is_folded[arrivals] = True
+            state.put_posts(posts.take(arrivals))
+        for event in events:
+            if event.reader_id not in state.readers:
+                state.readers[event.reader_id] = ReaderState(event.reader_id)
+        while stop and stop.time <= time:
+            rows = state.catalogue.rows(answer.post_id or 0 for answer in stop.answers)
+            yield state, state.readers[stop.reader_id], stop, rows
+            stop = next(pending, None)
+        for event in events:
+            state.apply(event)

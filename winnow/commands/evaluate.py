@@ -1,0 +1,116 @@
+import asyncio
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domain.errors import WinnowError
+from jobs.subjects import Embed, database_subject, dataset_subject
+from recommender.encoder import Encoder
+from recommender.evaluation import report
+from recommender.evaluation.contenders import SERVED, Contenders
+from recommender.evaluation.embedding_cache import EmbeddingCache
+from recommender.evaluation.evaluate import Evaluation, replay_table
+from recommender.evaluation.replay import Replay
+from recommender.evaluation.subject import Subject
+from recommender.worker.history import read_recording
+from sources.dataset import read_dataset
+from winnow.progress import progress_bar
+from winnow.settings import Settings
+from winnow.wiring import language_model, load_encoder, open_database
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Options:
+    variants: Sequence[str]
+    readers: int | None
+    samples: int
+    seed: int
+    as_json: bool
+    plot: Path | None
+    scores: Path | None
+
+    def __post_init__(self) -> None:
+        """Fails now, and not after minutes of work."""
+        if self.samples > 1 and (self.readers is None or self.scores):
+            raise WinnowError("--samples needs --readers, and does not go with --scores.")
+        for path in filter(None, (self.plot, self.scores)):
+            if path.is_dir() or not path.parent.is_dir():
+                raise WinnowError(f"Cannot write {path}: name a file in a folder that exists.")
+        if self.plot and self.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise WinnowError("--plot needs a file that ends in .png, .svg or .pdf.")
+
+
+async def own_subject(settings: Settings) -> Subject:
+    async with open_database(settings) as database:
+        recording = await read_recording(database, settings.encoder)
+    if not recording.posts.posts:
+        raise WinnowError("The bot's database has no posts to evaluate on. Name a data set folder.")
+    return database_subject(recording)
+
+
+def evaluate(settings: Settings, source: Path | Subject, options: Options) -> None:
+    dataset = read_dataset(source) if isinstance(source, Path) else source
+    encoder = asyncio.run(load_encoder(settings))
+    subject = (
+        dataset
+        if isinstance(dataset, Subject)
+        else dataset_subject(dataset, _embedder(settings, encoder))
+    )
+
+    audiences = [subject]
+    if options.readers:
+        random = np.random.default_rng(options.seed)
+        audiences = [subject.with_audience(options.readers, random) for _ in range(options.samples)]
+    variants = [name.strip().lower() for names in options.variants for name in names.split(",")]
+    runs = [
+        Evaluation(
+            Contenders(audience, encoder, settings.interests, language_model(settings)),
+            variants,
+            options.seed,
+            log.info,
+        )
+        for audience in audiences
+    ]
+    tables = runs[0].topics()
+    replays = [run.replay() for run in runs]
+    tables += replay_table(replays, options.seed)
+    if options.scores:
+        _write_scores(options.scores, replays[0], subject)
+    if not tables:
+        raise WinnowError(
+            "There is nothing to measure: no reader has wanted_tags, or both a like and a dislike "
+            "among the later events."
+        )
+    print(report.as_json(tables) if options.as_json else report.as_text(tables))
+    if options.plot:
+        report.plot(tables, options.plot)
+
+
+def _embedder(settings: Settings, encoder: Encoder) -> Embed:
+    cache = EmbeddingCache(settings.data_dir / "embeddings", encoder)
+
+    def embed(texts: Sequence[str]) -> NDArray[np.float32]:
+        with progress_bar("Embedding", len(cache.missing(texts))) as advance:
+            return cache.documents(texts, advance)
+
+    return embed
+
+
+def _write_scores(path: Path, replay: Replay, subject: Subject) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        for answer, score in zip(replay.answers, replay.scores[SERVED].tolist(), strict=True):
+            line = {
+                "reader": subject.reader_names[answer.reader_id],
+                "post": subject.post_names[answer.post_id or 0],
+                "time": answer.time.isoformat().replace("+00:00", "Z"),
+                "request": answer.request,
+                "score": score,
+            }
+            print(json.dumps(line, ensure_ascii=False), file=file)
