@@ -3,13 +3,21 @@ from enum import StrEnum
 
 
 class Motive(StrEnum):
-    """The main reason for a card, as the reader is told it."""
+    """A reason for a card, as the reader is told it."""
 
     INTEREST = "interest"
     NEAR_INTEREST = "near_interest"
+    FOLLOWED = "followed"
     LIKES = "likes"
-    FRESH = "fresh"
+    COMMUNITY = "community"
+    TRENDING = "trending"
+    LITTLE_SEEN = "little_seen"
     EXPLORATION = "exploration"
+    FRESH = "fresh"
+    UNREAD = "unread"
+    """Nothing else speaks for the post: it is the best of what is left."""
+    REQUESTED = "requested"
+    """The reader asked to see a hidden post."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +26,13 @@ class Pick:
 
     post_id: int
     motive: Motive
+    """The main reason."""
     interest: str | None
     """The typed interest that the post matched."""
     candidate_source: str
     model: str
+    other_motives: tuple[Motive, ...] = ()
+    similar_post_id: int | None = None
+    """With the motive LIKES, the liked post that this one is most like."""
+    also_in: int = 0
+    """How many other sources that the reader may see tell the same story."""

@@ -4,23 +4,47 @@ from enum import StrEnum
 
 
 class Action(StrEnum):
+    # About a post.
     SHOWN = "shown"
     LIKE = "like"
     DISLIKE = "dislike"
     SKIP = "skip"
     UNRATE = "unrate"
+    SAVE = "save"
+    UNSAVE = "unsave"
+    REPORT = "report"
+    UNREPORT = "unreport"
+    # About a source, and the post too if it was done from a card.
     FOLLOW = "follow"
     UNFOLLOW = "unfollow"
+    MUTE = "mute"
+    UNMUTE = "unmute"
+    # Adding a source by its address, which alone gives access to a private one.
+    SUBSCRIBE = "subscribe"
+    UNSUBSCRIBE = "unsubscribe"
+    # About the event's text.
     ADD_INTEREST = "add_interest"
     DROP_INTEREST = "drop_interest"
     ADD_EXCLUSION = "add_exclusion"
     DROP_EXCLUSION = "drop_exclusion"
+    MUTE_DOMAIN = "mute_domain"
+    UNMUTE_DOMAIN = "unmute_domain"
+    ADD_LANGUAGE = "add_language"
+    DROP_LANGUAGE = "drop_language"
 
 
 ANSWERS = frozenset({Action.LIKE, Action.DISLIKE, Action.SKIP, Action.UNRATE})
 """What a reader can say about a card. Each supersedes the one before it."""
 
-POST_ACTIONS = ANSWERS | {Action.SHOWN}
+UNDOING = {
+    Action.SAVE: Action.UNSAVE,
+    Action.REPORT: Action.UNREPORT,
+    Action.FOLLOW: Action.UNFOLLOW,
+    Action.MUTE: Action.UNMUTE,
+}
+"""What else a card offers, each with the action that takes it back."""
+
+POST_ACTIONS = ANSWERS | {Action.SHOWN, *UNDOING, *UNDOING.values()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,5 +57,6 @@ class Event:
     post_id: int | None = None
     source_id: int | None = None
     text: str | None = None
+    """For a shown post, the interest that it was shown for."""
     request: str | None = None
     """Shared by posts that were shown together."""

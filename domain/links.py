@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 from urllib.parse import parse_qsl, quote, unquote_to_bytes, urlencode, urlsplit
 
 _TRACKING_PARAMETER = re.compile(
@@ -27,3 +28,12 @@ def _meaningful_parameters(query: str) -> list[tuple[str, str]]:
     # Old sites escape windows-1251 bytes, which must stay distinct although they are not UTF-8.
     pairs = parse_qsl(query, keep_blank_values=True, errors="surrogateescape")
     return [(name, value) for name, value in pairs if not _TRACKING_PARAMETER.fullmatch(name)]
+
+
+def domain_of(url: str) -> str:
+    """The site that a link leads to, as a reader would mute it. Empty if there is none."""
+    with suppress(ValueError):
+        return (
+            (urlsplit(url).hostname or "").removeprefix("www.").rstrip(".").encode("idna").decode()
+        )
+    return ""

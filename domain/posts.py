@@ -32,6 +32,9 @@ class Post:
     text: str
     url: str | None
     published_at: datetime
+    # Found when the post is embedded.
+    language: str | None = None
+    is_advert: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ class Audience(StrEnum):
     """Who may see a source's posts, or anything derived from them."""
 
     EVERYONE = "everyone"
-    FOLLOWERS = "followers"
+    SUBSCRIBERS = "subscribers"
     NOBODY = "nobody"
 
 

@@ -1,7 +1,6 @@
 """A data set, or the bot's own database, as something to evaluate on."""
 
 from collections.abc import Callable, Sequence
-
 from datetime import timedelta
 
 import numpy as np

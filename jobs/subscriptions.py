@@ -84,9 +84,11 @@ async def _subscribe(
     if subscriber.is_admin or subscriber.reader_id is None:
         await sources.set_audience(tx, source.id, Audience.EVERYONE)
         return source.audience is not Audience.EVERYONE
-    if await events.is_following(tx, subscriber.reader_id, source.id):
+    if await events.is_subscribed(tx, subscriber.reader_id, source.id):
         return False
-    await events.append(tx, [Event(subscriber.reader_id, now, Action.FOLLOW, source_id=source.id)])
+    await events.append(
+        tx, [Event(subscriber.reader_id, now, Action.SUBSCRIBE, source_id=source.id)]
+    )
     return True
 
 

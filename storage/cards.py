@@ -35,7 +35,7 @@ _CARDS: Query = sa.select(
     *cards.c["id", "post_id", "motive", "interest", "message_id", "was_refused", "answered_by"],
     *posts.c["title", "text", "url", "published_at", "source_id"],
     sources.c.title,
-).select_from(cards.join(posts).join(sources))
+).select_from(cards.join(posts, posts.c.id == cards.c.post_id).join(sources))
 
 
 async def _latest(

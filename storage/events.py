@@ -46,7 +46,8 @@ async def about_posts(tx: Transaction, post_ids: Sequence[int]) -> list[Event]:
 
 async def preferences(tx: Transaction, reader_id: int) -> Preferences:
     folded = Preferences()
-    for event in await read(tx, events.c.reader_id == reader_id, events.c.post_id.is_(None)):
+    is_wish = events.c.post_id.is_(None) | events.c.source_id.is_not(None)
+    for event in await read(tx, events.c.reader_id == reader_id, is_wish):
         folded.apply(event)
     return folded
 
@@ -62,22 +63,22 @@ async def last_answer(tx: Transaction, reader_id: int, post_id: int) -> Action |
     return (await tx.execute(query)).scalar()
 
 
-def follows() -> sa.Subquery:
-    """The (reader_id, source_id) pairs whose last word is a follow."""
+def subscriptions() -> sa.Subquery:
+    """The (reader_id, source_id) pairs whose last word is a subscription."""
     later = events.alias("later")
     superseded = sa.exists().where(
         later.c.source_id == events.c.source_id,
         later.c.reader_id == events.c.reader_id,
-        later.c.action.in_([Action.FOLLOW, Action.UNFOLLOW]),
+        later.c.action.in_([Action.SUBSCRIBE, Action.UNSUBSCRIBE]),
         later.c.id > events.c.id,
     )
     return (
         sa.select(events.c.reader_id, events.c.source_id)
-        .where(events.c.source_id.is_not(None), events.c.action == Action.FOLLOW, ~superseded)
-        .subquery("follows")
+        .where(events.c.source_id.is_not(None), events.c.action == Action.SUBSCRIBE, ~superseded)
+        .subquery("subscriptions")
     )
 
 
-async def is_following(tx: Transaction, reader_id: int, source_id: int) -> bool:
-    query = sa.select(follows()).filter_by(reader_id=reader_id, source_id=source_id)
+async def is_subscribed(tx: Transaction, reader_id: int, source_id: int) -> bool:
+    query = sa.select(subscriptions()).filter_by(reader_id=reader_id, source_id=source_id)
     return (await tx.execute(query)).first() is not None

@@ -26,16 +26,16 @@ class DueFeed:
 
 
 def is_wanted() -> sa.ColumnElement[bool]:
-    """In the catalogue, or followed by somebody."""
+    """In the catalogue, or added by some reader."""
     audience = tables.sources.c.audience
-    is_followed = tables.sources.c.id.in_(sa.select(events.follows().c.source_id))
-    return (audience == Audience.EVERYONE) | ((audience == Audience.FOLLOWERS) & is_followed)
+    has_subscriber = tables.sources.c.id.in_(sa.select(events.subscriptions().c.source_id))
+    return (audience == Audience.EVERYONE) | ((audience == Audience.SUBSCRIBERS) & has_subscriber)
 
 
 async def register(tx: Transaction, address: str, title: str, now: datetime) -> Source:
-    """The feed's source. A new one is private, and is not polled until somebody follows it."""
+    """The feed's source. A new one is private, and is not polled until somebody subscribes."""
     source, is_new = await sources.find_or_create(
-        tx, SourceKind.FEED, address, title, Audience.FOLLOWERS
+        tx, SourceKind.FEED, address, title, Audience.SUBSCRIBERS
     )
     if is_new:
         await tx.execute(

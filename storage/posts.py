@@ -1,15 +1,15 @@
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import sqlalchemy as sa
 
-from domain.posts import Entry, Post
+from domain.posts import Entry
 from storage.columns import among, digest
 from storage.database import Transaction
 from storage.tables import post_keys, posts, sources, vectors
 
-POST_COLUMNS = [posts.c[field.name] for field in fields(Post)]
+POST_COLUMNS = list(posts.c["id", "source_id", "title", "text", "url", "published_at"])
 
 
 @dataclass(frozen=True, slots=True)

@@ -88,14 +88,16 @@ async def merge(tx: Transaction, twin: Source, into: Source, now: datetime) -> N
         .where(source_addresses.c.source_id == twin.id)
         .values(source_id=into.id)
     )
-    follows = events.follows()
-    followers = await tx.scalars(sa.select(follows.c.reader_id).filter_by(source_id=twin.id))
-    moves = [(Action.UNFOLLOW, twin.id), (Action.FOLLOW, into.id)]
+    subscriptions = events.subscriptions()
+    subscribers = await tx.scalars(
+        sa.select(subscriptions.c.reader_id).filter_by(source_id=twin.id)
+    )
+    moves = [(Action.UNSUBSCRIBE, twin.id), (Action.SUBSCRIBE, into.id)]
     await events.append(
         tx,
         [
             Event(reader_id, now, action, source_id=source_id)
-            for reader_id in followers
+            for reader_id in subscribers
             for action, source_id in moves
         ],
     )
@@ -106,10 +108,10 @@ async def merge(tx: Transaction, twin: Source, into: Source, now: datetime) -> N
 
 async def listing(tx: Transaction, reader_id: int, *, with_catalogue: bool) -> list[Listed]:
     """The sources that a reader added and, for an admin, the catalogue. Failing ones come first."""
-    follows = events.follows()
+    subscriptions = events.subscriptions()
     is_shared = sources.c.audience == Audience.EVERYONE
     wanted: sa.ColumnElement[bool] = sources.c.id.in_(
-        sa.select(follows.c.source_id).filter_by(reader_id=reader_id)
+        sa.select(subscriptions.c.source_id).filter_by(reader_id=reader_id)
     )
     if with_catalogue:
         wanted |= is_shared

@@ -2,7 +2,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from domain.cards import Motive
 from domain.events import Action
@@ -187,6 +187,11 @@ vectors = sa.Table(
     _part_of("encoder_id", "encoders", primary_key=True),
     sa.Column("vector", HALFVEC(), nullable=False),
     sa.Column("story", sa.BigInteger, nullable=False),
+    sa.Column("language", sa.Text),
+    _flag("is_advert"),
+    # What was embedded, where stripping the source's boilerplate made it differ from the post.
+    sa.Column("own_title", sa.Text),
+    sa.Column("own_text", sa.Text),
     written_by(),
 )
 
@@ -216,6 +221,9 @@ cards = sa.Table(
     sa.Column("interest", sa.Text),
     sa.Column("candidate_source", sa.Text, nullable=False),
     sa.Column("model", sa.Text, nullable=False),
+    sa.Column("other_motives", ARRAY(sa.Text), nullable=False),
+    _mention("similar_post_id", "posts", index=True),
+    sa.Column("also_in", sa.Integer, nullable=False),
     sa.Column("message_id", sa.BigInteger),
     _flag("was_refused"),
     # Inbox ids, which let a replayed update see what it has done already.
@@ -224,6 +232,17 @@ cards = sa.Table(
     sa.UniqueConstraint("reader_id", "post_id"),
     sa.Index(None, "reader_id", "message_id"),
     sa.Index(None, "reader_id", "caused_by"),
+)
+
+models = sa.Table(
+    "models",
+    metadata,
+    _id(),
+    _part_of("encoder_id", "encoders"),
+    sa.Column("created_at", Time, nullable=False),
+    sa.Column("trial", JSONB, nullable=False),
+    sa.Column("artefact", sa.LargeBinary),
+    _flag("was_rolled_back"),
 )
 
 inbox = sa.Table(

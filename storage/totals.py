@@ -36,7 +36,7 @@ async def read(tx: Transaction, now: datetime) -> Totals:
     query: Query = sa.select(
         _count(readers, is_real),
         _count(sources, sources.c.audience == Audience.EVERYONE),
-        _count(sources, sources.c.audience == Audience.FOLLOWERS, is_wanted()),
+        _count(sources, sources.c.audience == Audience.SUBSCRIBERS, is_wanted()),
         _count(sources.join(feeds), feeds.c.fault.is_not(None), is_wanted()),
         _count(posts),
         _count(posts, posts.c.stored_at > today),

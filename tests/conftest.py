@@ -34,6 +34,10 @@ async def new_database_url(tmp_path_factory):
             await connection.close()
             return server_url.replace("@/postgres?", f"@/{name}?")
 
+        connection = await asyncpg.connect(server_url)
+        for statement in ("ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()"):
+            await connection.execute(statement)
+        await connection.close()
         async with connect(await create("template0", "migrated")) as template:
             await migrate(template)
         yield create

@@ -65,12 +65,12 @@ async def remove(
     if source:
         async with database.transaction() as tx:
             channel = await channels.of_source(tx, source.id)
-            if await events.is_following(tx, reader.id, source.id):
-                unfollow = Event(reader.id, clock(), Action.UNFOLLOW, source_id=source.id)
-                await events.append(tx, [unfollow])
+            if await events.is_subscribed(tx, reader.id, source.id):
+                unsubscribe = Event(reader.id, clock(), Action.UNSUBSCRIBE, source_id=source.id)
+                await events.append(tx, [unsubscribe])
             if is_admin and not channel:
                 # Readers who added it themselves keep it.
-                await sources.set_audience(tx, source.id, Audience.FOLLOWERS)
+                await sources.set_audience(tx, source.id, Audience.SUBSCRIBERS)
         if is_admin and channel:
             await disconnect(bot, database, channel)
         listed.remove(source)

@@ -103,6 +103,17 @@ def upgrade() -> None:
     op.create_index("feeds_lands_on_digest_idx", "feeds", ["lands_on_digest"])
     op.create_index("feeds_next_poll_at_idx", "feeds", ["next_poll_at"])
     op.create_table(
+        "models",
+        sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
+        sa.Column("encoder_id", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("trial", postgresql.JSONB(), nullable=False),
+        sa.Column("artefact", sa.LargeBinary()),
+        sa.Column("was_rolled_back", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.ForeignKeyConstraint(["encoder_id"], ["encoders.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "posts",
         sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
         sa.Column("source_id", sa.BigInteger(), nullable=False),
@@ -152,18 +163,23 @@ def upgrade() -> None:
         sa.Column("interest", sa.Text()),
         sa.Column("candidate_source", sa.Text(), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("other_motives", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("similar_post_id", sa.BigInteger()),
+        sa.Column("also_in", sa.Integer(), nullable=False),
         sa.Column("message_id", sa.BigInteger()),
         sa.Column("was_refused", sa.Boolean(), server_default=sa.text("false"), nullable=False),
         sa.Column("caused_by", sa.BigInteger(), nullable=False),
         sa.Column("answered_by", sa.BigInteger()),
         sa.ForeignKeyConstraint(["post_id"], ["posts.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["reader_id"], ["readers.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["similar_post_id"], ["posts.id"], ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("reader_id", "post_id"),
     )
     op.create_index("cards_post_id_idx", "cards", ["post_id"])
     op.create_index("cards_reader_id_caused_by_idx", "cards", ["reader_id", "caused_by"])
     op.create_index("cards_reader_id_message_id_idx", "cards", ["reader_id", "message_id"])
+    op.create_index("cards_similar_post_id_idx", "cards", ["similar_post_id"])
     op.create_table(
         "drafts",
         sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
@@ -234,6 +250,10 @@ def upgrade() -> None:
         sa.Column("encoder_id", sa.BigInteger(), nullable=False),
         sa.Column("vector", HALFVEC(), nullable=False),
         sa.Column("story", sa.BigInteger(), nullable=False),
+        sa.Column("language", sa.Text()),
+        sa.Column("is_advert", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("own_title", sa.Text()),
+        sa.Column("own_text", sa.Text()),
         sa.Column("txid", Xid8(), server_default=sa.text("pg_current_xact_id()"), nullable=False),
         sa.ForeignKeyConstraint(["encoder_id"], ["encoders.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["post_id"], ["posts.id"], ondelete="CASCADE"),

@@ -4,6 +4,7 @@ import numpy as np
 
 from domain.posts import EmbeddedPosts, Post
 from recommender.arrays import Column, Floats, Integers, Rows
+from recommender.state.fingerprints import Fingerprint, fingerprints
 from recommender.state.space import Space
 from recommender.state.word_index import WordIndex
 
@@ -26,6 +27,7 @@ class Catalogue:
         self._source_ids = Column(np.int64)
         self._stories = Column(np.int64)
         self._published = Column(np.float64)
+        self._fingerprints = Column(np.int64, len(Fingerprint))
         self._uncalibrated = 0
 
     def __len__(self) -> int:
@@ -48,6 +50,10 @@ class Catalogue:
         """In seconds since the epoch."""
         return self._published.values
 
+    @property
+    def fingerprints(self) -> Integers:
+        return self._fingerprints.values
+
     def rows(self, post_ids: Iterable[int]) -> Rows:
         """The rows of those that are here."""
         row_of = self.row_of
@@ -64,6 +70,7 @@ class Catalogue:
         self._source_ids.put(rows, [post.source_id for post in posts])
         self._published.put(rows, [post.published_at.timestamp() for post in posts])
         self._stories.put(rows, batch.stories)
+        self._fingerprints.put(rows, fingerprints(posts))
         self.space.put(rows, batch.vectors)
         self.words.put(rows, posts)
         self.version = object()

@@ -42,6 +42,6 @@ class State:
 
     def visible_to(self, reader: ReaderState) -> Mask:
         may_see = self._is_shared.values.copy()
-        for source_id in reader.preferences.followed:
+        for source_id in reader.preferences.subscribed:
             may_see[source_id] = self.sources[source_id].audience is not Audience.NOBODY
         return may_see[self.catalogue.source_ids]

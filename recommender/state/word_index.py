@@ -26,6 +26,7 @@ class WordIndex:
         self._counts = Column(np.float32, SLOTS)
         self._saturated = Column(np.float32, SLOTS)
         self._bags = Column(np.float32, SLOTS)
+        self._frequency = Column(np.int64)
         self._idf = Column(np.float32)
         self._linking_idf = Column(np.float32)
         self._mean_bag = Column(np.float32)
@@ -39,13 +40,9 @@ class WordIndex:
         for index, (row, post) in enumerate(zip(rows.tolist(), posts, strict=True)):
             title, text = stems(post.title), stems(post.text)
             self._texts[row] = f" {' '.join(title)} \n {' '.join(text)} "
-            tally = Counter(title * TITLE_WEIGHT + text[:LEAD_WORDS])
-            used = min(len(tally), SLOTS)
-            terms[index, :used] = [
-                known.setdefault(term, len(known)) for term in islice(tally, used)
-            ]
-            counts[index, :used] = list(islice(tally.values(), used))
+            terms[index], counts[index] = _slots(title, text, known)
         self._idf.put(np.arange(len(self._idf.values), len(known)), self._rarest)
+        self._frequency.grow(len(known))
         self._linking_idf.grow(len(known))
         self._mean_bag.grow(len(known))
         self._terms.put(rows, terms)
@@ -56,7 +53,8 @@ class WordIndex:
         size = len(self._texts)
         frequency = np.bincount(self._terms.values.ravel(), minlength=len(self._term_ids))
         frequency[0] = size
-        self._idf.values[:] = np.log1p((size - frequency + 0.5) / (frequency + 0.5))
+        self._frequency.values[:] = frequency
+        self._idf.values[:] = _idf(frequency, size)
         # A word that only one post has cannot link two posts.
         self._linking_idf.values[:] = self._idf.values * (frequency > 1)
         self._rarest = float(np.log1p((size - 0.5) / 1.5))
@@ -89,6 +87,30 @@ class WordIndex:
     def bags(self, rows: Rows | slice = slice(None)) -> csr_array:
         return self._matrix(self._bags.values[rows], self._terms.values[rows])
 
+    def profiles(self, rows: Rows, arriving: Sequence[Post]) -> csr_array:
+        """Unit tf-idf vectors of the rows, then of posts that are not stored.
+
+        Unlike a bag, a profile keeps the words that one post alone has: the next post may be the
+        second to have them.
+        """
+        known = self._term_ids.copy()
+        terms = np.zeros((len(arriving), SLOTS), np.int32)
+        counts = np.zeros((len(arriving), SLOTS), np.float32)
+        for index, post in enumerate(arriving):
+            terms[index], counts[index] = _slots(stems(post.title), stems(post.text), known)
+        frequency = np.bincount(terms.ravel(), minlength=len(known))
+        frequency[: len(self._frequency.values)] += self._frequency.values
+        frequency[0] = 0
+        idf = _idf(frequency, len(self._texts) + len(arriving)).astype(np.float32)
+
+        terms = np.vstack([self._terms.values[rows], terms])
+        counts = np.vstack([self._counts.values[rows], counts])
+        weights = unit(counts / (counts + BM25_K1) * idf[terms])
+        starts = np.arange(len(terms) + 1, dtype=np.int32) * SLOTS
+        profiles = csr_array((weights.ravel(), terms.ravel(), starts), (len(terms), len(idf)))
+        profiles.eliminate_zeros()
+        return profiles
+
     @property
     def mean_bag(self) -> Floats:
         return self._mean_bag.values
@@ -101,3 +123,15 @@ class WordIndex:
         return csr_array(
             (weights.ravel(), terms.ravel(), starts), (len(terms), len(self._term_ids))
         )
+
+
+def _slots(title: list[str], text: list[str], known: dict[str, int]) -> tuple[list[int], list[int]]:
+    """A post's term ids and their counts. New terms are added to `known`."""
+    tally = Counter(title * TITLE_WEIGHT + text[:LEAD_WORDS])
+    terms = [known.setdefault(term, len(known)) for term in islice(tally, SLOTS)]
+    padding = [0] * (SLOTS - len(terms))
+    return terms + padding, [*islice(tally.values(), SLOTS), *padding]
+
+
+def _idf(frequency: Integers, size: int) -> Floats:
+    return np.log1p((size - frequency + 0.5) / (frequency + 0.5))

@@ -15,7 +15,7 @@ from tests.web_server import WebServer
 async def unfollow(site, reader):
     (source,) = await site.sources_of(reader)
     async with site.database.transaction() as tx:
-        event = Event(reader.reader_id, site.now, Action.UNFOLLOW, source_id=source.id)
+        event = Event(reader.reader_id, site.now, Action.UNSUBSCRIBE, source_id=source.id)
         await events.append(tx, [event])
 
 

@@ -101,7 +101,7 @@ async def test_an_export_imports_as_the_same_data(database, new_database_url, tm
 
 @pytest.mark.parametrize(
     ("kind", "audience"),
-    [(SourceKind.FEED, Audience.FOLLOWERS), (SourceKind.CHANNEL, Audience.EVERYONE)],
+    [(SourceKind.FEED, Audience.SUBSCRIBERS), (SourceKind.CHANNEL, Audience.EVERYONE)],
 )
 async def test_private_and_channel_posts_never_leave(database, tmp_path, kind, audience):
     async with database.transaction() as tx:

@@ -84,10 +84,10 @@ async def test_the_mirror_follows_a_change_of_audience(database, source_id, read
     await publish(database, source_id, "Comet spotted")
     mirror = await new_mirror(database)
     async with database.transaction() as tx:
-        await sources.set_audience(tx, source_id, Audience.FOLLOWERS)
+        await sources.set_audience(tx, source_id, Audience.SUBSCRIBERS)
     assert await visible(mirror, reader) == []
     async with database.transaction() as tx:
-        await events.append(tx, [Event(reader, NOW, Action.FOLLOW, source_id=source_id)])
+        await events.append(tx, [Event(reader, NOW, Action.SUBSCRIBE, source_id=source_id)])
     assert await visible(mirror, reader) == ["Comet spotted"]
 
 

@@ -1,0 +1,35 @@
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    """How a training run ended."""
+
+    TOO_LITTLE_DATA = "too_little_data"
+    NOT_BETTER = "not_better"
+    PROMOTED = "promoted"
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """A new model against the serving ranker, on events later than either was trained on."""
+
+    outcome: Outcome
+    examples: int
+    sittings: int = 0
+    """Held-out reader-days with differing answers; each is one paired measurement."""
+    challenger: float | None = None
+    """The share of such pairs of answers that it puts in the right order."""
+    incumbent: float | None = None
+    margin: float | None = None
+    """The lead that noise alone could give."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModelVersion:
+    id: int
+    created_at: datetime
+    trial: Trial
+    is_serving: bool
+    was_rolled_back: bool
