@@ -6,8 +6,9 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from cachetools import LRUCache
 
-from recommender.arrays import Floats, Mask, best, unit
+from recommender.arrays import Floats, best, unit
 from recommender.encoder import Encoder
+from recommender.interests.matching import matching
 from recommender.interests.relevance import Relevance, Scope
 
 BLANK_WEIGHT = 0.8
@@ -18,9 +19,6 @@ FEEDBACK_DEPTHS = (20, 100)
 FEEDBACK_WEIGHT = 0.85
 RANK_OFFSET = 10
 FEEDBACK_FROM = 500  # Among fewer posts, most of the best 20 are off the subject.
-
-MATCH_BREADTH_WEIGHT = 5.0
-MATCH_THRESHOLD = 7.0
 
 CACHED_INTERESTS = 512
 
@@ -71,7 +69,8 @@ class Hybrid:
                     + BAG_WEIGHT * scope.standardised(np.array(overlaps))
                     + WORD_WEIGHT * words
                 )
-        matches = _matching(cosines / space.spread, words, scope)
+        # Judged without the feedback, which makes even an absent subject look well covered.
+        matches = matching(cosines, words, scope)
         drifts = 1 - (queries * refined).sum(axis=1)
         return [
             Relevance(phrase, score.copy(), match.copy(), float(drift))
@@ -90,14 +89,3 @@ def _feedback(score: Floats, depth: int, scope: Scope) -> tuple[Floats, Floats]:
     )
     overlap[top] -= weights  # A post may not vouch for itself.
     return unit(weights @ catalogue.space.vectors[top]), overlap
-
-
-def _matching(closeness: Floats, words: Floats, scope: Scope) -> Mask:
-    """Judged before feedback, which makes even an absent subject look well covered.
-
-    Posts vary widely along a subject that the catalogue holds and little along one that it lacks,
-    so that breadth lowers the bar.
-    """
-    breadth = np.minimum(scope.deviation(closeness), 1)
-    evidence = closeness + WORD_WEIGHT * words + MATCH_BREADTH_WEIGHT * breadth
-    return (evidence > MATCH_THRESHOLD) & scope.allowed
