@@ -15,8 +15,8 @@ from recommender.interests.hybrid import Hybrid
 from recommender.interests.language_model import LanguageModel
 from recommender.interests.relevance import Relevance, Scope
 
-FAITHFUL_COSINE = 2.0
-"""How near a subtopic must stay to its interest, in units of the catalogue's spread."""
+FAITHFUL_CORRELATION = 0.35
+"""How alike a subtopic and its interest must score the posts."""
 REMEMBER_SECONDS = 86_400
 PARALLEL_QUESTIONS = 8
 
@@ -65,11 +65,15 @@ class Expansion:
         return self._fallback.overall(scores)
 
     def _faithful(self, phrase: str, scope: Scope) -> list[str]:
-        """The drift check: a subtopic far from what was typed is the model's own invention."""
+        """The drift check: a subtopic that finds other posts than the interest is an invention.
+
+        The cosine of the two phrases would not do: some encoders put all short phrases together.
+        """
         with self._lock:
             subtopics = self._answers.get(phrase, [])
         queries = self._fallback.queries([phrase, *subtopics])
-        is_near = queries[1:] @ queries[0] >= FAITHFUL_COSINE * scope.catalogue.space.spread
+        scores = scope.standardised(queries @ scope.catalogue.space.vectors.T)
+        is_near = scope.mean(scores[1:] * scores[0]).ravel() >= FAITHFUL_CORRELATION
         return [text for text, near in zip(subtopics, is_near, strict=True) if near]
 
     def _from_texts(self, default: Relevance, texts: list[str], scope: Scope) -> Relevance:
