@@ -63,4 +63,8 @@ def _load(name: str) -> SentenceTransformer:
             return SentenceTransformer(name, local_files_only=local_files_only)
         except (OSError, ValueError, TypeError) as error:
             cause = str(error).strip().partition("\n")[0]
-    raise WinnowError(f"Cannot load the encoder {name} (WINNOW_ENCODER): {cause}")
+    raise WinnowError(
+        f"Cannot load the encoder {name}. Check the name in WINNOW_ENCODER: it must be a "
+        "sentence-transformers model on the Hugging Face hub, or a folder that holds one. "
+        f"The first use of a model needs the network. The cause: {cause}"
+    )
