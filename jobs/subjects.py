@@ -1,22 +1,29 @@
 """A data set, or the bot's own database, as something to evaluate on."""
 
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from domain.errors import WinnowError
 from domain.events import Event
-from domain.posts import OPENING_CHARS, EmbeddedPosts, Post
+from domain.posts import EmbeddedPosts, Post
 from domain.sources import Audience, Source, SourceKind
 from jobs.importing import interest_events
 from recommender.encoder import document
 from recommender.evaluation.subject import Subject
+from recommender.intake.arrival import LEARN_FROM, ready_to_embed
+from recommender.intake.stories import assign_stories
+from recommender.state.catalogue import Catalogue
 from recommender.state.recording import Recording
 from sources.dataset import Dataset
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+
+BATCH = 512
 
 
 def dataset_subject(dataset: Dataset, embed: Embed) -> Subject:
@@ -31,7 +38,7 @@ def dataset_subject(dataset: Dataset, embed: Embed) -> Subject:
             post_ids[p.id],
             source_ids[p.source],
             p.title,
-            p.text[:OPENING_CHARS],
+            p.text,
             p.url,
             p.published_at,
         )
@@ -50,7 +57,7 @@ def dataset_subject(dataset: Dataset, embed: Embed) -> Subject:
             Source(number, SourceKind.IMPORT, name, Audience.EVERYONE)
             for name, number in source_ids.items()
         ],
-        EmbeddedPosts(posts, embed(list(map(document, posts))), [post.id for post in posts]),
+        _as_they_arrive(posts, embed),
         [*interest_events(dataset.readers, reader_ids, start), *answers],
     )
     return Subject(
@@ -70,6 +77,24 @@ def database_subject(recording: Recording) -> Subject:
         reader_names={event.reader_id: str(event.reader_id) for event in recording.events},
         post_names={post.id: str(post.id) for post in recording.posts.posts},
     )
+
+
+def _as_they_arrive(posts: Sequence[Post], embed: Embed) -> EmbeddedPosts:
+    """The bot's own intake, a batch at a time in the order of publication."""
+    starts = range(0, len(posts), BATCH)
+    latest: defaultdict[int, deque[Post]] = defaultdict(lambda: deque(maxlen=LEARN_FROM))
+    ready: list[Post] = []
+    for batch in (posts[start : start + BATCH] for start in starts):
+        for post in batch:
+            latest[post.source_id].append(post)
+        ready += ready_to_embed(batch, chain.from_iterable(latest.values()))
+
+    vectors = embed(list(map(document, ready)))
+    catalogue = Catalogue(vectors.shape[1])
+    for part in (slice(start, start + BATCH) for start in starts):
+        stories = assign_stories(catalogue, ready[part], vectors[part])
+        catalogue.put(EmbeddedPosts(ready[part], vectors[part], stories))
+    return EmbeddedPosts(ready, vectors, catalogue.stories.tolist())
 
 
 def _numbered(names: Sequence[str]) -> dict[str, int]:

@@ -1,3 +1,4 @@
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -28,6 +29,14 @@ def best(scores: Floats, count: int, among: Mask | None = None) -> Rows:
     return rows[np.argsort(-scores[rows], kind="stable")]
 
 
+def places_within(groups: Integers, scores: Floats) -> Integers:
+    """Each item's place by score within its group, from 0."""
+    order = np.lexsort((-scores, groups))
+    places = np.empty(len(scores), np.intp)
+    places[order] = np.arange(len(scores)) - np.searchsorted(groups[order], groups[order])
+    return places
+
+
 class Column(Generic[T]):
     """An array that grows at its end in amortised constant time. New cells are zero."""
 
@@ -44,3 +53,22 @@ class Column(Generic[T]):
     def put(self, rows: Rows, cells: ArrayLike) -> None:
         self.grow(max(len(self.values), int(rows.max(initial=-1)) + 1))
         self.values[rows] = cells
+
+
+class Labels:
+    """A column of strings of which few are distinct."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._column = Column(np.int32)
+
+    def put(self, rows: Rows, labels: Sequence[str]) -> None:
+        numbers = self._numbers
+        self._column.put(rows, [numbers.setdefault(label, len(numbers)) for label in labels])
+
+    def where(self, test: Callable[[str], bool]) -> Mask:
+        return np.array(list(map(test, self._numbers)), bool)[self._column.values]
+
+    def counts(self, among: Mask) -> dict[str, int]:
+        counts = np.bincount(self._column.values[among], minlength=len(self._numbers))
+        return {label: int(n) for label, n in zip(self._numbers, counts, strict=True) if n}

@@ -1,6 +1,6 @@
 """Posts with their vectors. Each vector records its encoder, and is only read by that encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import sqlalchemy as sa
@@ -11,15 +11,10 @@ from domain.posts import OPENING_CHARS, EmbeddedPosts, Post
 from domain.sources import Audience
 from storage.columns import among
 from storage.database import Query, Transaction
+from storage.posts import POST_COLUMNS
 from storage.tables import encoders, posts, sources, vectors
 
 _HALFVEC_HEADER = 2  # In float16 places: the dimension, and a reserved field.
-
-_OPENINGS: Query = sa.select(
-    *posts.c["id", "source_id", "title"],
-    sa.func.left(posts.c.text, OPENING_CHARS),
-    *posts.c["url", "published_at"],
-)
 
 
 async def encoder_id(tx: Transaction, name: str) -> int:
@@ -39,7 +34,8 @@ async def backlog(tx: Transaction, encoder: int) -> int:
 async def claim_unembedded(tx: Transaction, encoder: int, limit: int) -> list[Post]:
     """The newest posts without a vector, locked so that no edit or other embedder crosses us."""
     query: Query = (
-        _OPENINGS.where(_lacks_vector(encoder))
+        sa.select(*POST_COLUMNS)
+        .where(_lacks_vector(encoder))
         .order_by(posts.c.published_at.desc())
         .limit(limit)
         .with_for_update(key_share=True, skip_locked=True, of=posts)
@@ -47,11 +43,35 @@ async def claim_unembedded(tx: Transaction, encoder: int, limit: int) -> list[Po
     return [Post(*row) for row in await tx.execute(query)]
 
 
-async def store(tx: Transaction, encoder: int, embedded: EmbeddedPosts) -> None:
+async def latest_of_sources(tx: Transaction, source_ids: Iterable[int], count: int) -> list[Post]:
+    """Each source's newest posts, whole."""
+    latest = (
+        sa.select(*POST_COLUMNS)
+        .where(posts.c.source_id == sources.c.id)
+        .order_by(posts.c.published_at.desc())
+        .limit(count)
+        .lateral()
+    )
+    query: Query = sa.select(latest).select_from(sources.join(latest, sa.true()))
+    return [Post(*row) for row in await tx.execute(query.where(among(sources.c.id, source_ids)))]
+
+
+async def store(
+    tx: Transaction, encoder: int, originals: Sequence[Post], embedded: EmbeddedPosts
+) -> None:
     rows = [
-        {"post_id": post.id, "encoder_id": encoder, "vector": HalfVector(vector), "story": story}
-        for post, vector, story in zip(
-            embedded.posts, embedded.vectors, embedded.stories, strict=True
+        {
+            "post_id": post.id,
+            "encoder_id": encoder,
+            "vector": HalfVector(vector),
+            "story": story,
+            "language": post.language,
+            "is_advert": post.is_advert,
+            "own_title": None if post.title == original.title else post.title,
+            "own_text": None if post.text == original.text[:OPENING_CHARS] else post.text,
+        }
+        for original, post, vector, story in zip(
+            originals, embedded.posts, embedded.vectors, embedded.stories, strict=True
         )
     ]
     await tx.execute(insert(vectors).on_conflict_do_nothing(), rows)
@@ -72,10 +92,16 @@ async def of_posts(tx: Transaction, encoder: int, post_ids: Sequence[int]) -> Em
 
 
 def select_embedded(encoder: int) -> Query:
-    # The binary form is read a dozen times faster than the text that the column type parses.
-    binary = sa.func.halfvec_send(vectors.c.vector)
     return (
-        _OPENINGS.add_columns(vectors.c.story, binary)
+        sa.select(
+            *posts.c["id", "source_id"],
+            sa.func.coalesce(vectors.c.own_title, posts.c.title),
+            sa.func.coalesce(vectors.c.own_text, sa.func.left(posts.c.text, OPENING_CHARS)),
+            *posts.c["url", "published_at"],
+            *vectors.c["language", "is_advert", "story"],
+            # The binary form is read a dozen times faster than the text that the type parses.
+            sa.func.halfvec_send(vectors.c.vector),
+        )
         .join_from(posts, vectors)
         .where(vectors.c.encoder_id == encoder)
     )

@@ -2,29 +2,72 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from recommender.arrays import Floats, Rows, unit
 from recommender.encoder import Encoder
+from recommender.evaluation.replay import Probe
 from recommender.interests.relevance import InterestModel, Relevance, Scope
+from recommender.ranking.candidates import Candidates
+from recommender.ranking.features import SMOOTHING
+from recommender.ranking.filters import AlreadyShown
+from recommender.ranking.pipeline import Pipeline
 from recommender.ranking.request import Request
+from recommender.ranking.scorers import BestOfEachLane
+from recommender.retrieval.typed_interests import TypedInterests
+from recommender.state.engagement import HALF_LIVES, Answer
 
 TAG_BONUS = 3.0
 
 
-class InterestScore:
-    """The first article ranks by nothing else."""
+def mean_of_likes(request: Request, rows: Rows) -> Floats:
+    raw, ratings = request.catalogue.space.raw, request.reader.ratings
+    liked = (post for post, (answer, _) in ratings.items() if answer is Answer.LIKE)
+    return raw[rows] @ unit(raw[request.catalogue.rows(liked)].sum(axis=0))
 
-    def score(self, request: Request, rows: Rows, so_far: Floats) -> Floats:
+
+def like_rate(request: Request, rows: Rows, half_life: str) -> Floats:
+    """Smoothed towards the rate of all posts."""
+    index, now = list(HALF_LIVES).index(half_life), request.now.timestamp()
+    counts = request.state.engagement.by_post.at(rows, now)[:, index]
+    overall = request.state.engagement.overall(now)[index]
+    usual = (overall[Answer.LIKE] + 1) / (overall.sum() + len(Answer))
+    return (counts[:, Answer.LIKE] + SMOOTHING * usual) / (counts.sum(axis=1) + SMOOTHING)
+
+
+PROBES: dict[str, Probe] = {
+    "mean-of-likes": mean_of_likes,
+    "like-rate": partial(like_rate, half_life="ever"),
+    "like-rate-16h": partial(like_rate, half_life="16h"),
+    "like-rate-2h": partial(like_rate, half_life="2h"),
+}
+
+
+class _InterestScore:
+    def values(self, request: Request, rows: Rows) -> Floats:
         return request.fit(rows)
 
 
-class MeanOfLikes:
-    def score(self, request: Request, rows: Rows, so_far: Floats) -> Floats:
-        raw, ratings = request.catalogue.space.raw, request.reader.ratings
-        liked = request.catalogue.rows(post for post, rating in ratings.items() if rating.is_like)
-        return raw[rows] @ unit(raw[liked].sum(axis=0))
+class _Top:
+    def choose(self, request: Request, candidates: Candidates) -> int:
+        return int(candidates.values.argmax())
+
+
+def by_interest_alone() -> Pipeline:
+    """The first article's feed: the best posts by one score."""
+    score, quota = _InterestScore(), 600
+    return Pipeline(
+        [AlreadyShown()],
+        [TypedInterests(quota)],
+        score,
+        BestOfEachLane(quota),
+        [],
+        score,
+        [],
+        _Top(),
+    )
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ CHUNK = 256
 
 
 class EmbeddingCache:
-    """Documents' vectors on disk, by encoder and text. An interrupted run keeps what it has done."""
+    """Documents' vectors on disk, by encoder and text. An interrupted run loses little."""
 
     def __init__(self, folder: Path, encoder: Encoder) -> None:
         self._encoder = encoder

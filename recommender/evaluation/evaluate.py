@@ -1,23 +1,34 @@
 """Runs every protocol that the subject has the data for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from domain.errors import WinnowError
 from domain.events import Action
+from domain.progress import Progress
 from recommender.evaluation import contenders as names
 from recommender.evaluation.contenders import Contenders
+from recommender.evaluation.funnel import Funnel
 from recommender.evaluation.metrics import DEPTH
-from recommender.evaluation.replay import Replay, replay
+from recommender.evaluation.ratings import Ratings
+from recommender.evaluation.replay import replay
 from recommender.evaluation.results import Measurement, Table, summarise
 from recommender.evaluation.topics import SIMULATED_CARDS, TopicReaders
 from recommender.interests.variants import InterestVariant
+from recommender.models.scoring import Model, Untrained
+from recommender.ranking.features import GROUPS
+from recommender.ranking.feed import build_feed
+from recommender.ranking.request import Request
 from recommender.state.recording import showings
+from recommender.training.fitting import fit_heads
+from recommender.training.labels import Labels
+from recommender.training.trainer import train
 
 HELD_OUT_SHARE = 0.3
 """Of the answers, where the subject does not say from when to test."""
+FUNNEL_REQUESTS = 200
 
 
 @dataclass(frozen=True)
@@ -26,7 +37,9 @@ class Evaluation:
     chosen: Sequence[str]
     """Variants to compare with the served ranker. Empty for all that apply."""
     seed: int
-    on_step: Callable[[str], None]
+    progress: Progress
+    ablate: bool = False
+    """Also train without each group of features in turn."""
 
     def __post_init__(self) -> None:
         for name in self.chosen:
@@ -46,35 +59,62 @@ class Evaluation:
             raise WinnowError("No reader's wanted_tags tell some posts from the rest.")
         return [self._typed_text(readers), self._learning(readers)]
 
-    def replay(self) -> Replay:
-        subject = self.contenders.subject
+    def ratings(self, *, with_funnel: bool) -> Ratings | None:
+        """Trains as the bot would on the earlier events, and replays the later ones."""
+        subject, understanding = self.contenders.subject, self.contenders.understanding
         recording, everything = subject.recording, showings(subject.recording.events)
-        tests = everything[round(len(everything) * (1 - HELD_OUT_SHARE)) :]
-        if subject.test_from:
-            tests = [showing for showing in everything if showing.time >= subject.test_from]
+        if not everything:
+            return None
+        test_from = (
+            subject.test_from or everything[int(len(everything) * (1 - HELD_OUT_SHARE))].time
+        )
+        if not (tests := [showing for showing in everything if showing.time >= test_from]):
+            return None
+        past = recording.before(test_from)
+        training = train(past, understanding, None, self.seed, self.progress)
+
         has_interests = any(event.action is Action.ADD_INTEREST for event in recording.events)
-        applicable = names.FOR_RATINGS + (names.FOR_TYPED_TEXT if has_interests else ())
-        rankers = {
-            self.contenders.label(name): self.contenders.ranker(name, timeless=False)
-            for name in self._among(applicable)
+        chosen = self._among(names.FOR_RATINGS + (names.FOR_TYPED_TEXT if has_interests else ()))
+        served = training.model or Untrained()
+        known: dict[str, Model] = {names.SERVED: served, names.UNTRAINED: Untrained()}
+        models = {name: known[name] for name in chosen if name in known}
+        probes = {
+            self.contenders.label(n): self.contenders.probe(n) for n in chosen if n not in known
         }
-        self.on_step(f"Replaying {len(tests):,} requests")
-        return replay(recording, tests, rankers, self.seed)
+        if self.ablate and training.examples:
+            labels = Labels(past.events).of(training.examples)
+            for group in GROUPS:
+                models[f"without {group}"] = fit_heads(
+                    training.examples, labels, self.seed, [group]
+                )
+
+        funnel = Funnel(build_feed(served, names.ANY_AGE), recording.events)
+        stride = -(-len(tests) // FUNNEL_REQUESTS)
+        with self.progress("Replaying", len(tests)) as advance:
+
+            def on_request(index: int, request: Request) -> None:
+                if with_funnel and index % stride == 0:
+                    funnel.observe(request)
+                advance(1)
+
+            scored = replay(recording, tests, understanding, models, probes, self.seed, on_request)
+        return Ratings(training.trial, scored, funnel)
 
     def _typed_text(self, readers: TopicReaders) -> Table:
-        results = {}
-        for name in self._among(names.FOR_TYPED_TEXT):
-            self.on_step(f"Ranking from typed text: {name}")
-            ranker = self.contenders.ranker(name, timeless=True)
-            results[self.contenders.label(name)] = list(readers.from_typed_text(ranker))
+        results, chosen = {}, self._among(names.FOR_TYPED_TEXT)
+        with self.progress("Ranking from typed text", len(chosen)) as advance:
+            for name in chosen:
+                measurements = readers.from_typed_text(self.contenders.ranker(name))
+                results[self.contenders.label(name)] = list(measurements)
+                advance(1)
         method = "All posts ranked from the typed text alone, whatever their age; by reader."
         return Table("topics", method, summarise(results, self.seed))
 
     def _learning(self, readers: TopicReaders) -> Table:
         results, curves = {}, {}
         for name in self._among([names.MAX_MIN] if self.chosen else []):
-            self.on_step(f"Simulating readers who type nothing: {name}")
-            sessions = readers.from_ratings(self.contenders.ranker(name, timeless=True))
+            with self.progress(f"Simulating readers: {name}", readers.count) as advance:
+                sessions = readers.from_ratings(self.contenders.ranker(name), advance)
             curves[name] = np.mean(list(sessions.values()), axis=0).tolist()
             results[name] = [
                 Measurement(reader, (), _precision_by_tens(hits))
@@ -95,33 +135,6 @@ class Evaluation:
         if not self.contenders.subject.tags:
             unasked.add(names.TAGS)
         return [names.SERVED, *(name for name in applicable if name not in unasked)]
-
-
-def replay_table(replays: Sequence[Replay], seed: int) -> list[Table]:
-    """Over one audience, or over several samples, each of which then counts as one measurement."""
-    results: dict[str, list[Measurement]] = {}
-    for sample, one in enumerate(replays):
-        for variant in one.scores:
-            measurements = one.measurements(variant, seed)
-            if len(replays) > 1 and measurements:
-                measurements = [_mean_of(measurements, sample)]
-            results.setdefault(variant, []).extend(measurements)
-    if not any(results.values()):
-        return []
-    has_requests = any(answer.request for one in replays for answer in one.answers)
-    unit = "by request" if has_requests else "by reader, likes against dislikes"
-    if len(replays) > 1:
-        unit += ", then over the samples"
-    method = f"Later answers, each scored from earlier events only; {unit}."
-    return [Table("replay", method, summarise(results, seed, paired="AUC"))]
-
-
-def _mean_of(measurements: Sequence[Measurement], sample: int) -> Measurement:
-    means = {
-        name: float(np.mean([one.metrics[name] for one in measurements]))
-        for name in measurements[0].metrics
-    }
-    return Measurement(sample, (), means)
 
 
 def _precision_by_tens(hits: Sequence[bool]) -> dict[str, float]:

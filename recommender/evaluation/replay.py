@@ -1,18 +1,22 @@
 """Scores each later answer from the events strictly before it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from domain.events import Action, Event
-from recommender.arrays import Floats
+from recommender.arrays import Floats, Rows
 from recommender.evaluation.metrics import auc, top_of_list
 from recommender.evaluation.results import Measurement, segments_of
-from recommender.ranking.ranker import Ranker
-from recommender.ranking.request import Request
+from recommender.models.scoring import Model
+from recommender.ranking.request import Request, Understanding
 from recommender.state.recording import Recording, Showing, walk
+from recommender.training.examples import FeatureTable
+
+Probe = Callable[[Request, Rows], Floats]
+"""A score that needs more of a request than its features."""
 
 
 @dataclass(frozen=True)
@@ -44,22 +48,30 @@ class Replay:
 
 
 def replay(
-    recording: Recording, tests: Sequence[Showing], rankers: Mapping[str, Ranker], seed: int
+    recording: Recording,
+    tests: Sequence[Showing],
+    understanding: Understanding,
+    models: Mapping[str, Model],
+    probes: Mapping[str, Probe],
+    seed: int,
+    on_request: Callable[[int, Request], None],
 ) -> Replay:
-    """Retrieval, filters and the slate are bypassed: the log has already chosen the posts."""
-    random = np.random.default_rng(seed)
+    """Retrieval, filters and the slate are bypassed: the log has already chosen the posts.
+
+    A model's score depends on one post's features alone, so all are predicted together at the end.
+    """
+    random, table = np.random.default_rng(seed), FeatureTable()
     answers: list[Event] = []
     segments: list[tuple[str, ...]] = []
-    scores: dict[str, list[Floats]] = {name: [np.empty(0)] for name in rankers}
-    for state, reader, showing, rows in walk(recording, tests):
+    probed: dict[str, list[Floats]] = {name: [] for name in probes}
+    for index, (state, reader, showing, rows) in enumerate(walk(recording, tests)):
+        request = Request(state, reader, showing.time, random, understanding).prepared()
         answers += showing.answers
         segments += [segments_of(reader)] * len(rows)
-        # Variants that understand the reader alike share what a request derives.
-        requests: dict[int, Request] = {}
-        for name, ranker in rankers.items():
-            request = ranker.request(state, reader, showing.time, random)
-            request = requests.setdefault(id(ranker.understanding), request)
-            scores[name].append(ranker.pipeline.score(request, rows))
-    return Replay(
-        answers, segments, {name: np.concatenate(parts) for name, parts in scores.items()}
-    )
+        table.add(request, rows)
+        for name, probe in probes.items():
+            probed[name].append(probe(request, rows))
+        on_request(index, request)
+    features = table.features()
+    scores = {name: model.final(features) for name, model in models.items()}
+    return Replay(answers, segments, scores | {n: np.concatenate(p) for n, p in probed.items()})

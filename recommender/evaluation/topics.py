@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from domain.cards import Pick
 from domain.events import Action, Event
-from recommender.arrays import Mask
+from domain.progress import Advance
+from recommender.arrays import Mask, Rows
 from recommender.evaluation.metrics import DEPTH, auc, top_of_list
 from recommender.evaluation.results import Measurement, segments_of
 from recommender.evaluation.subject import Subject
 from recommender.ranking.ranker import Ranker
-from recommender.state.fold import State
 from recommender.state.reader import ReaderState
 
 SIMULATED_CARDS = 30
@@ -52,11 +51,12 @@ class TopicReaders:
         """The first ten cards, and the order of all posts, from the interests alone."""
         catalogue = self._state.catalogue
         for reader_id, topics in self._relevant.items():
-            reader, relevant = self._as_typed(reader_id), topics.any(axis=0)
-            ranker.understanding.prepare(list(reader.preferences.interests.values()), [])
-            request = ranker.request(self._state, reader, self._now, self._random(reader_id))
-            cards = catalogue.rows(pick.post_id for pick in ranker.picks(request, DEPTH))
-            scores = ranker.pipeline.score(request, np.arange(len(catalogue)))
+            reader, relevant = self.as_typed(reader_id), topics.max(axis=0)
+            request = ranker.request(
+                self._state, reader, self._now, self._random(reader_id)
+            ).prepared()
+            scores = ranker.pipeline.final.values(request, np.arange(len(catalogue)))
+            cards = self.session(ranker, self.as_typed(reader_id), DEPTH, rates=False)
             metrics = {"AUC": auc(scores, relevant)} | top_of_list(
                 relevant[cards], int(relevant.sum())
             )
@@ -65,30 +65,30 @@ class TopicReaders:
                 metrics["drift"] = float(np.mean([one.drift for one in request.interests]))
             yield Measurement(reader_id, segments_of(reader), metrics)
 
-    def from_ratings(self, ranker: Ranker) -> dict[int, list[bool]]:
+    def from_ratings(self, ranker: Ranker, advance: Advance) -> dict[int, list[bool]]:
         """Each reader types nothing, likes what is relevant and dislikes the rest."""
-        return {
-            reader: [hit for _, hit in self._session(ranker, ReaderState(reader), SIMULATED_CARDS)]
-            for reader in self._relevant
-        }
+        sessions = {}
+        for reader, topics in self._relevant.items():
+            cards = self.session(ranker, ReaderState(reader), SIMULATED_CARDS, rates=True)
+            sessions[reader] = topics.max(axis=0)[cards].tolist()
+            advance(1)
+        return sessions
 
-    def _session(
-        self, ranker: Ranker, reader: ReaderState, cards: int
-    ) -> Iterator[tuple[Pick, bool]]:
+    def session(self, ranker: Ranker, reader: ReaderState, count: int, *, rates: bool) -> Rows:
         """Cards one at a time, as the bot serves them, to a reader who is alone on the bot."""
-        state: State = self._state.without_events()
+        state, random = self._state.without_events(), self._random(reader.id)
         state.readers[reader.id] = reader
-        relevant, random = self._relevant[reader.id].any(axis=0), self._random(reader.id)
-        for _ in range(cards):
-            for pick in ranker.picks(ranker.request(state, reader, self._now, random), 1):
-                is_hit = bool(relevant[state.catalogue.row_of[pick.post_id]])
-                for action in (Action.SHOWN, Action.LIKE if is_hit else Action.DISLIKE):
-                    state.apply(
-                        Event(reader.id, self._now, action, pick.post_id, text=pick.interest)
-                    )
-                yield pick, is_hit
+        for _ in range(count):
+            if (pick := ranker.pick(ranker.request(state, reader, self._now, random))) is None:
+                break
+            state.apply(Event(reader.id, self._now, Action.SHOWN, pick.post_id, text=pick.interest))
+            if rates:
+                is_hit = self._relevant[reader.id][:, state.catalogue.row_of[pick.post_id]].any()
+                answer = Action.LIKE if is_hit else Action.DISLIKE
+                state.apply(Event(reader.id, self._now, answer, pick.post_id))
+        return state.catalogue.rows(reader.seen)
 
-    def _as_typed(self, reader_id: int) -> ReaderState:
+    def as_typed(self, reader_id: int) -> ReaderState:
         events = self._subject.recording.events
         return ReaderState.after(
             reader_id, (e for e in events if e.reader_id == reader_id and e.post_id is None)

@@ -1,45 +1,34 @@
 """One reader's taste as a Gaussian process on how their ratings differ from what their typed
 interests predict. It needs no training run, and knows where it is unsure."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy.linalg import cho_solve, solve_triangular
+from scipy.linalg import cho_solve, cholesky, solve_triangular
+from scipy.sparse import csr_array
 
-from recommender.arrays import EPSILON, Floats, Mask, Rows
+from recommender.arrays import EPSILON, Floats, Integers, Rows
 from recommender.state.catalogue import Catalogue
+from recommender.state.engagement import RATING
+from recommender.state.history import History
 
-LIKE, DISLIKE = 1.0, -0.5  # Most posts are unwanted, so a dislike says less than a like.
-BAG_VARIANCE, SOURCE_VARIANCE, OFFSET_VARIANCE = 2.0, 0.2, 0.5  # The vectors' variance is 1.
+BAG_VARIANCE, SOURCE_VARIANCE, OFFSET_VARIANCE = 2.0, 0.3, 0.5  # The vectors' variance is 1.
 PRIOR_VARIANCE = 1 + BAG_VARIANCE + SOURCE_VARIANCE + OFFSET_VARIANCE
-NOISE = 2.0
-HALF_LIFE_SECONDS = 30 * 86_400
-
-
-@dataclass(frozen=True)
-class Ratings:
-    rows: Rows
-    liked: Mask
-    age: Floats
-    """In seconds."""
-
-    @property
-    def freshness(self) -> Floats:
-        return 0.5 ** (self.age / HALF_LIFE_SECONDS)
+NOISE = np.array([2.0, 2.0, 8.0])  # By Answer: a skip says little.
 
 
 class Taste:
-    def __init__(self, catalogue: Catalogue, ratings: Ratings, expected: Floats) -> None:
-        """`expected` is the prior mean at each rated post."""
+    def __init__(self, catalogue: Catalogue, history: History, expected: Floats) -> None:
+        """`expected` is the prior mean at each answered post."""
         self._catalogue = catalogue
-        self._vectors = catalogue.space.vectors[ratings.rows]
-        self._bags = catalogue.words.bags(ratings.rows)
-        self._sources = catalogue.source_ids[ratings.rows]
-        # An old rating fades by counting as a noisier observation.
-        noise = NOISE / np.maximum(ratings.freshness, EPSILON)
-        self._factor = np.linalg.cholesky(self._kernel(ratings.rows) + np.diag(noise))
-        surprise = np.where(ratings.liked, LIKE, DISLIKE) - expected
-        self._weights = cho_solve((self._factor, True), surprise).astype(np.float32)
+        self._vectors = catalogue.space.vectors[history.rows]
+        self._bags = catalogue.words.bags(history.rows)
+        self._sources = catalogue.source_ids[history.rows]
+        covariance = self._kernel(self._vectors, self._bags, self._sources)
+        # An old answer fades by counting as a noisier observation.
+        noise = NOISE[history.answers] / np.maximum(history.freshness, EPSILON)
+        covariance[np.diag_indices(len(history))] += noise
+        self._factor = cholesky(covariance, lower=True, overwrite_a=True, check_finite=False)
+        surprise = (RATING[history.answers] - expected).astype(np.float32)
+        self._weights = cho_solve((self._factor, True), surprise, check_finite=False)
 
     def shift(self, rows: Rows | slice = slice(None)) -> Floats:
         """The posterior mean less the prior, in primal form: many ratings cost no more than one.
@@ -57,14 +46,17 @@ class Taste:
 
     def deviation(self, rows: Rows) -> Floats:
         """The posterior standard deviation."""
-        explained = solve_triangular(self._factor, self._kernel(rows), lower=True)
+        catalogue = self._catalogue
+        posts = (
+            catalogue.space.vectors[rows],
+            catalogue.words.bags(rows),
+            catalogue.source_ids[rows],
+        )
+        explained = solve_triangular(self._factor, self._kernel(*posts), lower=True)
         return np.sqrt(np.maximum(PRIOR_VARIANCE - (explained**2).sum(axis=0), 0))
 
-    def _kernel(self, rows: Rows) -> Floats:
-        catalogue = self._catalogue
-        return (
-            self._vectors @ catalogue.space.vectors[rows].T
-            + BAG_VARIANCE * (self._bags @ catalogue.words.bags(rows).T).toarray()
-            + SOURCE_VARIANCE * (self._sources[:, None] == catalogue.source_ids[rows])
-            + OFFSET_VARIANCE
-        )
+    def _kernel(self, vectors: Floats, bags: csr_array, sources: Integers) -> Floats:
+        kernel = self._vectors @ vectors.T
+        kernel += BAG_VARIANCE * (self._bags @ bags.T).toarray()
+        kernel += np.float32(SOURCE_VARIANCE) * (self._sources[:, None] == sources)
+        return kernel + OFFSET_VARIANCE

@@ -1,37 +1,23 @@
 """The kinds of stage, and the straight line that runs them."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from recommender.arrays import NO_ROWS, Floats, Integers, Mask, Rows
+from domain.verdicts import Stage
+from recommender.arrays import NO_ROWS, Floats, Mask, Rows
+from recommender.ranking.candidates import Candidates
 from recommender.ranking.request import Request
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Candidates:
-    """A batch of posts, column by column."""
-
-    rows: Rows
-    origins: Integers
-    """Which candidate source proposed each post first."""
-    scores: Floats
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, chosen: Rows | Mask) -> "Candidates":
-        return Candidates(self.rows[chosen], self.origins[chosen], self.scores[chosen])
-
-
 class Filter(Protocol):
     @property
-    def reason(self) -> str: ...
+    def stage(self) -> Stage: ...
 
     def rejects(self, request: Request, remaining: Mask) -> Mask:
         """Both masks cover the whole catalogue."""
@@ -45,55 +31,92 @@ class CandidateSource(Protocol):
 
 
 class Scorer(Protocol):
-    def score(self, request: Request, rows: Rows, so_far: Floats) -> Floats: ...
+    def values(self, request: Request, rows: Rows) -> Floats: ...
+
+
+class Cut(Protocol):
+    def keep(self, request: Request, candidates: Candidates) -> Rows:
+        """Positions among the candidates."""
+
+
+class Adjuster(Protocol):
+    def adjust(self, request: Request, candidates: Candidates) -> Candidates: ...
 
 
 class Selector(Protocol):
-    def select(self, request: Request, candidates: Candidates, size: int) -> Rows:
-        """Positions among the candidates, in the order of showing."""
+    def choose(self, request: Request, candidates: Candidates) -> int: ...
 
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Filters come first. They are masks over the catalogue and cost next to nothing, and this way
-    no source spends its quota on posts that would be dropped."""
+    """Chooses one card. Whatever makes a run of cards varied works from those already shown.
+
+    Most filters come first: they are masks over the catalogue and cost next to nothing, and this
+    way no source spends its quota on posts that would be dropped.
+    """
 
     filters: Sequence[Filter]
     sources: Sequence[CandidateSource]
-    scorers: Sequence[Scorer]
+    light: Scorer
+    cut: Cut
+    late_filters: Sequence[Filter]
+    final: Scorer
+    slate: Sequence[Adjuster]
     selector: Selector
 
-    def run(self, request: Request, size: int) -> Candidates:
-        candidates = self.retrieve(request, self.eligible(request))
-        if not len(candidates):
-            return candidates
-        candidates = replace(candidates, scores=self.score(request, candidates.rows))
-        return candidates[self.selector.select(request, candidates, size)]
+    def next(self, request: Request) -> Candidates | None:
+        eligible = self.eligible(request)
+        while len(shortlist := self.shortlist(request, self.retrieve(request, eligible))):
+            if len(passed := self.screen(request, shortlist)):
+                ranked = self.rank(request, passed)
+                return ranked[np.array([self.selector.choose(request, ranked)])]
+            eligible[shortlist.rows] = False
+        return None
 
     def eligible(self, request: Request) -> Mask:
-        """A filter that fails raises: going on without it could show what must stay hidden."""
         remaining = np.ones(len(request.catalogue), bool)
-        for stage in self.filters:
-            if remaining.any():
-                remaining &= ~stage.rejects(request, remaining)
+        for _, dropped in rejections(self.filters, request, remaining):
+            remaining = remaining & ~dropped
         return remaining
 
     def retrieve(self, request: Request, eligible: Mask) -> Candidates:
-        proposals = [self._proposal(source, request, eligible) for source in self.sources]
-        origins = np.repeat(np.arange(len(proposals)), [len(rows) for rows in proposals])
-        rows, first = np.unique(np.concatenate(proposals), return_index=True)
-        return Candidates(rows, origins[first], np.zeros(len(rows)))
+        return Candidates.merged({s.name: _proposal(s, request, eligible) for s in self.sources})
 
-    def score(self, request: Request, rows: Rows) -> Floats:
-        scores: Floats = np.zeros(len(rows))
-        for scorer in self.scorers:
-            scores = scorer.score(request, rows, scores)
-        return scores
+    def shortlist(self, request: Request, candidates: Candidates) -> Candidates:
+        if not len(candidates):
+            return candidates
+        candidates = candidates.valued(self.light.values(request, candidates.rows))
+        return candidates[self.cut.keep(request, candidates)]
 
-    @staticmethod
-    def _proposal(source: CandidateSource, request: Request, eligible: Mask) -> Rows:
-        try:
-            return source.propose(request, eligible) if eligible.any() else NO_ROWS
-        except Exception:
-            log.exception("Skipped the candidate source %s", source.name)
-            return NO_ROWS
+    def screen(self, request: Request, candidates: Candidates) -> Candidates:
+        for _, dropped in rejections(self.late_filters, request, request.mask(candidates.rows)):
+            candidates = candidates[~dropped[candidates.rows]]
+        return candidates
+
+    def rank(self, request: Request, candidates: Candidates) -> Candidates:
+        candidates = candidates.valued(self.final.values(request, candidates.rows))
+        for stage in self.slate:
+            candidates = stage.adjust(request, candidates)
+        return candidates
+
+
+def rejections(
+    filters: Sequence[Filter], request: Request, remaining: Mask
+) -> Iterator[tuple[Stage, Mask]]:
+    """What each filter drops of what the earlier ones left.
+
+    A filter that fails raises: going on without it could show what must stay hidden.
+    """
+    for one in filters:
+        if remaining.any():
+            dropped = remaining & one.rejects(request, remaining)
+            remaining = remaining & ~dropped
+            yield one.stage, dropped
+
+
+def _proposal(source: CandidateSource, request: Request, eligible: Mask) -> Rows:
+    try:
+        return source.propose(request, eligible) if eligible.any() else NO_ROWS
+    except Exception:
+        log.exception("Skipped the candidate source %s", source.name)
+        return NO_ROWS

@@ -3,15 +3,12 @@ from datetime import datetime
 
 import numpy as np
 
-from domain.cards import Motive, Pick
-from recommender.ranking import lanes
-from recommender.ranking.pipeline import Candidates, Pipeline
+from domain.cards import Pick
+from recommender.ranking.motives import explained_pick
+from recommender.ranking.pipeline import Pipeline
 from recommender.ranking.request import Request, Understanding
 from recommender.state.fold import State
 from recommender.state.reader import ReaderState
-
-LIKED_ENOUGH = 0.1
-"""The taste from which "like posts you liked" is a true reason."""
 
 
 @dataclass(frozen=True)
@@ -27,23 +24,6 @@ class Ranker:
     ) -> Request:
         return Request(state, reader, now, random, self.understanding)
 
-    def picks(self, request: Request, size: int) -> list[Pick]:
-        slate = self.pipeline.run(request, size)
-        return [self._pick(request, slate[np.array([place])]) for place in range(len(slate))]
-
-    def _pick(self, request: Request, card: Candidates) -> Pick:
-        (row,), (lane,) = card.rows, lanes.lanes_of(request, card.rows)
-        phrase = None
-        if lane != lanes.GENERAL:
-            interest = request.interests[lane]
-            phrase = interest.phrase
-            has_sure_posts = (interest.matches & ~request.seen).any()
-            motive = Motive.INTEREST if has_sure_posts else Motive.NEAR_INTEREST
-        elif len(request.liked) and request.taste.shift(card.rows)[0] > LIKED_ENOUGH:
-            motive = Motive.LIKES
-        elif len(request.ratings.rows) and not request.interests:
-            motive = Motive.EXPLORATION
-        else:
-            motive = Motive.FRESH
-        source = self.pipeline.sources[card.origins[0]].name
-        return Pick(int(request.catalogue.post_ids[row]), motive, phrase, source, self.name)
+    def pick(self, request: Request) -> Pick | None:
+        card = self.pipeline.next(request)
+        return explained_pick(request, card, self.name) if card else None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -12,12 +13,14 @@ from recommender.interests.exclusions import Exclusion, Exclusions
 from recommender.interests.hybrid import Hybrid
 from recommender.interests.relevance import InterestModel, Relevance, Scope
 from recommender.models.capsules import Capsules, Start, find_capsules
-from recommender.models.taste import Ratings, Taste
+from recommender.models.taste import Taste
 from recommender.state.catalogue import Catalogue
 from recommender.state.fold import State
+from recommender.state.history import History
 from recommender.state.reader import ReaderState
 
 SCORE_SCALE = 8.0
+PENALTY_WEIGHT = 0.5  # More would sink all of sport along with football.
 ON_SUBJECT = 2.0
 """The score from which a post is taken to be about an interest or an exclusion."""
 
@@ -55,9 +58,20 @@ class Request:
     def catalogue(self) -> Catalogue:
         return self.state.catalogue
 
+    def prepared(self) -> Self:
+        """For offline use, where waiting for a language model holds nobody up."""
+        if interests := list(self.reader.preferences.interests.values()):
+            self.understanding.prepare(interests, [])
+        return self
+
     def age(self, rows: Rows | slice = slice(None)) -> Floats:
         """In seconds."""
         return np.maximum(self.now.timestamp() - self.catalogue.published[rows], 0)
+
+    def mask(self, rows: Rows) -> Mask:
+        mask = np.zeros(len(self.catalogue), bool)
+        mask[rows] = True
+        return mask
 
     @cached_property
     def visible(self) -> Mask:
@@ -65,26 +79,25 @@ class Request:
 
     @cached_property
     def seen(self) -> Mask:
-        seen = np.zeros(len(self.catalogue), bool)
-        seen[self.catalogue.rows(self.reader.seen)] = True
-        return seen
+        return self.mask(self.catalogue.rows(self.reader.seen))
 
     @cached_property
     def exclusions(self) -> list[Exclusion]:
-        phrases = list(self.reader.preferences.exclusions.values())
+        if not (phrases := list(self.reader.preferences.exclusions.values())):
+            return []
         return self.understanding.exclusions.find(phrases, Scope(self.catalogue, self.visible))
 
     @cached_property
     def penalty(self) -> Floats:
         none = np.zeros(len(self.catalogue), np.float32)
-        return np.max([none, *(one.penalty for one in self.exclusions)], axis=0)
+        return PENALTY_WEIGHT * np.max([none, *(one.penalty for one in self.exclusions)], axis=0)
 
     @cached_property
     def scope(self) -> Scope:
         allowed = self.visible.copy()
         for exclusion in self.exclusions:
             allowed &= ~(exclusion.by_word | exclusion.by_meaning)
-        return Scope(self.catalogue, allowed, self.catalogue.rows(self.reader.recently_rated()))
+        return Scope(self.catalogue, allowed, self.catalogue.rows(self.reader.ratings))
 
     @cached_property
     def interests(self) -> list[Relevance]:
@@ -102,24 +115,37 @@ class Request:
         return self.understanding.interests.overall(self.interest_scores(rows))
 
     @cached_property
-    def ratings(self) -> Ratings:
-        """Newest first. A mute beats a like, so likes on a muted subject are left out."""
-        rows = self.scope.rated
-        standing = [self.reader.ratings[post] for post in self.catalogue.post_ids[rows].tolist()]
-        liked = np.array([rating.is_like for rating in standing], bool)
-        age = np.maximum(self.now.timestamp() - np.array([rating.time for rating in standing]), 0)
-        counts = np.ones(len(rows), bool)
+    def in_network(self) -> Mask:
+        """Posts of the sources that the reader added or follows."""
+        preferences = self.reader.preferences
+        return self.from_sources(preferences.subscribed | preferences.followed)
+
+    def from_sources(self, source_ids: set[int]) -> Mask:
+        is_listed = np.zeros_like(self.state.is_shared)
+        is_listed[list(source_ids)] = True
+        return is_listed[self.catalogue.source_ids]
+
+    def last_cards(self, count: int) -> Rows:
+        """Newest first."""
+        return self.catalogue.rows(self.reader.latest_seen(count))
+
+    @cached_property
+    def history(self) -> History:
+        """A mute beats a like, so likes on a muted subject are left out."""
+        history = History.of(self.reader, self.catalogue, self.now.timestamp())
         for exclusion in self.exclusions:
-            counts &= ~(liked & (exclusion.by_word[rows] | (exclusion.penalty[rows] > ON_SUBJECT)))
-        return Ratings(rows[counts], liked[counts], age[counts])
+            is_muted = (exclusion.by_word | exclusion.by_meaning)[history.rows]
+            is_muted |= exclusion.penalty[history.rows] > ON_SUBJECT
+            history = history[~(history.is_like & is_muted)]
+        return history
 
     @cached_property
     def liked(self) -> Rows:
-        return self.ratings.rows[self.ratings.liked]
+        return self.history.rows[self.history.is_like]
 
     @cached_property
     def taste(self) -> Taste:
-        return Taste(self.catalogue, self.ratings, as_rating(self.fit(self.ratings.rows)))
+        return Taste(self.catalogue, self.history, as_rating(self.fit(self.history.rows)))
 
     @cached_property
     def capsules(self) -> Capsules:

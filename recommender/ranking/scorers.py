@@ -1,46 +1,40 @@
-"""The untrained ranker. Its terms add up to an expected rating, about -1 to 1."""
+"""The two rankers, and the cut between them."""
 
 from dataclasses import dataclass
 
-from recommender.arrays import Floats, Rows, best
-from recommender.ranking.request import Request, as_rating
+import numpy as np
 
-DAY_SECONDS = 86_400
-
-
-class InterestFit:
-    def score(self, request: Request, rows: Rows, so_far: Floats) -> Floats:
-        return so_far + as_rating(request.fit(rows) - request.penalty[rows])
-
-
-class RatedTaste:
-    def score(self, request: Request, rows: Rows, so_far: Floats) -> Floats:
-        return so_far + request.taste.shift(rows)
+from recommender.arrays import Floats, Rows, places_within
+from recommender.models.scoring import Model
+from recommender.ranking.candidates import Candidates
+from recommender.ranking.features import LiveFeatures
+from recommender.ranking.lanes import lanes_of
+from recommender.ranking.request import Request
+from recommender.ranking.value import as_value
 
 
 @dataclass(frozen=True)
-class Freshness:
-    weight: float
+class LightRanker:
+    model: Model
 
-    def score(self, request: Request, rows: Rows, so_far: Floats) -> Floats:
-        # Hyperbolic, so that among old posts the newer still comes first.
-        return so_far + self.weight / (1 + request.age(rows) / DAY_SECONDS)
+    def values(self, request: Request, rows: Rows) -> Floats:
+        return as_value(self.model.light(LiveFeatures(request, rows)))
 
 
 @dataclass(frozen=True)
-class Curiosity:
-    """An upper confidence bound: among good posts, the one whose rating would teach the most.
+class FinalRanker:
+    model: Model
 
-    Only for a reader who typed nothing, since their ratings are all there is to go by.
-    """
+    def values(self, request: Request, rows: Rows) -> Floats:
+        return as_value(self.model.final(LiveFeatures(request, rows)))
 
-    weight: float
-    shortlist: int = 100
 
-    def score(self, request: Request, rows: Rows, so_far: Floats) -> Floats:
-        if request.interests:
-            return so_far
-        shortlist = best(so_far, self.shortlist)
-        scores = so_far.copy()
-        scores[shortlist] += self.weight * request.taste.deviation(rows[shortlist])
-        return scores
+@dataclass(frozen=True)
+class BestOfEachLane:
+    """A plain top would leave a weak lane with nothing when its turn comes."""
+
+    size: int
+
+    def keep(self, request: Request, candidates: Candidates) -> Rows:
+        places = places_within(lanes_of(request, candidates), candidates.values)
+        return np.argsort(places, kind="stable")[: self.size]

@@ -1,30 +1,27 @@
-import numpy as np
+from dataclasses import dataclass
 
-from recommender.arrays import Rows, best
-from recommender.ranking import lanes
-from recommender.ranking.pipeline import Candidates
+from recommender.arrays import best
+from recommender.ranking.candidates import Candidates
+from recommender.ranking.dpp import greedy_dpp
+from recommender.ranking.lanes import lanes_of, whose_turn
 from recommender.ranking.request import Request
 
-
-class TopScores:
-    def select(self, request: Request, candidates: Candidates, size: int) -> Rows:
-        return best(candidates.scores, size)
+DPP_POOL = 150
+PINNED_CARDS = 5
 
 
+@dataclass(frozen=True)
 class FairTurns:
-    """The best post of the lane whose turn it is, and one post a story."""
+    """From the lane whose turn it is, the post that is both good and unlike the last cards."""
 
-    def select(self, request: Request, candidates: Candidates, size: int) -> Rows:
-        lane_of = lanes.lanes_of(request, candidates.rows)
-        share, turns = lanes.shares(request, candidates.rows), lanes.recent_turns(request)
-        stories = request.catalogue.stories[candidates.rows]
-        left = np.ones(len(candidates), bool)
-        chosen: list[int] = []
-        while len(chosen) < size and left.any():
-            is_open = np.zeros(len(share), bool)
-            is_open[lane_of[left]] = True
-            lane = lanes.sainte_lague(share, turns, is_open)
-            turns[lane] += 1
-            chosen += best(candidates.scores, 1, left & (lane_of % len(share) == lane)).tolist()
-            left &= stories != stories[chosen[-1]]
-        return np.array(chosen, np.intp)
+    theta: float
+
+    def choose(self, request: Request, candidates: Candidates) -> int:
+        lanes = lanes_of(request, candidates)
+        pool = best(candidates.values, DPP_POOL, lanes == whose_turn(request, candidates, lanes))
+        vectors = request.catalogue.space.vectors
+        pinned = vectors[request.last_cards(PINNED_CARDS)]
+        picks = greedy_dpp(
+            candidates.values[pool], vectors[candidates.rows[pool]], pinned, 1, self.theta
+        )
+        return int(pool[picks[0] if picks else 0])

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import NO_ROWS, Floats, Integers, Mask, Rows, best
+from recommender.arrays import NO_ROWS, Floats, Integers, Mask, Rows, best, places_within
 from recommender.ranking.request import Request
 
 DIVERSITY = 0.05  # λ, in units of the catalogue's spread.
@@ -35,9 +35,4 @@ def comirec_order(scores: Floats, categories: Integers, diversity: float) -> Row
     A category's items are always taken best first, so each one's penalty is known beforehand and
     the greedy loop is a single sort.
     """
-    grouped = np.lexsort((-scores, categories))
-    taken_before = np.empty(len(scores))
-    taken_before[grouped] = np.arange(len(scores)) - np.searchsorted(
-        categories[grouped], categories[grouped]
-    )
-    return np.argsort(diversity * taken_before - scores, kind="stable")
+    return np.argsort(diversity * places_within(categories, scores) - scores, kind="stable")

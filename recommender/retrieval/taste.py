@@ -12,6 +12,6 @@ class ByTaste:
     quota: int
 
     def propose(self, request: Request, eligible: Mask) -> Rows:
-        if not len(request.ratings.rows):
+        if not len(request.history):
             return NO_ROWS
         return best(request.taste.shift(), self.quota, eligible)

@@ -2,8 +2,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from domain.links import domain_of
 from domain.posts import EmbeddedPosts, Post
-from recommender.arrays import Column, Floats, Integers, Rows
+from recommender.arrays import Column, Floats, Integers, Labels, Mask, Rows
 from recommender.state.fingerprints import Fingerprint, fingerprints
 from recommender.state.space import Space
 from recommender.state.word_index import WordIndex
@@ -28,6 +29,9 @@ class Catalogue:
         self._stories = Column(np.int64)
         self._published = Column(np.float64)
         self._fingerprints = Column(np.int64, len(Fingerprint))
+        self._adverts = Column(np.bool_)
+        self.languages = Labels()
+        self.domains = Labels()
         self._uncalibrated = 0
 
     def __len__(self) -> int:
@@ -54,6 +58,10 @@ class Catalogue:
     def fingerprints(self) -> Integers:
         return self._fingerprints.values
 
+    @property
+    def adverts(self) -> Mask:
+        return self._adverts.values
+
     def rows(self, post_ids: Iterable[int]) -> Rows:
         """The rows of those that are here."""
         row_of = self.row_of
@@ -71,6 +79,9 @@ class Catalogue:
         self._published.put(rows, [post.published_at.timestamp() for post in posts])
         self._stories.put(rows, batch.stories)
         self._fingerprints.put(rows, fingerprints(posts))
+        self._adverts.put(rows, [post.is_advert for post in posts])
+        self.languages.put(rows, [post.language or "" for post in posts])
+        self.domains.put(rows, [domain_of(post.url or "") for post in posts])
         self.space.put(rows, batch.vectors)
         self.words.put(rows, posts)
         self.version = object()

@@ -3,45 +3,68 @@ from copy import copy
 
 import numpy as np
 
-from domain.events import Event
+from domain.events import ANSWERS, Event
 from domain.posts import EmbeddedPosts
 from domain.sources import Audience, Source
 from recommender.arrays import Column, Mask
 from recommender.state.catalogue import Catalogue
+from recommender.state.engagement import Engagement
 from recommender.state.reader import ReaderState
 
 
 class State:
-    """The one fold. Serving feeds it from the database and evaluation from a recorded log, so both
-    rank from the same features, and neither can see the future."""
+    """The one fold. Serving feeds it from the database, and training and evaluation from a
+    recorded log, so all three see the same features and none can see the future."""
 
     def __init__(self, dimension: int) -> None:
         self.catalogue = Catalogue(dimension)
+        self.engagement = Engagement()
         self.sources: dict[int, Source] = {}
         self.readers: dict[int, ReaderState] = {}
-        """Only those who were loaded. Events of others are passed over."""
+        """Only those who were loaded. The others' events count towards engagement alone."""
         self._is_shared = Column(np.bool_)
+
+    @property
+    def is_shared(self) -> Mask:
+        """By source id."""
+        return self._is_shared.values
 
     def without_events(self) -> "State":
         """The same posts and sources, shared and not copied, as if nobody had read anything."""
         blank = copy(self)
-        blank.readers = {}
+        blank.readers, blank.engagement = {}, Engagement()
+        blank._make_room()
         return blank
 
     def put_sources(self, sources: Iterable[Source]) -> None:
         for source in sources:
             self.sources[source.id] = source
             self._is_shared.put(np.array([source.id]), source.audience is Audience.EVERYONE)
+        self._make_room()
 
-    def put_posts(self, posts: EmbeddedPosts) -> None:
+    def put_posts(self, posts: EmbeddedPosts, past: Iterable[Event] = ()) -> None:
+        """`past` is what has been said about these posts before they got here."""
         self.catalogue.put(posts)
+        self._make_room()
+        for event in past:
+            self._engage(event)
 
     def apply(self, event: Event) -> None:
+        self._engage(event)
         if reader := self.readers.get(event.reader_id):
             reader.apply(event)
 
     def visible_to(self, reader: ReaderState) -> Mask:
-        may_see = self._is_shared.values.copy()
+        may_see = self.is_shared.copy()
         for source_id in reader.preferences.subscribed:
             may_see[source_id] = self.sources[source_id].audience is not Audience.NOBODY
         return may_see[self.catalogue.source_ids]
+
+    def _engage(self, event: Event) -> None:
+        row = self.catalogue.row_of.get(event.post_id or 0)
+        if row is not None and event.action in ANSWERS:
+            source_id, time = int(self.catalogue.source_ids[row]), event.time.timestamp()
+            self.engagement.apply(row, source_id, event.reader_id, event.action, time)
+
+    def _make_room(self) -> None:
+        self.engagement.grow(len(self.catalogue), len(self.is_shared))

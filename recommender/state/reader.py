@@ -1,19 +1,19 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple, Self
+from typing import Self
 
 from domain.events import ANSWERS, Action, Event
 from domain.phrases import phrase_key
 from domain.preferences import Preferences
+from recommender.state.engagement import ANSWER_OF, Answer
 
-HISTORY = 200
-"""How many of a reader's latest ratings the ranking reads."""
+# How many of a reader's latest answers are read. In one list, skips would crowd out ratings.
+LATEST_RATINGS = 200
+LATEST_SKIPS = 60
 
-
-class Rating(NamedTuple):
-    is_like: bool
-    time: float
+Standing = dict[int, tuple[Answer, float]]
+"""An answer and its time by post, oldest first."""
 
 
 @dataclass(slots=True)
@@ -22,8 +22,8 @@ class ReaderState:
     preferences: Preferences = field(default_factory=Preferences)
     seen: dict[int, str | None] = field(default_factory=dict)
     """Posts, oldest first, each with the key of the interest that it was shown for."""
-    ratings: dict[int, Rating] = field(default_factory=dict)
-    """Standing ratings by post, oldest first."""
+    ratings: Standing = field(default_factory=dict)
+    skips: Standing = field(default_factory=dict)
 
     @classmethod
     def after(cls, reader_id: int, past: Iterable[Event]) -> Self:
@@ -33,17 +33,23 @@ class ReaderState:
         return reader
 
     def apply(self, event: Event) -> None:
-        if event.post_id is None:
-            self.preferences.apply(event)
+        self.preferences.apply(event)
+        if (post := event.post_id) is None:
             return
-        self.seen.setdefault(event.post_id, phrase_key(event.text) if event.text else None)
+        self.seen.setdefault(post, phrase_key(event.text) if event.text else None)
         if event.action in ANSWERS:
-            self.ratings.pop(event.post_id, None)
-        if event.action in (Action.LIKE, Action.DISLIKE):
-            self.ratings[event.post_id] = Rating(
-                event.action is Action.LIKE, event.time.timestamp()
-            )
+            self.ratings.pop(post, None)
+            self.skips.pop(post, None)
+        if event.action in ANSWER_OF:
+            standing = self.skips if event.action is Action.SKIP else self.ratings
+            standing[post] = ANSWER_OF[event.action], event.time.timestamp()
 
-    def recently_rated(self) -> list[int]:
+    def latest_answers(self) -> Standing:
+        return {
+            **dict(islice(reversed(self.ratings.items()), LATEST_RATINGS)),
+            **dict(islice(reversed(self.skips.items()), LATEST_SKIPS)),
+        }
+
+    def latest_seen(self, count: int) -> list[int]:
         """Newest first."""
-        return list(islice(reversed(self.ratings), HISTORY))
+        return list(islice(reversed(self.seen), count))

@@ -47,9 +47,6 @@ class Showing:
     time: datetime
     answers: list[Event]
 
-    def actions(self) -> list[Action]:
-        return [answer.action for answer in self.answers]
-
 
 def showings(events: Sequence[Event]) -> list[Showing]:
     """In time order. A card that was never answered says nothing, and is left out.

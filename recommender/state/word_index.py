@@ -85,7 +85,10 @@ class WordIndex:
         return np.array([not is_empty and needle in text for text in self._texts.values()], bool)
 
     def bags(self, rows: Rows | slice = slice(None)) -> csr_array:
-        return self._matrix(self._bags.values[rows], self._terms.values[rows])
+        weights, terms = self._bags.values[rows], self._terms.values[rows]
+        if isinstance(rows, slice):
+            return self._matrix(weights, terms)
+        return _packed(weights, terms, len(self._term_ids))
 
     def profiles(self, rows: Rows, arriving: Sequence[Post]) -> csr_array:
         """Unit tf-idf vectors of the rows, then of posts that are not stored.
@@ -93,23 +96,19 @@ class WordIndex:
         Unlike a bag, a profile keeps the words that one post alone has: the next post may be the
         second to have them.
         """
-        known = self._term_ids.copy()
+        known = self._term_ids.copy() if arriving else {}
         terms = np.zeros((len(arriving), SLOTS), np.int32)
         counts = np.zeros((len(arriving), SLOTS), np.float32)
         for index, post in enumerate(arriving):
             terms[index], counts[index] = _slots(stems(post.title), stems(post.text), known)
-        frequency = np.bincount(terms.ravel(), minlength=len(known))
+        frequency = np.bincount(terms.ravel(), minlength=len(self._term_ids))
         frequency[: len(self._frequency.values)] += self._frequency.values
         frequency[0] = 0
-        idf = _idf(frequency, len(self._texts) + len(arriving)).astype(np.float32)
 
         terms = np.vstack([self._terms.values[rows], terms])
         counts = np.vstack([self._counts.values[rows], counts])
-        weights = unit(counts / (counts + BM25_K1) * idf[terms])
-        starts = np.arange(len(terms) + 1, dtype=np.int32) * SLOTS
-        profiles = csr_array((weights.ravel(), terms.ravel(), starts), (len(terms), len(idf)))
-        profiles.eliminate_zeros()
-        return profiles
+        idf = _idf(frequency[terms], len(self._texts) + len(arriving)).astype(np.float32)
+        return _packed(unit(counts / (counts + BM25_K1) * idf), terms, len(frequency))
 
     @property
     def mean_bag(self) -> Floats:
@@ -119,10 +118,19 @@ class WordIndex:
         return float(self._idf.values[self._term_ids[term]]) if term in self._term_ids else 0.0
 
     def _matrix(self, weights: Floats, terms: Integers) -> csr_array:
+        """A view of the slots, padding included."""
         starts = np.arange(len(terms) + 1, dtype=np.int32) * SLOTS
         return csr_array(
             (weights.ravel(), terms.ravel(), starts), (len(terms), len(self._term_ids))
         )
+
+
+def _packed(weights: Floats, terms: Integers, width: int) -> csr_array:
+    """Without the padding, which every post shares and which would slow a product of two."""
+    used = weights != 0
+    starts = np.zeros(len(terms) + 1, np.int32)
+    np.cumsum(used.sum(axis=1), out=starts[1:])
+    return csr_array((weights[used], terms[used], starts), (len(terms), width))
 
 
 def _slots(title: list[str], text: list[str], known: dict[str, int]) -> tuple[list[int], list[int]]:

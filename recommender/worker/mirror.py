@@ -6,7 +6,7 @@ from typing import Self
 from domain.events import Event
 from domain.sources import Audience
 from recommender.state.fold import State
-from recommender.state.reader import HISTORY, ReaderState
+from recommender.state.reader import ReaderState
 from storage import changes, events, vectors
 from storage.changes import Changes, Moment
 from storage.database import Database, Transaction
@@ -15,6 +15,7 @@ OffLoop = Callable[[Callable[[], None]], Awaitable[None]]
 
 CACHED_READERS = 5000
 HEADROOM = 1.25
+EVENTS_ON_LOOP = 50  # Folding so few takes less than handing them to a thread.
 
 
 class Mirror:
@@ -34,7 +35,7 @@ class Mirror:
 
     async def load(self) -> Self:
         async with self._database.snapshot() as tx:
-            await self._fold(await changes.live_window(tx, self._encoder_id, self._window))
+            await self._fold(tx, await changes.live_window(tx, self._encoder_id, self._window))
         return self
 
     @property
@@ -60,28 +61,32 @@ class Mirror:
         for source in news.sources:
             if source.audience is Audience.NOBODY and source.id in self.state.catalogue.source_ids:
                 self._holds_erased_posts = True
-        await self._fold(news)
+        await self._fold(tx, news)
 
-    async def _fold(self, news: Changes) -> None:
+    async def _fold(self, tx: Transaction, news: Changes) -> None:
+        # A post may be answered before it gets here: imported ones are embedded after their events.
+        arrivals = [post.id for post in news.posts.posts] if news.posts else []
+        past = await events.about_posts(tx, arrivals) if arrivals else []
+
         def fold() -> None:
             self.state.put_sources(news.sources)
             if news.posts:
-                self.state.put_posts(news.posts)
+                self.state.put_posts(news.posts, past)
             for event in news.events:
                 self.state.apply(event)
 
-        if news.posts or len(news.events) > HISTORY:
+        if news.posts or len(news.events) > EVENTS_ON_LOOP:
             await self._off_loop(fold)
         else:
             fold()
         self._moment = news.until
 
     async def _load_reader(self, tx: Transaction, reader_id: int, past: list[Event]) -> None:
-        """Posts that the reader rated come too, even if they have left the window."""
+        """Posts that the reader answered come too, even if they have left the window."""
         reader = ReaderState.after(reader_id, past)
         known = self.state.catalogue.row_of
-        if missing := [post for post in reader.recently_rated() if post not in known]:
+        if missing := [post for post in reader.latest_answers() if post not in known]:
             old = await vectors.of_posts(tx, self._encoder_id, missing)
-            await self._fold(Changes(self._moment, [], old, []))
+            await self._fold(tx, Changes(self._moment, [], old, []))
             self._held_for_readers += len(old.posts)
         self.state.readers[reader_id] = reader

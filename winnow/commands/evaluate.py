@@ -1,6 +1,5 @@
 import asyncio
 import json
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domain.errors import WinnowError
+from domain.progress import unreported
 from jobs.subjects import Embed, database_subject, dataset_subject
 from recommender.encoder import Encoder
 from recommender.evaluation import report
 from recommender.evaluation.contenders import SERVED, Contenders
 from recommender.evaluation.embedding_cache import EmbeddingCache
-from recommender.evaluation.evaluate import Evaluation, replay_table
+from recommender.evaluation.evaluate import Evaluation
+from recommender.evaluation.ratings import rating_tables
 from recommender.evaluation.replay import Replay
 from recommender.evaluation.subject import Subject
 from recommender.worker.history import read_recording
@@ -23,8 +24,6 @@ from winnow.progress import progress_bar
 from winnow.settings import Settings
 from winnow.wiring import language_model, load_encoder, open_database
 
-log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class Options:
@@ -32,6 +31,7 @@ class Options:
     readers: int | None
     samples: int
     seed: int
+    ablate: bool
     as_json: bool
     plot: Path | None
     scores: Path | None
@@ -74,15 +74,20 @@ def evaluate(settings: Settings, source: Path | Subject, options: Options) -> No
             Contenders(audience, encoder, settings.interests, language_model(settings)),
             variants,
             options.seed,
-            log.info,
+            progress_bar if len(audiences) == 1 else unreported,
+            options.ablate,
         )
         for audience in audiences
     ]
     tables = runs[0].topics()
-    replays = [run.replay() for run in runs]
-    tables += replay_table(replays, options.seed)
+    results = []
+    with progress_bar("Samples", len(runs) if len(runs) > 1 else 0) as advance:
+        for run in runs:
+            results += filter(None, [run.ratings(with_funnel=len(runs) == 1)])
+            advance(1)
+    tables += rating_tables(results, options.seed, are_samples=len(runs) > 1)
     if options.scores:
-        _write_scores(options.scores, replays[0], subject)
+        _write_scores(options.scores, results[0].replay if results else None, subject)
     if not tables:
         raise WinnowError(
             "There is nothing to measure: no reader has wanted_tags, or both a like and a dislike "
@@ -103,9 +108,10 @@ def _embedder(settings: Settings, encoder: Encoder) -> Embed:
     return embed
 
 
-def _write_scores(path: Path, replay: Replay, subject: Subject) -> None:
+def _write_scores(path: Path, replay: Replay | None, subject: Subject) -> None:
     with path.open("w", encoding="utf-8") as file:
-        for answer, score in zip(replay.answers, replay.scores[SERVED].tolist(), strict=True):
+        scored = zip(replay.answers, replay.scores[SERVED].tolist(), strict=True) if replay else ()
+        for answer, score in scored:
             line = {
                 "reader": subject.reader_names[answer.reader_id],
                 "post": subject.post_names[answer.post_id or 0],

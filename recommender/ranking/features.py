@@ -1,0 +1,140 @@
+"""What the rankers know of a post, in groups. A feature is named `group.name`."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from recommender.arrays import Floats, Rows, unit
+from recommender.ranking.request import Request
+from recommender.state.engagement import EVER, HALF_LIVES, HOUR, RATING, TODAY, Answer
+
+Features = Mapping[str, Floats]
+Group = dict[str, Floats | float]
+
+SMOOTHING = 4.0
+CROWD_SMOOTHING = 10.0
+MOOD_ANSWERS = 10
+
+
+def post(request: Request, rows: Rows) -> Group:
+    return {"hours": request.age(rows) / HOUR}
+
+
+def interest(request: Request, rows: Rows) -> Group:
+    return {
+        "fit": request.fit(rows),
+        "penalty": request.penalty[rows] if request.exclusions else 0.0,
+    }
+
+
+def crowd(request: Request, rows: Rows) -> Group:
+    """Shares and lifts, not counts, so that they keep their meaning as the audience grows."""
+    engagement, now = request.state.engagement, request.now.timestamp()
+    counts, overall = engagement.by_post.at(rows, now), engagement.overall(now)
+    answered, all_answered = counts.sum(axis=2), overall.sum(axis=1)
+    usual = (overall + 1) / (all_answered[:, None] + len(Answer))
+    excess = counts - answered[..., None] * usual
+    by_half_life = {
+        "answer_share": answered / (all_answered + 1),
+        "like_share": counts[..., Answer.LIKE] / (overall[:, Answer.LIKE] + 1),
+        "like_lift": excess[..., Answer.LIKE] / (answered + SMOOTHING) / usual[:, Answer.LIKE],
+    }
+    approval = excess @ RATING / (answered + CROWD_SMOOTHING)
+    return {
+        **{
+            f"{name}_{half_life}": values[:, index]
+            for name, values in by_half_life.items()
+            for index, half_life in enumerate(HALF_LIVES)
+        },
+        "dislike_excess": excess[:, EVER, Answer.DISLIKE] / (answered[:, EVER] + SMOOTHING),
+        "approval_today": approval[:, TODAY],
+        "approval_ever": approval[:, EVER],
+    }
+
+
+def source(request: Request, rows: Rows) -> Group:
+    """The source's standing with everybody, and with this reader."""
+    history, all_sources = request.history, request.catalogue.source_ids
+    counts, sources = request.state.engagement.by_source, all_sources[rows]
+    answered, likes = counts[sources].sum(axis=1), counts[sources, Answer.LIKE]
+    all_answered, all_likes = counts.sum() + 1, counts[:, Answer.LIKE].sum() + 1
+
+    def own(weights: Floats) -> Floats:
+        return np.bincount(all_sources[history.rows], weights, len(counts))[sources].astype(float)
+
+    ratings = RATING[history.answers]
+    surplus = ratings - ratings.sum() / max(len(history), 1)
+    return {
+        "lift": (likes * all_answered / all_likes + SMOOTHING) / (answered + SMOOTHING),
+        "share": answered / all_answered,
+        "own_lift": (own(history.is_like * 1.0) + 2) / (len(request.liked) * likes / all_likes + 2),
+        "own_rating": own(surplus) / (own(np.ones(len(history))) + SMOOTHING),
+        "in_network": request.in_network[rows] * 1.0,
+    }
+
+
+def reader(request: Request, rows: Rows) -> Group:
+    """Alone these order nothing, but they tell a model how far to trust the rest."""
+    history, age = request.history, request.age(rows)
+    away = history.age[0] if len(history) else request.now.timestamp()
+    latest = RATING[history.answers[:MOOD_ANSWERS]]
+    return {
+        "answers": len(request.reader.seen),
+        "like_rate": (len(request.liked) + 0.5) / (len(history) + 1),
+        "dislike_rate": float((history.answers == Answer.DISLIKE).sum()) / (len(history) + 1),
+        "mood": float(latest.sum()) / (len(latest) + 1),
+        "hours_away": away / HOUR,
+        "age_to_absence": age / (away + HOUR / 100),
+        "answers_since_published": np.searchsorted(history.age, age, "right") * 1.0,
+    }
+
+
+def taste(request: Request, rows: Rows) -> Group:
+    vectors, history = request.catalogue.space.vectors, request.history
+    sides = np.array([history.is_like, ~history.is_like], np.float32)
+    to_likes, to_others = unit(sides @ vectors[history.rows]) @ vectors[rows].T
+    return {"shift": request.taste.shift(rows), "to_likes": to_likes, "to_others": to_others}
+
+
+def nearest(request: Request, rows: Rows) -> Group:
+    vectors = request.catalogue.space.vectors
+    return {"like": (vectors[rows] @ vectors[request.liked].T).max(axis=1, initial=0)}
+
+
+GROUPS: dict[str, Callable[[Request, Rows], Group]] = {
+    group.__name__: group for group in (post, interest, crowd, source, reader, taste, nearest)
+}
+COSTLY_GROUPS = ("nearest",)
+"""Those that the light ranker does without."""
+
+
+class LiveFeatures(dict[str, Floats]):
+    """Computes a group when one of its features is first read."""
+
+    def __init__(self, request: Request, rows: Rows) -> None:
+        self._request = request
+        self._rows = rows
+
+    def __missing__(self, name: str) -> Floats:
+        self._compute(group_of(name))
+        if name not in self:
+            raise KeyError(name)
+        return self[name]
+
+    def complete(self) -> Features:
+        for group in GROUPS:
+            self._compute(group)
+        return self
+
+    def _compute(self, group: str) -> None:
+        for name, values in GROUPS[group](self._request, self._rows).items():
+            column = values if isinstance(values, np.ndarray) else np.full(len(self._rows), values)
+            self[f"{group}.{name}"] = column
+
+
+def group_of(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def as_matrix(features: Features, names: Sequence[str]) -> Floats:
+    return np.array([features[name] for name in names], np.float32).T

@@ -1,0 +1,30 @@
+"""From predicted actions to one number."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from recommender.arrays import Floats
+
+OFFSET = 0.001
+TEMPERATURE = 0.15
+"""Ties the two scales together: a rating higher by this much is e times the value."""
+
+
+def weighted_score(predictions: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
+    """X's weighted sum with its offset, which keeps every score positive and in order, so that a
+    factor below 1 always demotes. A missing prediction counts as 0."""
+    combined = np.asarray(sum(weights[action] * chance for action, chance in predictions.items()))
+    negative = -sum(weight for weight in weights.values() if weight < 0)
+    total = sum(map(abs, weights.values()))
+    if not total:
+        return np.maximum(combined, 0)
+    return np.where(combined < 0, OFFSET * (combined + negative) / total, combined + OFFSET)
+
+
+def as_value(rating: Floats) -> Floats:
+    return np.exp(rating / TEMPERATURE)
+
+
+def from_value(value: Floats) -> Floats:
+    return TEMPERATURE * np.log(np.maximum(value, np.finfo(float).tiny))

@@ -1,0 +1,73 @@
+"""Answered posts with the features that they had when they were shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from recommender.arrays import Floats, Integers, Mask, Rows
+from recommender.ranking.features import Features, LiveFeatures, as_matrix
+from recommender.ranking.request import Request
+from recommender.state.engagement import ANSWER_OF
+from recommender.state.recording import Showing
+
+DAY_SECONDS = 86_400
+
+
+class FeatureTable:
+    """Collects the features of one request after another."""
+
+    def __init__(self) -> None:
+        self._names: list[str] = []
+        self._parts: list[Floats] = []
+
+    def add(self, request: Request, rows: Rows) -> None:
+        features = LiveFeatures(request, rows).complete()
+        self._names = self._names or list(features)
+        self._parts.append(as_matrix(features, self._names))
+
+    def features(self) -> Features:
+        return dict(zip(self._names, np.vstack(self._parts).T, strict=True)) if self._parts else {}
+
+    def requests(self) -> Integers:
+        """Which call of `add` each line came from."""
+        return np.repeat(np.arange(len(self._parts)), [len(part) for part in self._parts])
+
+
+@dataclass(frozen=True)
+class Examples:
+    features: Features
+    answers: Integers
+    readers: Integers
+    posts: Integers
+    times: Floats
+
+    @classmethod
+    def of(cls, showings: Sequence[Showing], features: Features) -> Self:
+        events = [answer for showing in showings for answer in showing.answers]
+        return cls(
+            features,
+            np.array([ANSWER_OF[event.action] for event in events]),
+            np.array([event.reader_id for event in events]),
+            np.array([event.post_id for event in events]),
+            np.array([showing.time.timestamp() for showing in showings for _ in showing.answers]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    def __getitem__(self, chosen: Mask) -> Self:
+        return replace(
+            self,
+            features={name: column[chosen] for name, column in self.features.items()},
+            answers=self.answers[chosen],
+            readers=self.readers[chosen],
+            posts=self.posts[chosen],
+            times=self.times[chosen],
+        )
+
+    def sittings(self) -> Integers:
+        """Numbers each reader's days. Cards come one at a time, so a request compares nothing."""
+        pairs = np.column_stack([self.readers, self.times // DAY_SECONDS])
+        return np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
