@@ -9,9 +9,9 @@ from aiogram.types import TelegramObject
 
 from bot.texts import language_of
 from domain.clock import Clock
-from domain.notices import NoticeKind
 from storage import invites, outbox, readers
 from storage.database import Database, Transaction
+from storage.outbox import NoticeKind
 from storage.readers import Reader
 
 Handler = Callable[[TelegramObject, dict[str, Any]], Awaitable[Any]]

@@ -18,6 +18,32 @@ class AnswerCard(CallbackData, prefix="card"):
     action: Action
 
 
+class ShowCardMenu(CallbackData, prefix="menu"):
+    card: RowId
+    is_open: bool
+
+
+class MarkCard(CallbackData, prefix="mark"):
+    card: RowId
+    action: Action
+
+
+class ExplainCard(CallbackData, prefix="why"):
+    card: RowId
+
+
+class ShowSaved(CallbackData, prefix="saved"):
+    page: int
+
+
+class ShowHidden(CallbackData, prefix="hidden"):
+    page: int
+
+
+class ShowAnyway(CallbackData, prefix="anyway"):
+    post: RowId
+
+
 class OpenFeed(CallbackData, prefix="feed"):
     pass
 
@@ -62,6 +88,36 @@ class Dismiss(CallbackData, prefix="dismiss"):
     pass
 
 
+class ShowMutedSites(CallbackData, prefix="muted"):
+    page: int
+
+
+class SetSourceMuted(CallbackData, prefix="mute-source"):
+    source: RowId
+    is_muted: bool
+    page: int = 0
+
+
+class SetDomainMuted(CallbackData, prefix="mute-domain"):
+    tag: str
+    is_muted: bool
+    page: int = 0
+
+
+class ShowLanguages(CallbackData, prefix="languages"):
+    page: int
+
+
+class SetLanguage(CallbackData, prefix="language"):
+    code: Annotated[str, Field(pattern="^[a-z]{2,3}$")]
+    is_read: bool
+    page: int = 0
+
+
+class ReadAllLanguages(CallbackData, prefix="all-languages"):
+    pass
+
+
 class ShowSources(CallbackData, prefix="sources"):
     page: int = 0
 
@@ -88,3 +144,12 @@ class ChannelConsent(CallbackData, prefix="consent"):
 class ChannelVerdict(CallbackData, prefix="verdict"):
     source: RowId
     approved: bool
+
+
+class ShowModels(CallbackData, prefix="models"):
+    page: int
+
+
+class SetRolledBack(CallbackData, prefix="rollback"):
+    model: RowId
+    rolled_back: bool

@@ -7,7 +7,7 @@ from aiogram.methods import SendMessage
 from aiogram.types import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
 from aiogram.utils.formatting import Bold, Italic, Text, TextLink, as_list
 
-from bot.buttons import AnswerCard
+from bot.buttons import AnswerCard, ShowCardMenu
 from bot.layout import NAME_UNITS, button, keyboard, trim
 from bot.texts import Say
 from domain.events import Action
@@ -20,7 +20,9 @@ CHOSEN = "✓ "
 
 def card_message(card: Card, chat_id: int, say: Say, now: datetime) -> SendMessage:
     source = trim(card.source_title, NAME_UNITS)
-    title = trim(card.title, TITLE_UNITS) or source
+    if card.also_in:
+        source += f" · {say('also-in', count=card.also_in)}"
+    title = card_title(card)
     excerpt = trim(_without_title(card.text, card.title), EXCERPT_UNITS)
     reason = say(f"motive-{card.motive}", interest=trim(card.interest or "", NAME_UNITS))
     paragraphs: list[Text | str] = [
@@ -36,6 +38,10 @@ def card_message(card: Card, chat_id: int, say: Say, now: datetime) -> SendMessa
         ),
         reply_markup=card_buttons(card.id, None, say),
     )
+
+
+def card_title(card: Card) -> str:
+    return trim(card.title, TITLE_UNITS) or trim(card.source_title, NAME_UNITS)
 
 
 def _without_title(text: str, title: str) -> str:
@@ -54,7 +60,7 @@ def card_buttons(card_id: int, answer: Action | None, say: Say) -> InlineKeyboar
     if answer in (None, Action.SKIP):
         label = (CHOSEN if answer else "") + say("button-next")
         row.append(button(label, AnswerCard(card=card_id, action=Action.SKIP)))
-    return keyboard(row)
+    return keyboard([*row, button("⋯", ShowCardMenu(card=card_id, is_open=True))])
 
 
 def age(elapsed: timedelta, say: Say) -> str:

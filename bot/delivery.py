@@ -4,10 +4,11 @@ import logging
 from dataclasses import dataclass
 
 from aiogram import Bot
-from aiogram.exceptions import TelegramBadRequest, TelegramRetryAfter
+from aiogram.exceptions import TelegramBadRequest, TelegramForbiddenError, TelegramRetryAfter
 
 from bot.cards import card_message
 from bot.texts import Say
+from domain.cards import Motive, Pick
 from domain.clock import Clock
 from recommender.interface import Recommender
 from storage import cards, sources
@@ -30,12 +31,11 @@ class Delivery:
         """Sends one card for the update `cause`, however often that update is replayed."""
         async with self.database.transaction() as tx:
             earlier = await cards.caused_by(tx, reader.id, cause)
-            if earlier and earlier.was_refused:
-                await cards.set_refused(tx, earlier.id, False)
-        if earlier and earlier.message_id:
-            return
-        # A card whose fate is unknown may have arrived, so only a refused one is sent again.
-        if earlier and earlier.was_refused and await self._send(bot, reader, say, earlier):
+            if earlier and earlier.message_id:
+                return
+            # A card whose fate is unknown may have arrived, so only a refused one is sent again.
+            refused = await cards.take_refused(tx, reader.id, cause)
+        if refused and await self._send(bot, reader, say, refused):
             return
 
         for _ in range(ATTEMPTS):
@@ -53,15 +53,25 @@ class Delivery:
                 return
         await bot.send_message(reader.telegram_id, say("failed"))
 
+    async def send_requested(
+        self, bot: Bot, reader: Reader, say: Say, cause: int, post_id: int
+    ) -> bool:
+        """Sends this very post, unless the reader has had it or may not see it."""
+        pick = Pick(post_id, Motive.REQUESTED, None, candidate_source="reader", model="none")
+        async with self.database.transaction() as tx:
+            card = await cards.log(tx, reader.id, pick, cause, self.clock())
+            card = card or await cards.take_refused(tx, reader.id, cause, post_id)
+        return card is not None and await self._send(bot, reader, say, card)
+
     async def _send(self, bot: Bot, reader: Reader, say: Say, card: Card) -> bool:
         try:
             message = await bot(card_message(card, reader.telegram_id, say, self.clock()))
         except TelegramBadRequest as error:
             log.warning("Telegram rejected the card of post %d: %s", card.post_id, error.message)
             return False
-        except TelegramRetryAfter:
+        except (TelegramRetryAfter, TelegramForbiddenError):
             async with self.database.transaction() as tx:
-                await cards.set_refused(tx, card.id, True)
+                await cards.set_refused(tx, card.id)
             raise
         async with self.database.transaction() as tx:
             await cards.set_message(tx, card.id, message.message_id)

@@ -9,17 +9,24 @@ from aiogram.types import Message, TelegramObject
 
 from bot.access import Access, Handler, identify
 from bot.admin.commands import commands_router
+from bot.admin.models import models_router
 from bot.admin.packs import packs_router
 from bot.channels.joining import joining_router
 from bot.channels.posts import posts_router
 from bot.delivery import Delivery
 from bot.groups import groups_router
 from bot.reader.adding_sources import adding_sources_router
+from bot.reader.card_menu import card_menu_router
 from bot.reader.feed import feed_router
+from bot.reader.hidden_posts import hidden_posts_router
+from bot.reader.languages import languages_router
+from bot.reader.mute_command import mute_command_router
+from bot.reader.muted_sites import muted_sites_router
 from bot.reader.named_sources import named_sources_router
 from bot.reader.phrase_book import PhraseBook
 from bot.reader.phrase_buttons import phrase_buttons_router
 from bot.reader.plain_messages import plain_messages_router
+from bot.reader.saved import saved_router
 from bot.reader.source_list import source_list_router
 from bot.reader.start import start_router
 from bot.reader.typed_interests import register_limit_refusal, typed_interests_router
@@ -39,6 +46,7 @@ class Services:
 
     database: Database
     recommender: Recommender
+    encoder_name: str
     collector: Collector
     schedule: Schedule
     access: Access
@@ -52,7 +60,7 @@ def build_dispatcher(services: Services) -> Dispatcher:
     admin = Router()
     admin.message.filter(MagicData(F.is_admin))
     admin.callback_query.filter(MagicData(F.is_admin))
-    admin.include_routers(commands_router(), packs_router())
+    admin.include_routers(commands_router(), models_router(), packs_router())
 
     reader = Router()
     reader.message.outer_middleware(_converse)
@@ -60,6 +68,12 @@ def build_dispatcher(services: Services) -> Dispatcher:
     reader.include_routers(
         admin,
         feed_router(),
+        card_menu_router(),
+        saved_router(),
+        hidden_posts_router(),
+        languages_router(),
+        mute_command_router(),
+        muted_sites_router(),
         named_sources_router(),
         typed_interests_router(),
         phrase_buttons_router(),

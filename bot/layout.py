@@ -74,6 +74,12 @@ class Page(Generic[T]):
         number = min(max(number, 0), count - 1)
         return Page(items[number * PAGE_SIZE : (number + 1) * PAGE_SIZE], number, count)
 
+    @staticmethod
+    def holding(items: Sequence[T], is_sought: Callable[[T], bool]) -> "Page[T]":
+        """The first page with such an item, or else the very first."""
+        position = next((index for index, item in enumerate(items) if is_sought(item)), 0)
+        return Page.of(items, position // PAGE_SIZE)
+
     def turners(self, to_page: Callable[[int], CallbackData]) -> Row:
         row = []
         if self.number > 0:

@@ -6,8 +6,18 @@ from aiogram.types import BotCommand, BotCommandScopeAllPrivateChats, BotCommand
 from bot.screens import if_possible
 from bot.texts import LANGUAGES, Say, Texts
 
-READER_COMMANDS = ("feed", "interests", "mute", "sources", "help")
-ADMIN_COMMANDS = ("status", "invite")
+READER_COMMANDS = (
+    "feed",
+    "interests",
+    "mute",
+    "sources",
+    "saved",
+    "hidden",
+    "why",
+    "settings",
+    "help",
+)
+ADMIN_COMMANDS = ("status", "invite", "models", "retrain", "rollback")
 
 
 def menu(say: Say, *, is_admin: bool) -> list[BotCommand]:
@@ -25,5 +35,16 @@ async def publish_menu(bot: Bot, texts: Texts, admin_chat_id: int | None = None)
         else BotCommandScopeChat(chat_id=admin_chat_id)
     )
     for language, say in texts.items():
-        code = None if language == LANGUAGES[0] else language
-        await if_possible(bot.set_my_commands(menu(say, is_admin=is_admin), scope, code))
+        await if_possible(bot.set_my_commands(menu(say, is_admin=is_admin), scope, _code(language)))
+
+
+async def withdraw_admin_menu(bot: Bot, chat_id: int) -> None:
+    """Does nothing to a reader who never had one."""
+    scope = BotCommandScopeChat(chat_id=chat_id)
+    for language in LANGUAGES:
+        await if_possible(bot.delete_my_commands(scope, _code(language)))
+
+
+def _code(language: str) -> str | None:
+    """The first language's menu is the one for all languages that have none."""
+    return None if language == LANGUAGES[0] else language

@@ -2,15 +2,16 @@
 
 from math import ceil
 
+from bot.admin.models import version_text
 from bot.channels.joining import approval_screen
 from bot.faults import fault_line
 from bot.layout import into_messages
 from bot.screens import Screen
 from bot.texts import Say
-from domain.notices import NoticeKind
-from storage import channels
+from jobs.train import Result
+from storage import channels, models
 from storage.database import Transaction
-from storage.outbox import Notice
+from storage.outbox import Notice, NoticeKind
 
 
 async def notice_screens(tx: Transaction, notice: Notice, say: Say) -> list[Screen]:
@@ -29,3 +30,10 @@ async def notice_screens(tx: Transaction, notice: Notice, say: Say) -> list[Scre
         case NoticeKind.CHAT_PAUSED:
             minutes = ceil(facts["seconds"] / 60)
             return [Screen(say("chat-paused", chat=str(facts["chat_id"]), minutes=minutes))]
+        case NoticeKind.TRAINING if facts["result"] == Result.TRIED:
+            versions = await models.versions(tx, facts["encoder"])
+            return [
+                Screen(version_text(one, say)) for one in versions if one.id == facts["model_id"]
+            ]
+        case NoticeKind.TRAINING:
+            return [Screen(say(f"training-{facts['result']}", **facts))]

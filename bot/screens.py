@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from aiogram import Bot
 from aiogram.exceptions import AiogramError, TelegramBadRequest
-from aiogram.types import CallbackQuery, InlineKeyboardMarkup, Message
+from aiogram.types import CallbackQuery, InlineKeyboardMarkup, Message, MessageEntity
 
 log = logging.getLogger(__name__)
 
@@ -15,9 +15,12 @@ log = logging.getLogger(__name__)
 class Screen:
     text: str
     buttons: InlineKeyboardMarkup | None = None
+    entities: list[MessageEntity] | None = None
 
     async def send(self, bot: Bot, chat_id: int) -> None:
-        await bot.send_message(chat_id, self.text, reply_markup=self.buttons)
+        await bot.send_message(
+            chat_id, self.text, entities=self.entities, reply_markup=self.buttons
+        )
 
     async def replace(self, bot: Bot, tap: CallbackQuery) -> None:
         """Edits the tapped message, or sends a new one if that is too old or gone."""
@@ -30,11 +33,20 @@ class Screen:
                 self.text,
                 chat_id=tap.from_user.id,
                 message_id=tap.message.message_id,
+                entities=self.entities,
                 reply_markup=self.buttons,
             )
         except TelegramBadRequest as error:
             if "not modified" not in error.message.lower():
                 await self.send(bot, tap.from_user.id)
+
+
+async def set_buttons(
+    bot: Bot, chat_id: int, message_id: int | None, buttons: InlineKeyboardMarkup
+) -> None:
+    await if_possible(
+        bot.edit_message_reply_markup(chat_id=chat_id, message_id=message_id, reply_markup=buttons)
+    )
 
 
 async def if_possible(call: Awaitable[object]) -> None:

@@ -14,8 +14,8 @@ from bot.transport.lanes import Lanes
 from bot.transport.pacing import Pacing
 from bot.transport.polling import poll
 from bot.transport.postman import Postman
-from domain.notices import NoticeKind
 from storage import readers
+from storage.outbox import NoticeKind
 
 log = logging.getLogger(__name__)
 

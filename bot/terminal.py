@@ -26,6 +26,7 @@ from aiogram.types import (
     User,
 )
 
+from bot.buttons import AnswerCard
 from bot.cards import CHOSEN
 from domain.clock import Clock
 
@@ -43,12 +44,14 @@ class Terminal(BaseSession):
         self._chat = Chat(id=READER_ID, type=ChatType.PRIVATE)
         self._ids = count(time.time_ns() // 1000)  # Never those of an earlier run.
         self._buttons: list[tuple[int, InlineKeyboardButton]] = []
+        self._is_answering = False
 
     def update_for(self, line: str) -> Update:
         """A button's number or emoji presses it; anything else is a message."""
         update_id = next(self._ids)
         for number, (message_id, button) in enumerate(self._buttons, 1):
             if line in (str(number), button.text, button.text.split()[0]):
+                self._is_answering = str(button.callback_data).startswith(AnswerCard.__prefix__)
                 tap = CallbackQuery(
                     id=str(update_id),
                     from_user=self._user,
@@ -73,7 +76,8 @@ class Terminal(BaseSession):
             case EditMessageText(message_id=int(message_id), text=str(text)):
                 return self._show(message_id, text, method.reply_markup)
             case EditMessageReplyMarkup(reply_markup=InlineKeyboardMarkup() as markup):
-                self._show_change(method.message_id or 0, markup)
+                show = self._show_answer if self._is_answering else self._show_buttons
+                show(method.message_id or 0, markup)
             case AnswerCallbackQuery(text=str(text)):
                 print(f"({text})")
         return True
@@ -89,13 +93,16 @@ class Terminal(BaseSession):
 
     def _show(self, message_id: int, text: str, markup: object) -> Message:
         print("\n".join(f"│ {line}".rstrip() for line in text.splitlines()))
-        if isinstance(markup, InlineKeyboardMarkup):
-            self._buttons = []
-            for row in markup.inline_keyboard:
-                print("│ " + "  ".join(self._number(message_id, button) for button in row))
+        if isinstance(markup, InlineKeyboardMarkup) and markup.inline_keyboard:
+            self._show_buttons(message_id, markup)
         return self._message(message_id, text)
 
-    def _show_change(self, message_id: int, markup: InlineKeyboardMarkup) -> None:
+    def _show_buttons(self, message_id: int, markup: InlineKeyboardMarkup) -> None:
+        self._buttons = []
+        for row in markup.inline_keyboard:
+            print("│ " + "  ".join(self._number(message_id, button) for button in row))
+
+    def _show_answer(self, message_id: int, markup: InlineKeyboardMarkup) -> None:
         """A rated card gains a tick, and later perhaps a row that offers an interest."""
         ratings, *offers = markup.inline_keyboard
         for row in offers:

@@ -10,12 +10,12 @@ from random import Random
 from urllib.parse import urlsplit
 
 from domain.clock import Clock
-from domain.notices import NoticeKind
 from sources.errors import SourceError
 from sources.fetch import Fetched, Fetcher, Validators
 from storage import feed_reports, feeds, outbox, posts, sources
 from storage.database import Database, Transaction
 from storage.feeds import DueFeed
+from storage.outbox import NoticeKind
 
 log = logging.getLogger(__name__)
 

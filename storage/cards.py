@@ -1,6 +1,6 @@
 """Each post that was sent to a reader, with the reason and the Telegram message that holds it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -9,7 +9,9 @@ from sqlalchemy.dialects.postgresql import insert
 from domain.cards import Motive, Pick
 from domain.events import Action, Event
 from storage import events
+from storage.columns import among
 from storage.database import Query, Transaction
+from storage.sources import is_visible_to
 from storage.tables import cards, posts, sources
 
 
@@ -19,9 +21,11 @@ class Card:
     post_id: int
     motive: Motive
     interest: str | None
+    model: str
+    other_motives: list[str]
+    similar_post_id: int | None
+    also_in: int
     message_id: int | None
-    was_refused: bool
-    """Telegram said that it did not deliver the card, so sending it again repeats nothing."""
     answered_by: int | None
     title: str
     text: str
@@ -32,7 +36,8 @@ class Card:
 
 
 _CARDS: Query = sa.select(
-    *cards.c["id", "post_id", "motive", "interest", "message_id", "was_refused", "answered_by"],
+    *cards.c["id", "post_id", "motive", "interest", "model", "other_motives"],
+    *cards.c["similar_post_id", "also_in", "message_id", "answered_by"],
     *posts.c["title", "text", "url", "published_at", "source_id"],
     sources.c.title,
 ).select_from(cards.join(posts, posts.c.id == cards.c.post_id).join(sources))
@@ -61,10 +66,15 @@ async def caused_by(tx: Transaction, reader_id: int, cause: int) -> Card | None:
 async def log(
     tx: Transaction, reader_id: int, pick: Pick, cause: int, now: datetime
 ) -> Card | None:
-    """Records the card as shown. None if the post is gone or this reader has had it."""
-    still_there = sa.select(posts.c.id).where(posts.c.id == pick.post_id)
-    if not await tx.scalar(still_there.with_for_update(read=True, key_share=True)):
+    """Records the card as shown. None if the post is gone, if this reader may not see it, or if
+    they have had it."""
+    visible = sa.select(posts.c.id).join(sources).where(is_visible_to(reader_id))
+    named = visible.where(among(posts.c.id, [pick.post_id, pick.similar_post_id]))
+    held = set(await tx.scalars(named.with_for_update(read=True, key_share=True, of=posts)))
+    if pick.post_id not in held:
         return None
+    if pick.similar_post_id not in held:
+        pick = replace(pick, similar_post_id=None)
     statement = insert(cards).values(reader_id=reader_id, caused_by=cause, **asdict(pick))
     card_id = await tx.scalar(statement.on_conflict_do_nothing().returning(cards.c.id))
     if card_id is None:
@@ -77,8 +87,21 @@ async def set_message(tx: Transaction, card_id: int, message_id: int) -> None:
     await tx.execute(cards.update().where(cards.c.id == card_id).values(message_id=message_id))
 
 
-async def set_refused(tx: Transaction, card_id: int, refused: bool) -> None:
-    await tx.execute(cards.update().where(cards.c.id == card_id).values(was_refused=refused))
+async def set_refused(tx: Transaction, card_id: int) -> None:
+    """Telegram said that it did not deliver the card, so sending it again repeats nothing."""
+    await tx.execute(cards.update().where(cards.c.id == card_id).values(was_refused=True))
+
+
+async def take_refused(
+    tx: Transaction, reader_id: int, cause: int, post_id: int | None = None
+) -> Card | None:
+    """Hands a refused card, of this post or of any, to the update `cause` to send again."""
+    is_wanted = sa.true() if post_id is None else cards.c.post_id == post_id
+    card = await _latest(tx, reader_id, cards.c.was_refused & is_wanted & is_visible_to(reader_id))
+    if card:
+        taken = cards.update().where(cards.c.id == card.id)
+        await tx.execute(taken.values(was_refused=False, caused_by=cause))
+    return card
 
 
 async def is_first_answer(tx: Transaction, card: Card, cause: int) -> bool:

@@ -29,10 +29,13 @@ class Lock(IntEnum):
     BOT = 0x77696E6E_02
     SOURCES = 0x77696E6E_03
     IMPORT = 0x77696E6E_04
+    TRAINING = 0x77696E6E_05
 
 
 class Database:
-    def __init__(self, engine: AsyncEngine) -> None:
+    def __init__(self, engine: AsyncEngine, url: str) -> None:
+        self.url = url
+        """For a child process to connect by. It may hold a password."""
         self._engine = engine
         self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
 
@@ -113,6 +116,6 @@ async def connect(url: str) -> AsyncIterator[Database]:
         hide_parameters=True,
     )
     try:
-        yield Database(engine)
+        yield Database(engine, dsn)
     finally:
         await engine.dispose()

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 import sqlalchemy as sa
 
-from domain.events import ANSWERS, Action, Event
+from domain.events import ANSWERS, UNDOING, Action, Event
 from domain.preferences import Preferences
 from storage.columns import among
 from storage.database import Transaction
@@ -63,18 +63,41 @@ async def last_answer(tx: Transaction, reader_id: int, post_id: int) -> Action |
     return (await tx.execute(query)).scalar()
 
 
-def subscriptions() -> sa.Subquery:
-    """The (reader_id, source_id) pairs whose last word is a subscription."""
+async def stands(tx: Transaction, reader_id: int, post_id: int, action: Action) -> bool:
+    """Whether the reader has done this to the post, and not taken it back."""
+    query = sa.select(events.c.id).filter_by(reader_id=reader_id, post_id=post_id)
+    return bool(await tx.scalar(query.where(unsuperseded(action, UNDOING[action], "post_id"))))
+
+
+async def domains_ever_muted(tx: Transaction, reader_id: int) -> list[str]:
+    query = sa.select(events.c.text).filter_by(reader_id=reader_id, action=Action.MUTE_DOMAIN)
+    return list(await tx.scalars(query.distinct()))
+
+
+async def count_answers(tx: Transaction, *, after: int, up_to: int) -> int:
+    """Counts those with an id above `after`, and stops at `up_to`."""
+    answers = sa.select(events.c.id).where(events.c.id > after, events.c.action.in_(ANSWERS))
+    query = sa.select(sa.func.count()).select_from(answers.limit(up_to).subquery())
+    return (await tx.execute(query)).scalar_one()
+
+
+def unsuperseded(action: Action, undoing: Action, about: str) -> sa.ColumnElement[bool]:
+    """The event is `action`, and its reader's last such word on what the column `about` names."""
     later = events.alias("later")
     superseded = sa.exists().where(
-        later.c.source_id == events.c.source_id,
+        later.c[about] == events.c[about],
         later.c.reader_id == events.c.reader_id,
-        later.c.action.in_([Action.SUBSCRIBE, Action.UNSUBSCRIBE]),
+        later.c.action.in_([action, undoing]),
         later.c.id > events.c.id,
     )
+    return sa.and_(events.c[about].is_not(None), events.c.action == action, ~superseded)
+
+
+def subscriptions() -> sa.Subquery:
+    """The (reader_id, source_id) pairs whose last word is a subscription."""
     return (
         sa.select(events.c.reader_id, events.c.source_id)
-        .where(events.c.source_id.is_not(None), events.c.action == Action.SUBSCRIBE, ~superseded)
+        .where(unsuperseded(Action.SUBSCRIBE, Action.UNSUBSCRIBE, "source_id"))
         .subquery("subscriptions")
     )
 

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from domain.models import ModelVersion, Outcome, Trial
 from storage.database import Transaction
-from storage.tables import encoders, models
+from storage.tables import encoders, events, models
 
 
 def _of(encoder_name: str) -> sa.ColumnElement[bool]:
@@ -20,7 +20,11 @@ async def add(
 ) -> int:
     """Only a promoted model has an artefact."""
     statement = models.insert().values(
-        encoder_id=encoder_id, created_at=now, trial=asdict(trial), artefact=artefact
+        encoder_id=encoder_id,
+        created_at=now,
+        trial=asdict(trial),
+        artefact=artefact,
+        last_event_id=sa.select(sa.func.max(events.c.id)).scalar_subquery(),
     )
     return int((await tx.execute(statement.returning(models.c.id))).scalar_one())
 
@@ -31,6 +35,12 @@ async def serving_id(tx: Transaction, encoder_name: str) -> int | None:
         _of(encoder_name), models.c.artefact.is_not(None), ~models.c.was_rolled_back
     )
     return (await tx.execute(query)).scalar()
+
+
+async def last_event_id(tx: Transaction, encoder_name: str) -> int:
+    """Where the log ended when the newest version was stored. 0 if there is none."""
+    query = sa.select(sa.func.max(models.c.last_event_id)).where(_of(encoder_name))
+    return await tx.scalar(query) or 0
 
 
 async def artefact(tx: Transaction, model_id: int) -> bytes:

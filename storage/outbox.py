@@ -2,14 +2,23 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from typing import Any
 
 import sqlalchemy as sa
 
-from domain.notices import NoticeKind
 from storage.columns import among
 from storage.database import Transaction
 from storage.tables import outbox, readers
+
+
+class NoticeKind(StrEnum):
+    """What the bot tells a reader unasked."""
+
+    FEED_REPORT = "feed_report"
+    CHANNEL_REQUEST = "channel_request"
+    CHAT_PAUSED = "chat_paused"
+    TRAINING = "training"
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,10 @@ DRAFT_LIFETIME = timedelta(days=30)
 async def prune_posts(
     tx: Transaction, stored_before: datetime, keep_newest: int, limit: int
 ) -> int:
-    """Deletes up to `limit` old posts that nobody answered. Imported and live posts stay."""
+    """Deletes up to `limit` old posts that were at most shown. Imported and live posts stay.
+
+    A post's events go with it, so one from which a source was followed or muted has to stay too.
+    """
     oldest_live = (
         sa.select(posts.c.published_at)
         .order_by(posts.c.published_at.desc())

@@ -1,5 +1,6 @@
 """Sources of every kind: how they are found, who sees them, and how two become one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import datetime
 
@@ -8,7 +9,7 @@ import sqlalchemy as sa
 from domain.events import Action, Event
 from domain.sources import Audience, Source, SourceKind
 from storage import events
-from storage.columns import digest
+from storage.columns import among, digest
 from storage.database import Lock, Transaction, lock_until_commit
 from storage.tables import feeds, source_addresses, sources
 
@@ -31,6 +32,20 @@ async def get(tx: Transaction, source_id: int) -> Source | None:
 
 async def everything(tx: Transaction) -> list[Source]:
     return [Source(*row) for row in await tx.execute(SOURCES)]
+
+
+def is_visible_to(reader_id: int) -> sa.ColumnElement[bool]:
+    subscribed = sa.select(events.subscriptions().c.source_id).filter_by(reader_id=reader_id)
+    return (sources.c.audience == Audience.EVERYONE) | (
+        (sources.c.audience == Audience.SUBSCRIBERS) & sources.c.id.in_(subscribed)
+    )
+
+
+async def visible(tx: Transaction, reader_id: int, source_ids: Iterable[int]) -> list[Source]:
+    """Those of the sources that the reader may see, by title."""
+    query = SOURCES.where(among(sources.c.id, source_ids), is_visible_to(reader_id))
+    rows = await tx.execute(query.order_by(sa.func.lower(sources.c.title), sources.c.id))
+    return [Source(*row) for row in rows]
 
 
 async def at(tx: Transaction, address: str) -> Source | None:

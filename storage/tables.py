@@ -243,6 +243,25 @@ models = sa.Table(
     sa.Column("trial", JSONB, nullable=False),
     sa.Column("artefact", sa.LargeBinary),
     _flag("was_rolled_back"),
+    # Where the log ended. Not a time, since imported events are new and yet old.
+    sa.Column("last_event_id", sa.BigInteger),
+)
+
+training_requests = sa.Table(
+    "training_requests",
+    metadata,
+    _part_of("reader_id", "readers", primary_key=True),
+)
+
+job_runs = sa.Table(
+    "job_runs",
+    metadata,
+    _id(),
+    sa.Column("job", sa.Text, nullable=False),
+    sa.Column("started_at", Time, nullable=False),
+    sa.Column("ended_at", Time),
+    sa.Column("outcome", sa.Text),
+    sa.Column("error", sa.Text),
 )
 
 inbox = sa.Table(

@@ -95,6 +95,14 @@ def inspect(target: Annotated[str, typer.Argument(metavar="FILE_OR_URL")]) -> No
 
 
 @app.command()
+def train() -> None:
+    """Train a ranker on the readers' answers. It serves only if it beats the current one."""
+    from winnow.commands.train import train
+
+    _until_stopped(train(_settings()))
+
+
+@app.command()
 def evaluate(
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None,
     variant: Annotated[
@@ -108,6 +116,9 @@ def evaluate(
         int, typer.Option(min=1, metavar="N", help="Average the replay over N such draws.")
     ] = 1,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="For every random choice.")] = 0,
+    ablate: Annotated[
+        bool, typer.Option("--ablate", help="Also train without each group of features.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the results.")] = None,
     scores: Annotated[
@@ -118,7 +129,7 @@ def evaluate(
     from winnow.commands.evaluate import Options, evaluate, own_subject
 
     settings = _settings()
-    options = Options(variant or [], readers, samples, seed, as_json, plot, scores)
+    options = Options(variant or [], readers, samples, seed, ablate, as_json, plot, scores)
     evaluate(settings, folder or asyncio.run(own_subject(settings)), options)
 
 

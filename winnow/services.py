@@ -12,22 +12,27 @@ from jobs.collect import Collector
 from jobs.embed import embed_backlog
 from jobs.prune import prune
 from jobs.schedule import Job, Schedule
+from jobs.train import Trainer, train_in_subprocess
 from recommender.interface import Recommender
 from sources.fetch import Fetcher
 from sources.starter_packs import starter_packs
 from storage.database import Database
-from winnow.settings import Settings
+from winnow.settings import Settings, as_environment
 
 
 def build_services(
     settings: Settings, database: Database, recommender: Recommender, fetcher: Fetcher
 ) -> Services:
-    schedule = Schedule()
+    schedule = Schedule(database, system_clock)
     poll_interval = timedelta(minutes=settings.poll_minutes)
     collector = Collector(
         database, fetcher, poll_interval, system_clock, Random(), partial(schedule.wake, Job.EMBED)
     )
     keep_for = timedelta(days=settings.keep_days)
+    # By its address even if embedded: the demo's database is not the one that `.env` may name.
+    environment = as_environment(settings) | {"WINNOW_DATABASE_URL": database.url}
+    train = partial(train_in_subprocess, environment)
+    trainer = Trainer(database, recommender, settings.encoder, train, system_clock)
 
     schedule.add(Job.COLLECT, collector.run, min(poll_interval, timedelta(seconds=20)), overlap=10)
     schedule.add(Job.EMBED, partial(embed_backlog, recommender), timedelta(seconds=30), overlap=2)
@@ -36,11 +41,14 @@ def build_services(
         lambda: prune(database, system_clock(), keep_for, settings.live_posts),
         timedelta(hours=6),
     )
+    schedule.add(Job.REINDEX, recommender.reload, timedelta(hours=6))
+    schedule.add(Job.TRAIN, trainer.run, timedelta(hours=settings.train_hours), overlap=2)
 
     access = Access(settings.admin_ids, settings.access == "open", system_clock)
     return Services(
         database,
         recommender,
+        settings.encoder,
         collector,
         schedule,
         access,

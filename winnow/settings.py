@@ -63,11 +63,24 @@ class Settings(BaseSettings):
 
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     live_posts: PositiveInt = 20_000
+    train_hours: Annotated[float, Field(ge=0.01, le=8_760)] = 24
+    max_age_hours: Annotated[PositiveFloat, Field(le=1_000_000)] = 48
     interests: Annotated[InterestVariant, BeforeValidator(_lower)] = InterestVariant.HYBRID
     llm_url: HttpUrl | None = None
     llm_model: str | None = None
     llm_key: SecretStr | None = None
     llm_seconds: PositiveFloat = 10
+
+
+def as_environment(settings: Settings) -> dict[str, str]:
+    """The variables from which another process reads these same settings."""
+
+    def spelled(value: object) -> str:
+        if isinstance(value, SecretStr):
+            return value.get_secret_value()
+        return ",".join(map(str, value)) if isinstance(value, tuple | frozenset) else str(value)
+
+    return {PREFIX + name.upper(): spelled(value) for name, value in settings if value is not None}
 
 
 def load_settings() -> Settings:

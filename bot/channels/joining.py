@@ -11,12 +11,12 @@ from bot.buttons import ChannelConsent, ChannelVerdict
 from bot.layout import NAME_UNITS, button, keyboard, trim
 from bot.screens import Screen, if_possible
 from bot.texts import Say, Texts, language_of
-from domain.notices import NoticeKind
 from domain.sources import Audience
 from sources.text import clean_text
 from storage import channels, readers, sources
 from storage.channels import Channel
 from storage.database import Database
+from storage.outbox import NoticeKind
 
 _GONE = {ChatMemberStatus.LEFT, ChatMemberStatus.KICKED}
 

@@ -22,9 +22,16 @@ command-feed = The next post
 command-interests = What you want to read
 command-mute = What you never want to see
 command-sources = Where posts come from
+command-saved = Posts that you saved
+command-hidden = What your filters removed
+command-why = Why a link was not shown
+command-settings = The languages that you read
 command-help = How this works
 command-status = How the bot is doing
 command-invite = A link for a new reader
+command-models = Trained rankers and their trials
+command-retrain = Train a ranker now
+command-rollback = Go back to the previous ranker
 
 button-feed = ▶️ Show my feed
 button-just-feed = Just show me posts
@@ -41,6 +48,18 @@ button-packs = 📦 Starter packs
 button-agree = I agree
 button-approve = Approve
 button-decline = Decline
+button-save = 🔖 Save
+button-follow = ⭐ Follow the source
+button-mute = 🔇 Mute the source
+button-mute_domain = 🚫 Mute { $domain }
+button-report = 🚩 Report
+button-why = ❓ Why this?
+button-back = ◀ Back
+button-show = 👁 Show anyway
+button-show-number = 👁 Show no. { $number }
+button-allow = ↩ Allow { $cause }
+button-all-languages = All languages
+button-rollback = Roll back
 button-expired = This button no longer works.
 
 ## Cards
@@ -50,6 +69,16 @@ motive-near_interest = 🔎 the nearest match for { $interest }
 motive-likes = 👍 similar to posts you liked
 motive-fresh = 🆕 recent
 motive-exploration = 🎲 to learn your taste
+motive-followed = ⭐ you follow this source
+motive-community = 👥 liked by readers like you
+motive-trending = 🔥 trending
+motive-little_seen = 🌱 a little-seen source
+motive-unread = 📄 not read yet
+motive-requested = 👁 at your request
+also-in = also in { $count } { $count ->
+        [one] source
+       *[other] sources
+    }
 age-now = just now
 age-minutes = { $count } min ago
 age-hours = { $count } h ago
@@ -72,6 +101,59 @@ feed-ended = That's all for now: there is nothing left that you haven't seen. Tr
 feed-preparing = I am still reading the newest posts. Try /feed again in a minute.
 feed-no-sources = I have no sources yet. Send me the address of a site or a feed, or see /sources.
 
+saved-title = { $count ->
+        [0] You have saved nothing. To save a post, tap ⋯ under it.
+       *[other] Saved posts ({ $count }):
+    }
+
+## Why a post was shown
+
+reasons-title = Why I showed you “{ $title }”:
+reason-interest = It matches your interest “{ $interest }”.
+reason-near_interest = It is not a close match for your interest “{ $interest }”, but among the nearest that I had.
+reason-followed = You follow { $source }.
+reason-likes = It is similar to posts that you liked.
+reason-liked-post = It is similar to “{ $title }”, which you liked.
+reason-community = Readers with a taste like yours liked it.
+reason-trending = It was getting more attention than most posts.
+reason-little_seen = Its source is seldom seen, so I gave it a chance.
+reason-exploration = It is a try at something different, to learn your taste.
+reason-fresh = It was among the newest posts.
+reason-unread = Nothing in particular: it was the best of what you had not seen.
+reason-requested = It was hidden, and you asked to see it.
+reason-story = { $count } other { $count ->
+        [one] source tells
+       *[other] sources tell
+    } the same story, which I show only once.
+ranked-by-model = It was ranked by model { $id }, trained on this bot's ratings.
+ranked-untrained = It was ranked by fixed rules, with no trained model.
+
+## Why a post was not shown
+
+why-how = Send /why and a post's link in one message, and I will tell you why it is not in your feed.
+stage-unknown = That link is not among the posts that I am choosing from. Either none of your sources gave it to me, or it is too old, or it is so new that I have not read it yet.
+stage-shown = I have already shown it to you.
+stage-retelling = Another post tells the same story, and I show each story once.
+stage-muted_source = You muted its source, { $cause }.
+stage-muted_domain = You muted the site { $cause }.
+stage-muted_word = It mentions “{ $cause }”, which you muted.
+stage-muted_topic = It seems to be about “{ $cause }”, which you muted.
+stage-language = It is in { $cause }, which is not among your languages.
+stage-advert = It is marked as advertising.
+stage-age = It is too old, and there are newer posts for you.
+stage-not_retrieved = Nothing hides it, but neither your interests, your likes nor the sources that you follow led me to it.
+stage-light_ranker = I considered it, but in a first rough ranking too many posts suited you better.
+stage-waiting = Nothing hides it. It is waiting its turn, at no. { $place } in line.
+hidden-title = The newest posts that I hid from you:
+hidden-none = No recent post is hidden from you.
+hidden-unavailable = I have already shown you this post, or I no longer have it.
+
+## Languages
+
+languages-all = I show you posts in every language. To read only some, choose them. The numbers count posts.
+languages-chosen = I show you posts only in: { $names }. Posts whose language I cannot tell still come.
+languages-none = I have no posts yet whose language I can tell, so there is nothing to choose.
+
 ## Interests and exclusions
 
 interests-title = Your interests:
@@ -84,8 +166,11 @@ interest-line = • { $interest } — { $count ->
 interests-hidden = Hidden: { $phrases } (/mute)
 interests-ask = Type the topics to add, separated by commas.
 exclusions-title = I hide posts about:
-exclusions-none = Nothing is hidden.
-exclusions-ask = Type the words or topics that you never want to see.
+exclusions-none = No words or topics are hidden.
+exclusions-ask = Type the words, topics or sites that you never want to see.
+muted-sites-title = I hide posts from these sites and sources:
+muted-sites-none = No site or source is muted.
+mute-channel-how = To mute a channel, tap ⋯ under one of its posts.
 stray-text = Should I change your feed?
 stray-interests = Show: { $phrases }
 stray-exclusions = Hide: { $phrases }
@@ -174,6 +259,28 @@ status =
     New posts: { $posts_today }
     Cards: { $cards_today }, 👍 { $likes_today }, 👎 { $dislikes_today }
 chat-paused = Telegram has stopped me from writing to chat { $chat } for { $minutes } min. Its messages will wait; other chats are not affected.
+
+## Models
+
+ranker-model = model { $id }
+ranker-untrained = the untrained ranker
+models-title = Serving now: { $ranker }.
+models-none = Nothing has been trained yet. /retrain tries now.
+model-line = Model { $id }, { $time }
+model-rolled-back = Model { $id }, { $time }, rolled back
+trial-too_little_data = Too little data to train and judge a model (examples: { $examples }). The ranker did not change.
+trial-not_better = Not promoted: it did not beat the serving ranker by more than noise (examples: { $examples }).
+trial-promoted = Promoted: it beat the serving ranker (examples: { $examples }).
+trial-figures = On { $sittings } later { $sittings ->
+        [one] reader-day
+       *[other] reader-days
+    } it put { $challenger }% of pairs of answers in the right order, against { $incumbent }%; noise alone could give a lead of { $margin } points.
+training-started = Training has started. I will tell you how it ends.
+training-too_few_answers = There is too little to train on. Answers to cards so far: { $has } of the { $needs } needed.
+training-nothing_new = Nobody has answered a card since the last training, so there is nothing new to learn. See /models.
+training-failed = Training failed: { $error }. The bot's log has the details.
+rollback = Roll back model { $id }? In its place, { $heir } will serve at once.
+rollback-nothing = The untrained ranker is serving, so there is nothing to roll back.
 
 ## The terminal
 

@@ -22,9 +22,16 @@ command-feed = Следующий пост
 command-interests = Что вы хотите читать
 command-mute = Что вам не показывать
 command-sources = Откуда берутся посты
+command-saved = Сохранённые посты
+command-hidden = Что скрыли ваши фильтры
+command-why = Почему пост не показан
+command-settings = Языки, на которых вы читаете
 command-help = Как это работает
 command-status = Состояние бота
 command-invite = Ссылка для нового читателя
+command-models = Обученные модели и их проверки
+command-retrain = Обучить модель сейчас
+command-rollback = Вернуться к прежней модели
 
 button-feed = ▶️ К ленте
 button-just-feed = Просто покажи посты
@@ -41,6 +48,18 @@ button-packs = 📦 Готовые подборки
 button-agree = Даю согласие
 button-approve = Одобрить
 button-decline = Отклонить
+button-save = 🔖 Сохранить
+button-follow = ⭐ Следить за источником
+button-mute = 🔇 Скрыть источник
+button-mute_domain = 🚫 Скрыть { $domain }
+button-report = 🚩 Пожаловаться
+button-why = ❓ Почему это?
+button-back = ◀ Назад
+button-show = 👁 Всё равно показать
+button-show-number = 👁 Показать № { $number }
+button-allow = ↩ Вернуть: { $cause }
+button-all-languages = Все языки
+button-rollback = Откатить
 button-expired = Эта кнопка больше не работает.
 
 ## Cards
@@ -50,6 +69,16 @@ motive-near_interest = 🔎 ближе всего к теме «{ $interest }»
 motive-likes = 👍 похоже на то, что вам нравилось
 motive-fresh = 🆕 из последнего
 motive-exploration = 🎲 чтобы узнать ваш вкус
+motive-followed = ⭐ вы следите за источником
+motive-community = 👥 нравится похожим читателям
+motive-trending = 🔥 сейчас популярно
+motive-little_seen = 🌱 малоизвестный источник
+motive-unread = 📄 из непрочитанного
+motive-requested = 👁 по вашей просьбе
+also-in = ещё в { $count } { $count ->
+        [one] источнике
+       *[other] источниках
+    }
 age-now = только что
 age-minutes = { $count } мин назад
 age-hours = { $count } ч назад
@@ -75,6 +104,60 @@ feed-ended = Пока всё: непрочитанного не осталось
 feed-preparing = Я ещё читаю свежие посты. Попробуйте /feed через минуту.
 feed-no-sources = У меня пока нет источников. Пришлите адрес сайта или ленты либо откройте /sources.
 
+saved-title = { $count ->
+        [0] Вы ничего не сохранили. Чтобы сохранить пост, нажмите ⋯ под ним.
+       *[other] Сохранённые посты ({ $count }):
+    }
+
+## Why a post was shown
+
+reasons-title = Почему я показал «{ $title }»:
+reason-interest = Пост подходит под ваш интерес «{ $interest }».
+reason-near_interest = С вашим интересом «{ $interest }» пост совпадает неточно, но он из ближайших, что у меня были.
+reason-followed = Вы следите за источником «{ $source }».
+reason-likes = Пост похож на те, что вам понравились.
+reason-liked-post = Пост похож на «{ $title }», который вам понравился.
+reason-community = Пост понравился читателям с похожим вкусом.
+reason-trending = Пост привлёк больше внимания, чем остальные.
+reason-little_seen = Этот источник видят редко, и я дал ему шанс.
+reason-exploration = Я попробовал что-то новое, чтобы узнать ваш вкус.
+reason-fresh = Пост был одним из самых свежих.
+reason-unread = Особой причины нет: это лучшее из того, что вы ещё не видели.
+reason-requested = Пост был скрыт, и вы попросили его показать.
+reason-story = О том же { $count ->
+        [one] пишет ещё { $count } источник
+        [few] пишут ещё { $count } источника
+       *[many] пишут ещё { $count } источников
+    }, а сюжет я показываю один раз.
+ranked-by-model = Пост выбрала модель { $id }, обученная на оценках читателей этого бота.
+ranked-untrained = Пост выбран по готовым правилам, без обученной модели.
+
+## Why a post was not shown
+
+why-how = Пришлите /why и ссылку на пост одним сообщением, и я скажу, почему его нет в вашей ленте.
+stage-unknown = Среди постов, из которых я сейчас выбираю, такой ссылки нет. Либо её не было в ваших источниках, либо пост слишком старый, либо такой новый, что я его ещё не прочитал.
+stage-shown = Я его уже показывал.
+stage-retelling = О том же рассказывает другой пост, а каждый сюжет я показываю один раз.
+stage-muted_source = Вы скрыли источник «{ $cause }».
+stage-muted_domain = Вы скрыли сайт { $cause }.
+stage-muted_word = В нём встречается то, что вы скрыли: «{ $cause }».
+stage-muted_topic = Похоже, он на тему, которую вы скрыли: «{ $cause }».
+stage-language = Его языка нет среди ваших: { $cause }.
+stage-advert = Он помечен как реклама.
+stage-age = Он слишком старый, а для вас есть посты новее.
+stage-not_retrieved = Он не скрыт, но к нему не привели ни ваши интересы, ни оценки, ни источники, за которыми вы следите.
+stage-light_ranker = Я его рассматривал, но при первом, грубом отборе нашлось слишком много более подходящих постов.
+stage-waiting = Он не скрыт и ждёт своей очереди. Место в ней: { $place }.
+hidden-title = Последние посты, которые я от вас скрыл:
+hidden-none = Из недавних постов от вас ничего не скрыто.
+hidden-unavailable = Этот пост я уже показывал, или его у меня больше нет.
+
+## Languages
+
+languages-all = Я показываю посты на всех языках. Чтобы читать только на некоторых, выберите их. Рядом с языком указано число постов.
+languages-chosen = Показываю посты только на этих языках: { $names }. Посты, язык которых я не определил, тоже приходят.
+languages-none = У меня пока нет постов, язык которых я определил, так что выбирать не из чего.
+
 ## Interests and exclusions
 
 interests-title = Ваши интересы:
@@ -88,8 +171,11 @@ interest-line = • { $interest } — { $count ->
 interests-hidden = Скрываю: { $phrases } (/mute)
 interests-ask = Напишите через запятую темы, которые добавить.
 exclusions-title = Скрываю посты на эти темы:
-exclusions-none = Я ничего не скрываю.
-exclusions-ask = Напишите слова или темы, которые не хотите видеть.
+exclusions-none = Скрытых слов и тем нет.
+exclusions-ask = Напишите слова, темы или сайты, которые не хотите видеть.
+muted-sites-title = Скрываю посты этих сайтов и источников:
+muted-sites-none = Скрытых сайтов и источников нет.
+mute-channel-how = Чтобы скрыть канал, нажмите ⋯ под любым его постом.
 stray-text = Изменить вашу ленту?
 stray-interests = Показывать: { $phrases }
 stray-exclusions = Скрывать: { $phrases }
@@ -183,6 +269,28 @@ status =
     Новых постов: { $posts_today }
     Карточек: { $cards_today }, 👍 { $likes_today }, 👎 { $dislikes_today }
 chat-paused = Telegram запретил мне писать в чат { $chat } на { $minutes } мин. Его сообщения подождут; остальные чаты работают.
+
+## Models
+
+ranker-model = модель { $id }
+ranker-untrained = ранжирование без обучения
+models-title = Сейчас работает { $ranker }.
+models-none = Обученных моделей пока нет. Попробовать сейчас: /retrain
+model-line = Модель { $id }, { $time }
+model-rolled-back = Модель { $id }, { $time }, отозвана
+trial-too_little_data = Слишком мало данных, чтобы обучить и проверить модель (примеров: { $examples }). Ранжирование не изменилось.
+trial-not_better = Не принята: она не лучше действующего ранжирования с учётом шума (примеров: { $examples }).
+trial-promoted = Принята: она лучше действовавшего ранжирования (примеров: { $examples }).
+trial-figures = На { $sittings } { $sittings ->
+        [one] отложенном читателе-дне
+       *[other] отложенных читателе-днях
+    } она верно упорядочила { $challenger }% пар ответов против { $incumbent }%; шум мог бы дать перевес в { $margin } п. п.
+training-started = Обучение началось. Я сообщу, чем оно закончится.
+training-too_few_answers = Учиться пока не на чем. Ответов на карточки: { $has }, а нужно { $needs }.
+training-nothing_new = С прошлого обучения никто не отвечал на карточки, так что учиться нечему. Модели: /models
+training-failed = Обучение не удалось: { $error }. Подробности в журнале бота.
+rollback = Откатить модель { $id }? Вместо неё сразу заработает { $heir }.
+rollback-nothing = Работает ранжирование без обучения, откатывать нечего.
 
 ## The terminal
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.buttons import AddPhrase, AskForPhrases, DropPhrase, OpenFeed, PhraseList, ShowPhrases
-from bot.layout import NAME_UNITS, PAGE_SIZE, Page, Row, button, in_rows, keyboard, trim
+from bot.layout import NAME_UNITS, Page, Row, button, in_rows, keyboard, trim
 from bot.screens import Screen
 from bot.texts import Say
 from domain.clock import Clock
@@ -115,9 +115,9 @@ class PhraseBook:
     async def screen_with(self, of: PhraseList, phrases: Iterable[str], *extra: Row) -> Screen:
         """The first page that holds any of `phrases`."""
         keys = set(map(phrase_key, phrases))
-        listed = enumerate(phrases_in(await self.preferences(), of))
-        position = next((index for index, phrase in listed if phrase_key(phrase) in keys), 0)
-        return await self.screen(of, *extra, page_number=position // PAGE_SIZE)
+        listed = phrases_in(await self.preferences(), of)
+        page = Page.holding(listed, lambda phrase: phrase_key(phrase) in keys)
+        return await self.screen(of, *extra, page_number=page.number)
 
     async def asking_screen(self, of: PhraseList) -> Screen:
         """The list, and the question that the next plain message answers."""

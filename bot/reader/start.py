@@ -10,7 +10,7 @@ from bot.admin.packs import packs_screen
 from bot.buttons import OpenFeed, PhraseList
 from bot.channels.joining import approval_screen, consent_screen
 from bot.layout import button, keyboard
-from bot.menus import menu, publish_menu
+from bot.menus import menu, publish_menu, withdraw_admin_menu
 from bot.screens import Screen, if_possible
 from bot.texts import Say, Texts
 from sources.starter_packs import StarterPack
@@ -53,6 +53,8 @@ async def start(
             screens.append(await _question(tx, reader, say))
     if access.is_admin(reader):
         await publish_menu(bot, texts, message.chat.id)
+    elif reader:
+        await withdraw_admin_menu(bot, message.chat.id)
     for screen in screens or [Screen(say("invite-invalid" if command.args else "invite-only"))]:
         await screen.send(bot, message.chat.id)
 

@@ -21,7 +21,6 @@ DOUBTS_OFFERED = 3
 def typed_interests_router() -> Router:
     router = Router()
     router.message.register(interests_command, Command("interests", ignore_case=True))
-    router.message.register(mute_command, Command("mute", ignore_case=True))
     router.callback_query.register(apply_text, ApplyText.filter())
     router.callback_query.register(join_doubt, JoinDoubt.filter())
     return router
@@ -41,16 +40,6 @@ async def interests_command(
     await screen.send(bot, message.chat.id)
 
 
-async def mute_command(
-    message: Message, command: CommandObject, bot: Bot, book: PhraseBook
-) -> None:
-    if phrases := read_exclusions(command.args or ""):
-        screen = await _mute(book, phrases)
-    else:
-        screen = await book.asking_screen(PhraseList.EXCLUSIONS)
-    await screen.send(bot, message.chat.id)
-
-
 async def answer_text(bot: Bot, book: PhraseBook, text: str) -> None:
     """Replies to a plain message. Unless it answers a question, it changes nothing unasked."""
     chat_id, question = book.reader.telegram_id, book.reader.awaiting
@@ -58,7 +47,7 @@ async def answer_text(bot: Bot, book: PhraseBook, text: str) -> None:
         if not (phrases := read_exclusions(text)):
             await bot.send_message(chat_id, book.say("exclusions-ask"))
             return
-        screen = await _mute(book, phrases)
+        screen = await mute_phrases(book, phrases)
     elif not (reading := read_interests(text)):
         await (await book.topics_screen("not-understood")).send(bot, chat_id)
         return
@@ -160,6 +149,6 @@ async def _accept(
     )
 
 
-async def _mute(book: PhraseBook, phrases: tuple[str, ...]) -> Screen:
+async def mute_phrases(book: PhraseBook, phrases: tuple[str, ...]) -> Screen:
     await book.change((Action.ADD_EXCLUSION, phrase) for phrase in phrases)
     return await book.screen_with(PhraseList.EXCLUSIONS, phrases)

@@ -4,7 +4,9 @@ aiogram's own loop confirms first, and loses what a crash interrupts.
 """
 
 import asyncio
+import json
 import logging
+from typing import Any
 
 from aiogram import Bot
 from aiogram.exceptions import (
@@ -14,8 +16,10 @@ from aiogram.exceptions import (
     TelegramRetryAfter,
     TelegramUnauthorizedError,
 )
+from aiogram.methods import TelegramMethod
 from aiogram.types import Update, User
 from aiogram.utils.backoff import Backoff, BackoffConfig
+from pydantic import ValidationError
 
 from bot.transport.lanes import Lanes
 from domain.clock import Clock
@@ -29,6 +33,17 @@ POLL_SECONDS = 25
 CONFLICTS_TOLERATED = 5
 _BACKOFF = BackoffConfig(min_delay=0.5, max_delay=30, factor=1.7, jitter=0.1)
 _BAD_TOKEN = "Telegram does not accept WINNOW_BOT_TOKEN. Copy it again from @BotFather."
+
+
+class _GetRawUpdates(TelegramMethod[list[dict[str, Any]]]):
+    """aiogram's own method fails the whole batch over one update that it cannot decode."""
+
+    __returning__ = list[dict[str, Any]]
+    __api_method__ = "getUpdates"
+
+    offset: int | None
+    timeout: int
+    allowed_updates: list[str]
 
 
 async def sign_in(bot: Bot) -> User:
@@ -46,19 +61,20 @@ async def poll(
     """Runs until cancelled. It begins with what an earlier run stored and did not finish."""
     offset, queued_up_to, conflicts = None, 0, 0
     backoff = Backoff(_BACKOFF)
-    updates: list[Update] = []
+    updates: list[dict[str, Any]] = []
     while True:
         try:
             async with database.transaction() as tx:
                 if updates:
-                    await inbox.receive(tx, [_payload(update) for update in updates], clock())
+                    await inbox.receive(tx, list(map(json.dumps, updates)), clock())
                 waiting = await inbox.unhandled(tx, after=queued_up_to)
             for queued_up_to, payload in waiting:
-                lanes.queue(queued_up_to, Update.model_validate_json(payload, context={"bot": bot}))
-            offset = updates[-1].update_id + 1 if updates else None
-            updates = await bot.get_updates(
-                offset, None, POLL_SECONDS, update_types, request_timeout=POLL_SECONDS + 10
+                await _hand_over(bot, database, lanes, queued_up_to, payload)
+            offset = updates[-1]["update_id"] + 1 if updates else None
+            request = _GetRawUpdates(
+                offset=offset, timeout=POLL_SECONDS, allowed_updates=update_types
             )
+            updates = await bot(request, request_timeout=POLL_SECONDS + 10)
             conflicts = 0
             backoff.reset()
         except TelegramUnauthorizedError:
@@ -77,5 +93,14 @@ async def poll(
             await backoff.asleep()
 
 
-def _payload(update: Update) -> str:
-    return update.model_dump_json(exclude_unset=True, by_alias=True)
+async def _hand_over(
+    bot: Bot, database: Database, lanes: Lanes, inbox_id: int, payload: str
+) -> None:
+    try:
+        lanes.queue(inbox_id, Update.model_validate_json(payload, context={"bot": bot}))
+    except ValidationError as error:
+        # Without the values, which are readers' messages.
+        fault = error.errors()[0]
+        log.warning("Skipped an update that cannot be decoded: %s %s", fault["loc"], fault["type"])
+        async with database.transaction() as tx:
+            await inbox.mark_handled(tx, inbox_id)

@@ -56,6 +56,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("token_digest"),
     )
     op.create_table(
+        "job_runs",
+        sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True)),
+        sa.Column("outcome", sa.Text()),
+        sa.Column("error", sa.Text()),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "sources",
         sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
         sa.Column("kind", sa.String(32), nullable=False),
@@ -110,6 +120,7 @@ def upgrade() -> None:
         sa.Column("trial", postgresql.JSONB(), nullable=False),
         sa.Column("artefact", sa.LargeBinary()),
         sa.Column("was_rolled_back", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("last_event_id", sa.BigInteger()),
         sa.ForeignKeyConstraint(["encoder_id"], ["encoders.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -244,6 +255,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("source_id", "key_digest"),
     )
     op.create_index("post_keys_post_id_idx", "post_keys", ["post_id"])
+    op.create_table(
+        "training_requests",
+        sa.Column("reader_id", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["reader_id"], ["readers.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("reader_id"),
+    )
     op.create_table(
         "vectors",
         sa.Column("post_id", sa.BigInteger(), nullable=False),

@@ -12,10 +12,10 @@ from sources.dataset import read_dataset
 from storage.embedded import embedded_postgres
 from tests.topic_encoder import TopicEncoder
 from tests.web_server import WebServer, rss
-from winnow.commands import transfer
+from winnow.commands import train, transfer
 from winnow.commands.demo import demo
 from winnow.commands.run import run
-from winnow.settings import Settings
+from winnow.settings import Settings, as_environment
 
 ROOT = Path(__file__).parents[2]
 FEED = rss("Новости", [{"title": "vector<int> & ёж", "link": "https://a.test/1"}] * 2)
@@ -105,3 +105,24 @@ async def test_the_demo_is_not_reset_under_another_process(tmp_path):
         pytest.raises(WinnowError, match="Another Winnow is using"),
     ):
         await demo(Settings(data_dir=tmp_path), "en", reset=True)
+
+
+async def test_train_runs_alone_and_says_how_it_ended(database, monkeypatch, capsys):
+    async def load_encoder(_):
+        with pytest.raises(WinnowError, match="already training"):
+            await train.train(settings)
+        return TopicEncoder()
+
+    monkeypatch.setattr(train, "load_encoder", load_encoder)
+    settings = Settings(database_url=database.url)
+    await train.train(settings)
+    assert "Too little data" in capsys.readouterr().out
+
+
+def test_settings_pass_to_another_process_unchanged(monkeypatch):
+    settings = Settings(
+        admin_ids={1, 2}, llm_url="http://127.0.0.1:1/v1", llm_key="hunter2", train_hours=0.5
+    )
+    for name, value in as_environment(settings).items():
+        monkeypatch.setenv(name, value)
+    assert Settings() == settings

@@ -54,6 +54,10 @@ def is_card(message):
     return any("👎" in label for label in message.buttons)
 
 
+def data_of(message, label):
+    return next(b["callback_data"] for row in message.keyboard for b in row if label in b["text"])
+
+
 def title(card):
     return card.text.partition("\n")[0]
 
@@ -97,12 +101,19 @@ class Stage:
             await ask(user, interests)
         return user
 
+    async def subscriber(self, web, links):
+        """A new reader with a private source, Notes, whose posts have these titles and links."""
+        items = [{"title": name, "guid": name, "link": link} for name, link in links.items()]
+        web.serve("/notes", rss("Notes", items))
+        return await self.reader(web.url("/notes"))
+
+    async def log_of(self, user):
+        async with self.database.transaction() as tx:
+            return await events.of_readers(tx, [(await readers.find(tx, user.id)).id])
+
     async def answers(self, user):
         """What the reader has said about cards, as it is stored."""
-        async with self.database.transaction() as tx:
-            reader = await readers.find(tx, user.id)
-            log = await events.of_readers(tx, [reader.id])
-        return [event.action for event in log if event.action in ANSWERS]
+        return [event.action for event in await self.log_of(user) if event.action in ANSWERS]
 
     async def handled(self, chat):
         """For groups and channels, where the bot has nothing to say."""

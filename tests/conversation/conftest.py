@@ -75,7 +75,7 @@ def own_bot(database, caplog):
         encoder, limits = TopicEncoder(), FetchLimits(host_gap_seconds=0)
         async with FakeTelegram() as telegram:
             admin = telegram.user()
-            settings = Settings(access="open", admin_ids={admin.id})
+            settings = Settings(access="open", admin_ids={admin.id}, encoder=encoder.name)
             session = AiohttpSession(api=TelegramAPIServer.from_base(telegram.url))
             async with (
                 new_bot(telegram.token, session) as client,

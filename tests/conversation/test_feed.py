@@ -24,7 +24,7 @@ async def test_a_card_has_a_linked_title_an_excerpt_a_source_an_age_and_a_reason
     assert excerpt
     assert re.fullmatch(r".+ · (.+ ago|just now) · 🎯 cooking", footer)
     assert card.links == [card.preview_url]
-    assert card.buttons == ["👍", "👎", "⏭ Next"]
+    assert card.buttons == ["👍", "👎", "⏭ Next", "⋯"]
 
 
 async def test_cards_fit_the_typed_interests(bot, tags):
@@ -53,9 +53,9 @@ async def test_changing_or_removing_a_rating_brings_no_card(bot):
     card = await ask(user, "/feed")
     await tap(user, card, "👍")
     assert await tap(user, card, "👎") == []
-    assert card.buttons == ["👍", "✓ 👎"]
+    assert card.buttons == ["👍", "✓ 👎", "⋯"]
     assert await tap(user, card, "✓ 👎") == []
-    assert card.buttons == ["👍", "👎"]
+    assert card.buttons == ["👍", "👎", "⋯"]
     assert await bot.answers(user) == [Action.LIKE, Action.DISLIKE, Action.UNRATE]
 
 

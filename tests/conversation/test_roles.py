@@ -1,12 +1,9 @@
 import pytest
 
-from tests.conversation.chatting import ask, feed, listed, replies, reply
+from tests.conversation.chatting import ask, data_of, feed, listed, replies, reply
 
-READER_MENU = ["feed", "interests", "mute", "sources", "help"]
-
-
-def data_of(message, label):
-    return next(b["callback_data"] for row in message.keyboard for b in row if label in b["text"])
+READER_MENU = ["feed", "interests", "mute", "sources", "saved", "hidden", "why", "settings", "help"]
+ADMIN_MENU = [*READER_MENU, "status", "invite", "models", "retrain", "rollback"]
 
 
 async def test_menus_follow_role_and_language(bot):
@@ -14,8 +11,17 @@ async def test_menus_follow_role_and_language(bot):
     menu = bot.telegram.commands
     assert list(menu(user.id, "en")) == READER_MENU
     assert menu(user.id, "de") == menu(user.id, "en")
-    assert list(menu(bot.admin.id, "ru")) == [*READER_MENU, "status", "invite"]
+    assert list(menu(bot.admin.id, "ru")) == ADMIN_MENU
     assert menu(user.id, "ru")["feed"] == menu(bot.admin.id, "ru")["feed"] == "Следующий пост"
+
+
+async def test_a_former_admin_loses_the_admin_menu_at_start(bot):
+    user, menus = await bot.reader(), bot.telegram.menus
+    for language in ("", "ru"):
+        menus["chat", user.id, language] = menus["chat", bot.admin.id, language]
+    await ask(user, "/start")
+    for language in ("en", "ru"):
+        assert list(bot.telegram.commands(user.id, language)) == READER_MENU
 
 
 async def test_the_language_follows_the_readers_telegram(bot):
@@ -77,6 +83,8 @@ async def test_a_reader_cannot_remove_a_source_from_the_catalogue(bot):
         "card:1:follow",
         "join:0:-1",
         "packs",
+        "mark:1:like",
+        "language:../x:1:0",
     ],
 )
 async def test_malformed_button_data_is_answered_and_ignored(bot, data):

@@ -99,6 +99,22 @@ async def test_blocking_and_coming_back_brings_no_flood(bot):
     assert "🎯 cooking" in card.text
 
 
+async def test_a_card_that_met_a_403_is_the_next_to_be_sent(empty_bot, web):
+    user = await empty_bot.subscriber(web, {"Comets": None, "Bread": None})
+    empty_bot.telegram.fail("sendMessage", 403, chat_id=user.id)
+    await user.send("/feed")
+    card = await ask(user, "/feed")
+    assert attempts(empty_bot, user) == [card.text] * 2
+    assert title(await ask(user, "/feed")) != title(card)
+
+
+async def test_an_update_that_cannot_be_decoded_is_skipped(empty_bot):
+    user = await empty_bot.reader()
+    await user.send("/feed", date="never")
+    assert await replies(user) == []
+    await empty_bot.handled(user)
+
+
 async def test_polling_survives_passing_errors(empty_bot):
     user = await empty_bot.reader()
     for code, garbage in ((502, True), (409, False)):

@@ -6,6 +6,8 @@ from fluent.syntax import ast, parse
 
 from bot.texts import LANGUAGES, Say
 from domain.cards import Motive
+from domain.models import Outcome
+from domain.verdicts import Stage
 from sources.errors import Fault
 
 
@@ -24,8 +26,9 @@ def test_the_languages_have_the_same_messages_with_the_same_variables():
     assert variables_by_key("en") == variables_by_key("ru")
 
 
-def test_every_fault_and_motive_has_words():
-    keys = {f"fault-{fault}" for fault in Fault} | {f"motive-{motive}" for motive in Motive}
+def test_every_fault_motive_stage_and_outcome_has_words():
+    kinds = {"fault": Fault, "motive": Motive, "reason": Motive, "stage": Stage, "trial": Outcome}
+    keys = {f"{prefix}-{member}" for prefix, kind in kinds.items() for member in kind}
     assert keys <= variables_by_key("en").keys()
 
 

@@ -90,3 +90,19 @@ async def test_pruning_spares_answered_and_live_posts(database, poll):
     assert await stored(database) == names
     await prune(database, NOW + timedelta(days=91), timedelta(days=90), live_posts=1)
     assert await stored(database) == ["liked", "live"]
+
+
+@pytest.mark.parametrize("action", [Action.SAVE, Action.REPORT, Action.FOLLOW, Action.MUTE])
+async def test_pruning_spares_what_was_done_from_a_card(database, poll, action):
+    later = NOW + timedelta(days=100)
+    (post_id,) = (await poll(A)).post_ids
+    await poll(B, now=later)
+    (source_id, _) = await stored(database, "source_id")
+    async with database.transaction() as tx:
+        reader = await readers.admit(tx, 1, "en", NOW)
+        about = source_id if action in (Action.FOLLOW, Action.MUTE) else None
+        event = Event(reader.id, NOW, action, post_id, about)
+        await events.append(tx, [event])
+    await prune(database, later, timedelta(days=90), live_posts=1)
+    async with database.transaction() as tx:
+        assert await events.read(tx) == [event]

@@ -1,0 +1,125 @@
+"""/models, /retrain and /rollback."""
+
+from aiogram import Bot, Router
+from aiogram.filters import Command
+from aiogram.types import CallbackQuery, Message
+
+from bot.buttons import Dismiss, SetRolledBack, ShowModels
+from bot.layout import Page, button, in_rows, keyboard
+from bot.screens import Screen
+from bot.texts import Say
+from bot.trials import trial_text
+from domain.models import ModelVersion, Outcome
+from jobs.schedule import Job, Schedule
+from recommender.interface import Recommender
+from storage import models, training_requests
+from storage.database import Database
+from storage.readers import Reader
+
+
+def models_router() -> Router:
+    router = Router()
+    router.message.register(models_command, Command("models", ignore_case=True))
+    router.message.register(retrain, Command("retrain", ignore_case=True))
+    router.message.register(ask_to_roll_back, Command("rollback", ignore_case=True))
+    router.callback_query.register(show_page, ShowModels.filter())
+    router.callback_query.register(set_rolled_back, SetRolledBack.filter())
+    return router
+
+
+async def models_command(
+    message: Message, bot: Bot, say: Say, database: Database, encoder_name: str
+) -> None:
+    await _screen(await _versions(database, encoder_name), 0, say).send(bot, message.chat.id)
+
+
+async def show_page(
+    tap: CallbackQuery,
+    callback_data: ShowModels,
+    bot: Bot,
+    say: Say,
+    database: Database,
+    encoder_name: str,
+) -> None:
+    versions = await _versions(database, encoder_name)
+    await _screen(versions, callback_data.page, say).replace(bot, tap)
+
+
+async def retrain(
+    message: Message, reader: Reader, say: Say, database: Database, schedule: Schedule
+) -> None:
+    await message.answer(say("training-started"))  # First, or the outcome could overtake it.
+    async with database.transaction() as tx:
+        await training_requests.add(tx, reader.id)
+    schedule.wake(Job.TRAIN)
+
+
+async def ask_to_roll_back(
+    message: Message, bot: Bot, say: Say, database: Database, encoder_name: str
+) -> None:
+    standing = [
+        version
+        for version in await _versions(database, encoder_name)
+        if version.trial.outcome is Outcome.PROMOTED and not version.was_rolled_back
+    ]
+    if not standing:
+        await message.answer(say("rollback-nothing"))
+        return
+    serving, *earlier = standing
+    question = say("rollback", id=str(serving.id), heir=_name(next(iter(earlier), None), say))
+    confirm = SetRolledBack(model=serving.id, rolled_back=True)
+    choices = [
+        button(say("button-rollback"), confirm, "danger"),
+        button(say("button-cancel"), Dismiss()),
+    ]
+    await Screen(question, keyboard(choices)).send(bot, message.chat.id)
+
+
+async def set_rolled_back(
+    tap: CallbackQuery,
+    callback_data: SetRolledBack,
+    bot: Bot,
+    say: Say,
+    database: Database,
+    recommender: Recommender,
+    encoder_name: str,
+) -> None:
+    """Ends on the page that lists the model, which has the button to undo this."""
+    async with database.transaction() as tx:
+        await models.set_rolled_back(tx, callback_data.model, callback_data.rolled_back)
+    await recommender.refresh()
+    versions = await _versions(database, encoder_name)
+    page = Page.holding(versions, lambda version: version.id == callback_data.model)
+    await _screen(versions, page.number, say).replace(bot, tap)
+
+
+async def _versions(database: Database, encoder_name: str) -> list[ModelVersion]:
+    async with database.transaction() as tx:
+        return await models.versions(tx, encoder_name)
+
+
+def _name(version: ModelVersion | None, say: Say) -> str:
+    return say("ranker-model", id=str(version.id)) if version else say("ranker-untrained")
+
+
+def version_text(version: ModelVersion, say: Say) -> str:
+    mark = "▶️" if version.is_serving else "•"
+    key = "model-rolled-back" if version.was_rolled_back else "model-line"
+    heading = say(key, id=str(version.id), time=f"{version.created_at:%Y-%m-%d %H:%M} UTC")
+    return f"{mark} {heading}\n{trial_text(version.trial, say)}"
+
+
+def _screen(versions: list[ModelVersion], page_number: int, say: Say) -> Screen:
+    page = Page.of(versions, page_number)
+    serving = next((version for version in versions if version.is_serving), None)
+    paragraphs = [say("models-title", ranker=_name(serving, say))]
+    paragraphs += [version_text(version, say) for version in page.items] or [say("models-none")]
+    restorers = (
+        button(f"↩ {_name(one, say)}", SetRolledBack(model=one.id, rolled_back=False))
+        for one in page.items
+        if one.was_rolled_back
+    )
+    return Screen(
+        "\n\n".join(paragraphs),
+        keyboard(*in_rows(restorers, 2), page.turners(lambda number: ShowModels(page=number))),
+    )

@@ -1,0 +1,81 @@
+"""What follows an answer to a card: it is logged and ticked, and the first brings another."""
+
+import asyncio
+
+from aiogram import Bot
+from aiogram.types import (
+    CallbackQuery,
+    Message,
+)
+
+from bot.buttons import AddPhrase, PhraseList
+from bot.cards import card_buttons
+from bot.delivery import Delivery
+from bot.layout import button
+from bot.screens import if_possible, set_buttons
+from bot.texts import Say
+from domain.events import Action, Event
+from storage import cards, drafts, events
+from storage.cards import Card
+from storage.readers import Reader
+
+
+def _changes(standing: Action | None, action: Action) -> bool:
+    if action is Action.SKIP:
+        return standing is None  # Moving on never erases a rating.
+    if action is Action.UNRATE:
+        return standing in (Action.LIKE, Action.DISLIKE)
+    return action is not standing
+
+
+async def answer_card(
+    bot: Bot,
+    reader: Reader,
+    say: Say,
+    delivery: Delivery,
+    cause: int,
+    card: Card,
+    action: Action,
+    tap: CallbackQuery | None = None,
+) -> None:
+    async with delivery.database.transaction() as tx:
+        standing = await events.last_answer(tx, reader.id, card.post_id)
+        if is_news := _changes(standing, action):
+            standing = action
+            await events.append(tx, [Event(reader.id, delivery.clock(), action, card.post_id)])
+        brings_card = action is not Action.UNRATE and await cards.is_first_answer(tx, card, cause)
+
+    message_id, toast = card.message_id, None
+    if tap and isinstance(tap.message, Message):
+        message_id = tap.message.message_id
+    elif tap:
+        message_id, toast = None, say("card-too-old")
+    if action is Action.SKIP:
+        toast = None if brings_card else say("card-passed")
+    marks = message_id is not None and (is_news or brings_card)
+
+    replies = [if_possible(tap.answer(toast))] if tap else []
+    if marks:
+        replies.append(
+            set_buttons(bot, reader.telegram_id, message_id, card_buttons(card.id, standing, say))
+        )
+    if brings_card:
+        replies.append(delivery.send_next(bot, reader, say, cause))
+    await asyncio.gather(*replies)
+    if marks and standing is Action.LIKE:
+        await _offer_interest(bot, reader, say, delivery, card, message_id)
+
+
+async def _offer_interest(
+    bot: Bot, reader: Reader, say: Say, delivery: Delivery, card: Card, message_id: int | None
+) -> None:
+    """Puts the offer under the card just liked, where it interrupts nothing."""
+    phrase = await delivery.recommender.suggest_interest(reader.id, card.post_id)
+    if phrase is None:
+        return
+    async with delivery.database.transaction() as tx:
+        draft = await drafts.keep(tx, reader.id, phrase, delivery.clock())
+    buttons = card_buttons(card.id, Action.LIKE, say)
+    accept = AddPhrase(to=PhraseList.INTERESTS, draft=draft, in_place=False)
+    buttons.inline_keyboard.append([button(say("button-offer", phrase=phrase), accept)])
+    await set_buttons(bot, reader.telegram_id, message_id, buttons)

@@ -1,0 +1,146 @@
+"""What is behind a card's ⋯. None of it answers the card or brings another."""
+
+from dataclasses import dataclass
+
+from aiogram import Bot, F, Router
+from aiogram.types import CallbackQuery, InlineKeyboardButton, InlineKeyboardMarkup, Message
+
+from bot.buttons import ExplainCard, MarkCard, ShowCardMenu
+from bot.cards import CHOSEN, card_buttons, card_title
+from bot.layout import button, keyboard
+from bot.names import domain_name
+from bot.reasons import reasons_text
+from bot.screens import Screen, if_possible, set_buttons
+from bot.texts import Say
+from domain.clock import Clock
+from domain.events import UNDOING, Action, Event
+from domain.links import domain_of
+from storage import cards, events, headlines
+from storage.cards import Card
+from storage.database import Database, Transaction
+from storage.readers import Reader
+
+TOGGLES = UNDOING | {Action.MUTE_DOMAIN: Action.UNMUTE_DOMAIN}
+_ABOUT_SOURCE = {Action.FOLLOW, Action.UNFOLLOW, Action.MUTE, Action.UNMUTE}
+
+
+@dataclass(frozen=True, slots=True)
+class Marks:
+    standing: set[Action]
+    """Those of `TOGGLES` that are on."""
+    domains: list[str]
+    """The muted domains that cover the card's link, widest first, or else the link's own."""
+
+
+def card_menu_router() -> Router:
+    router = Router()
+    is_toggle = F.action.in_({*TOGGLES, *TOGGLES.values()})
+    router.callback_query.register(show_menu, ShowCardMenu.filter(), own_card)
+    router.callback_query.register(mark, MarkCard.filter(is_toggle), own_card)
+    router.callback_query.register(explain, ExplainCard.filter(), own_card)
+    return router
+
+
+async def own_card(
+    _: CallbackQuery,
+    callback_data: ShowCardMenu | MarkCard | ExplainCard,
+    reader: Reader,
+    database: Database,
+) -> dict[str, Card] | bool:
+    async with database.transaction() as tx:
+        card = await cards.find(tx, reader.id, callback_data.card)
+    return {"card": card} if card else False
+
+
+async def show_menu(
+    tap: CallbackQuery,
+    callback_data: ShowCardMenu,
+    card: Card,
+    bot: Bot,
+    reader: Reader,
+    say: Say,
+    database: Database,
+) -> None:
+    async with database.transaction() as tx:
+        if callback_data.is_open:
+            buttons = _menu(card, await _marks(tx, reader, card), say)
+        else:
+            buttons = card_buttons(
+                card.id, await events.last_answer(tx, reader.id, card.post_id), say
+            )
+    await _swap_in(bot, tap, card, buttons)
+
+
+async def mark(
+    tap: CallbackQuery,
+    callback_data: MarkCard,
+    card: Card,
+    bot: Bot,
+    reader: Reader,
+    say: Say,
+    database: Database,
+    clock: Clock,
+) -> None:
+    action = callback_data.action
+    async with database.transaction() as tx:
+        marks = await _marks(tx, reader, card)
+        offered = {undo if do in marks.standing else do for do, undo in TOGGLES.items()}
+        if action in (Action.MUTE_DOMAIN, Action.UNMUTE_DOMAIN):
+            asked = [Event(reader.id, clock(), action, text=domain) for domain in marks.domains]
+        else:
+            source_id = card.source_id if action in _ABOUT_SOURCE else None
+            asked = [Event(reader.id, clock(), action, card.post_id, source_id)]
+        if action in offered:
+            await events.append(tx, asked)
+            marks = await _marks(tx, reader, card)
+    await _swap_in(bot, tap, card, _menu(card, marks, say))
+
+
+async def explain(
+    tap: CallbackQuery, card: Card, bot: Bot, reader: Reader, say: Say, database: Database
+) -> None:
+    async with database.transaction() as tx:
+        similar = await headlines.of_posts(tx, reader.id, [card.similar_post_id])
+    await if_possible(tap.answer())
+    text = reasons_text(card, similar.get(card.similar_post_id), say)
+    await bot.send_message(reader.telegram_id, text)
+
+
+async def _marks(tx: Transaction, reader: Reader, card: Card) -> Marks:
+    preferences = await events.preferences(tx, reader.id)
+    domain = domain_of(card.url or "")
+    covering = [one for one in preferences.muted_domains if f".{domain}".endswith(f".{one}")]
+    is_on = {
+        Action.SAVE: await events.stands(tx, reader.id, card.post_id, Action.SAVE),
+        Action.REPORT: await events.stands(tx, reader.id, card.post_id, Action.REPORT),
+        Action.FOLLOW: card.source_id in preferences.followed,
+        Action.MUTE: card.source_id in preferences.muted_sources,
+        Action.MUTE_DOMAIN: bool(covering),
+    }
+    own = [domain] if domain else []
+    return Marks({action for action in is_on if is_on[action]}, sorted(covering, key=len) or own)
+
+
+def _menu(card: Card, marks: Marks, say: Say) -> InlineKeyboardMarkup:
+    def toggle(action: Action, **facts: str) -> InlineKeyboardButton:
+        label = say(f"button-{action}", **facts)
+        if action in marks.standing:
+            return button(CHOSEN + label, MarkCard(card=card.id, action=TOGGLES[action]))
+        return button(label, MarkCard(card=card.id, action=action))
+
+    return keyboard(
+        [toggle(Action.SAVE), toggle(Action.FOLLOW)],
+        [toggle(Action.MUTE)],
+        [toggle(Action.MUTE_DOMAIN, domain=domain_name(one)) for one in marks.domains[:1]],
+        [toggle(Action.REPORT), button(say("button-why"), ExplainCard(card=card.id))],
+        [button(say("button-back"), ShowCardMenu(card=card.id, is_open=False))],
+    )
+
+
+async def _swap_in(bot: Bot, tap: CallbackQuery, card: Card, buttons: InlineKeyboardMarkup) -> None:
+    """Under the tapped message or, if that is too old to edit, under a new one."""
+    await if_possible(tap.answer())
+    if isinstance(tap.message, Message):
+        await set_buttons(bot, tap.from_user.id, tap.message.message_id, buttons)
+    else:
+        await Screen(card_title(card), buttons).send(bot, tap.from_user.id)

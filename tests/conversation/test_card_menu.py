@@ -1,0 +1,135 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from bot.cards import card_message
+from bot.reasons import reasons_text
+from bot.texts import Say
+from domain.cards import Motive, Pick
+from domain.events import Action
+from storage import cards, headlines, readers
+from tests.conversation.chatting import ask, data_of, listed, read_feed, replies, tap, title
+
+MARKS = [
+    ("Save", Action.SAVE, Action.UNSAVE),
+    ("Report", Action.REPORT, Action.UNREPORT),
+    ("Follow the source", Action.FOLLOW, Action.UNFOLLOW),
+    ("Mute the source", Action.MUTE, Action.UNMUTE),
+    ("Mute a.test", Action.MUTE_DOMAIN, Action.UNMUTE_DOMAIN),
+]
+
+
+def ticked(card):
+    return [label.split(maxsplit=2)[2] for label in card.buttons if label.startswith("✓")]
+
+
+@pytest.mark.parametrize(("label", "action", "undoing"), MARKS)
+async def test_a_mark_is_logged_once_can_be_undone_and_is_no_answer(
+    empty_bot, web, label, action, undoing
+):
+    user = await empty_bot.subscriber(
+        web, {"Comets": "https://www.a.test/1", "Bread": "http://a.test/2"}
+    )
+    card = await ask(user, "/feed")
+    await tap(user, card, "⋯")
+    for expected in ([label], []):
+        data = data_of(card, label)
+        await user.press_data(card, data)
+        await user.press_data(card, data)
+        assert await replies(user) == []
+        assert ticked(card) == expected
+    # A second tap redraws the menu all the same: a crash may have cut the first one short.
+    violations = empty_bot.telegram.violations
+    violations[:] = [one for one in violations if "not modified" not in one]
+    *_, shown, done, undone = await empty_bot.log_of(user)
+    assert [shown.action, done.action, undone.action] == [Action.SHOWN, action, undoing]
+    assert (done.source_id is not None) == ("source" in label)
+    assert done.post_id == (None if action is Action.MUTE_DOMAIN else shown.post_id)
+
+    await tap(user, card, "Back")
+    assert card.buttons == ["👍", "👎", "⏭ Next", "⋯"]
+    assert len(await tap(user, card, "👍")) == 1
+
+
+async def test_the_menu_shows_a_wider_mute_and_keeps_the_rating(empty_bot, web):
+    user = await empty_bot.subscriber(web, {"Comets": "https://blog.example.com/1"})
+    card = await ask(user, "/feed")
+    await tap(user, card, "👍")
+    await ask(user, "/mute example.com")
+    await tap(user, card, "⋯")
+    await tap(user, card, "Follow the source")
+    await tap(user, card, "Mute the source")
+    assert ticked(card) == ["Mute the source", "Mute example.com"]
+    await tap(user, card, "Mute example.com")
+    assert "🚫 Mute blog.example.com" in card.buttons
+    await tap(user, card, "Back")
+    assert card.buttons == ["✓ 👍", "👎", "⋯"]
+
+
+async def test_a_card_too_old_to_edit_gets_its_menu_in_a_new_message(empty_bot, web):
+    user = await empty_bot.subscriber(web, {"Comets": None})
+    await user.press(await ask(user, "/feed"), "⋯", too_old=True)
+    (menu,) = await replies(user)
+    assert not any("🚫" in label for label in menu.buttons)
+    await tap(user, menu, "Save")
+    assert listed(await ask(user, "/saved")) == ["Comets"]
+
+
+async def test_why_this_names_the_interest_and_the_ranker(empty_bot, web):
+    user = await empty_bot.subscriber(web, {"Comets": None, "Bread": None})
+    await ask(user, "comets")
+    card = await ask(user, "/feed")
+    await tap(user, card, "⋯")
+    (reasons,) = await tap(user, card, "Why this?")
+    assert "your interest “comets”" in reasons.text
+    assert "no trained model" in reasons.text
+
+
+async def test_all_that_a_pick_says_is_stored_and_worded(empty_bot, web):
+    user = await empty_bot.subscriber(web, {"Comets": None, "Bread": None})
+    await empty_bot.embedded()
+    now, say = datetime.now(UTC), Say("ru")
+    pick = Pick(1, Motive.LIKES, None, "taste", "model 7 hybrid", (Motive.FOLLOWED,), 2, also_in=2)
+    async with empty_bot.database.transaction() as tx:
+        reader = await readers.find(tx, user.id)
+        card = await cards.log(tx, reader.id, pick, 0, now)
+        similar = (await headlines.of_posts(tx, reader.id, [2]))[card.similar_post_id]
+    assert "Notes · ещё в 2 источниках · " in card_message(card, user.id, say, now).text
+    text = reasons_text(card, similar, say)
+    for words in (f"похож на «{similar.title}»", "источником «Notes»", "2 источника", "модель 7,"):
+        assert words in text
+    assert "похож на те" in reasons_text(card, None, say)
+
+
+async def test_saved_posts_have_pages_and_leave_with_a_private_source(empty_bot, web):
+    names = [f"Post{number}" for number in range(12)]
+    user = await empty_bot.subscriber(web, {name: f"https://a.test/{name}" for name in names})
+    assert "saved nothing" in (await ask(user, "/saved")).text
+    read = await read_feed(user, 12)
+    for card in read:
+        await tap(user, card, "⋯")
+        await tap(user, card, "Save")
+    await tap(user, read.pop(), "Save")
+    screen = await ask(user, "/saved")
+    assert screen.links == [card.links[0] for card in read[:0:-1]]
+    await tap(user, screen, "▶")
+    assert listed(screen) == [title(read[0])]
+
+    sources = await ask(user, "/sources")
+    await tap(user, sources, "✖")
+    await tap(user, sources, "Remove")
+    assert listed(await ask(user, "/saved")) == []
+
+
+async def test_forged_buttons_reach_nothing_of_another_reader(empty_bot, web):
+    owner = await empty_bot.subscriber(web, {"Comets": "https://a.test/1", "Bread": None})
+    other, card = await empty_bot.reader(), await ask(owner, "/feed")
+    forged = [data_of(card, "⋯"), "mute-source:1:1:0", "mute-source:1:0:0", "anyway:1", "anyway:2"]
+    await tap(owner, card, "⋯")
+    forged += [button["callback_data"] for row in card.keyboard for button in row]
+    for data in forged:
+        screen = await ask(other, "/saved")
+        await other.press_data(screen, data)
+        assert await replies(other) == []
+        assert "Notes" not in str(screen.as_json())
+    assert await empty_bot.log_of(other) == []

@@ -1,0 +1,99 @@
+import asyncio
+import os
+from datetime import UTC, datetime
+
+import pytest
+
+from domain.errors import WinnowError
+from domain.events import Action, Event
+from domain.models import Outcome, Trial
+from jobs.train import Result, Trainer, train_in_subprocess
+from recommender.training import FEWEST_ANSWERS
+from storage import events, models, outbox, readers, training_requests, vectors
+
+NOW = datetime(2026, 3, 20, 12, tzinfo=UTC)
+
+
+class Bench:
+    """A trainer whose training only stores a version, and an admin who asks for it."""
+
+    def __init__(self, database):
+        self.database, self.steps, self.failure = database, [], None
+        self.trainer = Trainer(database, self, "test", self.train, lambda: NOW)
+
+    async def train(self):
+        if self.failure:
+            raise self.failure
+        async with self.database.transaction() as tx:
+            encoder = await vectors.encoder_id(tx, "test")
+            await models.add(tx, encoder, Trial(Outcome.NOT_BETTER, 0), None, NOW)
+        self.steps.append("train")
+
+    async def refresh(self):
+        self.steps.append("refresh")
+
+    async def ask(self, new_answers):
+        async with self.database.transaction() as tx:
+            admin = await readers.admit(tx, 1, "en", NOW)
+            await events.append(tx, [Event(admin.id, NOW, Action.LIKE)] * new_answers)
+            await training_requests.add(tx, admin.id)
+
+    async def notices(self):
+        async with self.database.transaction() as tx:
+            return [notice.facts for notice in await outbox.take_due(tx, NOW, set(), 9)]
+
+
+async def test_training_needs_enough_answers_and_a_new_one(database):
+    bench = Bench(database)
+    for new_answers, result in [
+        (FEWEST_ANSWERS - 1, Result.TOO_FEW_ANSWERS),
+        (1, Result.TRIED),
+        (0, Result.NOTHING_NEW),
+        (1, Result.TRIED),
+    ]:
+        await bench.ask(new_answers)
+        await asyncio.gather(bench.trainer.run(), bench.trainer.run())
+        assert [facts["result"] for facts in await bench.notices()] == [result]
+        assert await bench.notices() == []
+    assert bench.steps == ["train", "refresh"] * 2
+
+
+async def test_a_failure_is_reported_without_its_secrets(database):
+    bench = Bench(database)
+    bench.failure = OSError("password=hunter2")
+    await bench.ask(FEWEST_ANSWERS)
+    with pytest.raises(OSError, match="hunter2"):
+        await bench.trainer.run()
+    assert await bench.notices() == [{"result": Result.FAILED, "error": "OSError"}]
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    """Call it with the source of a program that takes the place of `winnow`."""
+    monkeypatch.chdir(tmp_path)
+    return (tmp_path / "winnow.py").write_text
+
+
+async def test_a_process_that_fails_is_an_error_with_its_words_in_the_log(stand_in, caplog):
+    stand_in("import os; exit(os.environ['WINNOW_ENCODER'] + os.environ['MKL_NUM_THREADS'])")
+    with pytest.raises(WinnowError, match="status 1"):
+        await train_in_subprocess({"WINNOW_ENCODER": "threads: "})
+    assert "threads: 1" in caplog.text
+
+
+async def test_the_process_has_a_low_priority_and_stops_with_the_job(stand_in):
+    connected = asyncio.Queue()
+    server = await asyncio.start_server(lambda *ends: connected.put_nowait(ends), "127.0.0.1")
+    async with server:
+        stand_in(
+            "import os, socket\n"
+            f"link = socket.create_connection({server.sockets[0].getsockname()})\n"
+            "link.send(b'%d\\n' % os.getpid()); link.recv(1)"
+        )
+        job = asyncio.create_task(train_in_subprocess({}))
+        reading, writing = await connected.get()
+        assert os.getpriority(os.PRIO_PROCESS, int(await reading.readline())) >= 10
+        job.cancel()
+        await asyncio.gather(job, return_exceptions=True)
+        assert await reading.read() == b""
+        writing.close()
