@@ -1,0 +1,103 @@
+"""Constructed logs of ratings, for tests of training and evaluation."""
+
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+import numpy as np
+
+from domain.events import Action, Event
+from domain.posts import EmbeddedPosts, Entry, Post
+from domain.progress import unreported
+from domain.sources import Audience, Source, SourceKind
+from jobs.embed import embed_backlog
+from recommender.encoder import document
+from recommender.ranking.assembly import build_understanding
+from recommender.state.recording import Recording
+from recommender.training.trainer import train
+from recommender.worker.local import Window, local_recommender
+from storage import events, posts, readers, sources
+from tests.topic_encoder import TopicEncoder
+
+ENCODER = TopicEncoder(dimension=32)
+START = datetime(2026, 3, 1, tzinfo=UTC)
+DAY = timedelta(days=1)
+POSTS_SPAN = 60 * DAY
+SHOWN_TOGETHER = 6
+
+
+def likes_old_posts(age):
+    """The chance of a like. The untrained ranker prefers new posts, so this has to be learned."""
+    return (age / POSTS_SPAN) ** 2
+
+
+def tosses_a_coin(age):
+    return 0.5
+
+
+def recording(chance_of_like, *, readers=16, days=8, posts=300, seed=0):
+    """Each reader rates one request a day. All posts are older than the first."""
+    random = np.random.default_rng(seed)
+    catalogue = [
+        Post(
+            n,
+            n % 3 + 1,
+            f"Post{n}",
+            " ".join(f"word{word}" for word in random.integers(2000, size=5)),
+            None,
+            START - POSTS_SPAN * (1 - (n - 1) / posts),
+        )
+        for n in range(1, posts + 1)
+    ]
+    unread = {reader: random.permutation(posts).tolist() for reader in range(1, readers + 1)}
+    events = []
+    for day in range(days):
+        for reader, queue in unread.items():
+            time = START + day * DAY + timedelta(minutes=reader)
+            for post in (catalogue[queue.pop()] for _ in range(SHOWN_TOGETHER)):
+                is_liked = random.random() < chance_of_like(START - post.published_at)
+                action = Action.LIKE if is_liked else Action.DISLIKE
+                events.append(Event(reader, time, action, post.id, request=f"{reader}-{day}"))
+    vectors = ENCODER.documents(list(map(document, catalogue)))
+    return Recording(
+        [Source(n, SourceKind.IMPORT, f"source {n}", Audience.EVERYONE) for n in (1, 2, 3)],
+        EmbeddedPosts(catalogue, vectors, [post.id for post in catalogue]),
+        events,
+    )
+
+
+def trained_on(log, incumbent=None):
+    return train(log, build_understanding(ENCODER), incumbent, 0, unreported)
+
+
+@cache
+def learnable():
+    return recording(likes_old_posts, posts=3000)
+
+
+@cache
+def promotion():
+    """One successful training, which several files share."""
+    return trained_on(learnable())
+
+
+async def store(database, log):
+    """Into an empty database, which numbers readers, sources and posts from 1 as the log does."""
+    async with database.transaction() as tx:
+        for reader in sorted({event.reader_id for event in log.events}):
+            await readers.admit(tx, reader, "en", START)
+        for source in log.sources:
+            await sources.create(tx, source.kind, source.title, source.audience)
+        for post in log.posts.posts:
+            entry = Entry(post.title, post.text, None, post.published_at, (post.title,))
+            await posts.store(tx, post.source_id, [entry], START)
+        await events.append(tx, log.events)
+
+
+@asynccontextmanager
+async def running(database, encoder=ENCODER, live_posts=1000, clock=lambda: START):
+    window, random = Window(live_posts, 2 * DAY), np.random.default_rng(0)
+    understanding = build_understanding(encoder)
+    async with local_recommender(database, encoder, understanding, window, clock, random) as one:
+        await embed_backlog(one)
+        yield one

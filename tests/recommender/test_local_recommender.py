@@ -1,0 +1,160 @@
+"""The recommender on a real database."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from domain.events import Action, Event
+from domain.models import Outcome
+from domain.posts import Entry
+from domain.progress import unreported
+from domain.sources import Audience, SourceKind
+from domain.verdicts import Stage, Verdict
+from recommender.ranking.assembly import build_understanding
+from recommender.ranking.features import LiveFeatures
+from recommender.ranking.ranker import Ranker
+from recommender.ranking.request import Request
+from recommender.state.recording import showings, walk
+from recommender.worker.history import read_recording
+from recommender.worker.retraining import retrain
+from storage import events, models, posts, readers, sources
+from tests.recommender import logs
+from tests.recommender.logs import DAY, ENCODER, START, running
+from tests.recommender.worlds import ANN, BOB, unrelated_texts
+from tests.topic_encoder import TopicEncoder
+
+
+async def publish(database, texts, audience=Audience.EVERYONE):
+    """From a new source, oldest first. Returns the source's id."""
+    entries = [
+        Entry("", text, f"https://a.test/{text[:8]}", START + timedelta(hours=n), (text,))
+        for n, text in enumerate(texts, -len(texts))
+    ]
+    async with database.transaction() as tx:
+        for reader in (ANN, BOB):
+            await readers.admit(tx, reader, "en", START)
+        source = await sources.create(tx, SourceKind.FEED, "News", audience)
+        await posts.store(tx, source.id, entries, START)
+    return source.id
+
+
+async def log(database, *new):
+    async with database.transaction() as tx:
+        await events.append(tx, new)
+
+
+async def test_with_no_posts_every_question_has_an_empty_answer(database):
+    async with running(database) as recommender:
+        assert await recommender.next(ANN) is None
+        assert await recommender.count_matches(ANN, ["space", "tea"]) == [0, 0]
+        assert await recommender.suggest_interest(ANN, 1) is None
+        assert await recommender.explain(ANN, "https://a.test/1") == Verdict(Stage.UNKNOWN)
+        assert (await recommender.hidden(ANN, 5), await recommender.languages(ANN)) == ([], {})
+
+
+async def test_what_a_source_repeats_is_not_embedded(database):
+    embedded = []
+
+    class Listening(TopicEncoder):
+        def documents(self, texts):
+            embedded.extend(texts)
+            return super().documents(texts)
+
+    texts = unrelated_texts(8)
+    await publish(database, [f"{text}\nSubscribe to our channel!" for text in texts])
+    async with running(database, Listening()) as recommender:
+        assert sorted(embedded) == texts
+        assert await recommender.count_matches(ANN, ["subscribe"]) == [0]
+
+
+async def test_the_last_tap_counts_without_a_refresh(database):
+    await publish(database, ["comet orbit rocket", "comet orbit probe", *unrelated_texts(10)])
+    async with running(database) as recommender:
+        assert (await recommender.next(ANN)).post_id == 12
+        await log(database, Event(ANN, START, Action.SHOWN, 12))
+        assert (await recommender.next(ANN)).post_id != 12
+        await log(database, Event(ANN, START, Action.LIKE, 1))
+        pick = await recommender.next(ANN)
+        assert (pick.post_id, pick.similar_post_id) == (2, 1)
+
+
+async def test_a_private_source_is_in_nobody_elses_counts_languages_or_verdicts(database):
+    await publish(database, ["The harbour was closed this morning because of the heavy storm"])
+    secret = "Zebras sind heute Morgen aus dem Tierpark entlaufen und werden noch gesucht"
+    private = await publish(database, [secret], Audience.SUBSCRIBERS)
+    await log(database, Event(BOB, START, Action.SUBSCRIBE, source_id=private))
+    async with running(database) as recommender:
+
+        async def told(reader):
+            return (
+                await recommender.count_matches(reader, ["zebras"]),
+                await recommender.languages(reader),
+                (await recommender.explain(reader, f"https://a.test/{secret[:8]}")).stage,
+            )
+
+        assert await told(ANN) == ([0], {"en": 1}, Stage.UNKNOWN)
+        assert await told(BOB) == ([1], {"en": 1, "de": 1}, Stage.WAITING)
+
+
+async def test_serving_has_the_features_of_a_walk_over_the_same_log(database, monkeypatch):
+    ratings = logs.recording(logs.tosses_a_coin, readers=3, days=3, posts=40)
+    wishes = [
+        Event(3, START, Action.ADD_INTEREST, text="post7"),
+        Event(3, START, Action.FOLLOW, source_id=2),
+    ]
+    now = ratings.events[-1].time
+    early, past = ratings.before(START + DAY).events, ratings.before(now).events
+    await logs.store(database, replace(ratings, events=wishes + early))
+
+    def features(request):
+        return LiveFeatures(request, request.catalogue.rows(range(1, 41))).complete()
+
+    monkeypatch.setattr(Ranker, "pick", lambda _, request: features(request))
+    async with running(database, clock=lambda: now) as recommender:
+        await recommender.next(3)
+        await log(database, *past[len(early) :])
+        served = await recommender.next(3)
+
+    await log(database, *ratings.events[len(past) :])
+    recording = await read_recording(database, ENCODER.name)
+    state, reader, stop, _ = next(walk(recording, showings(recording.events)[-1:]))
+    walked = features(Request(state, reader, stop.time, None, build_understanding(ENCODER)))
+    assert served.keys() == walked.keys()
+    for name, column in served.items():
+        assert column == pytest.approx(walked[name], rel=1e-4, abs=1e-5), name
+
+
+async def test_a_promoted_model_and_its_rollback_are_taken_up_on_refresh(database):
+    await logs.store(database, logs.recording(logs.likes_old_posts))
+    async with running(database) as recommender:
+        understanding = build_understanding(ENCODER)
+        trial = await retrain(database, ENCODER, understanding, lambda: START, unreported)
+        assert trial.outcome is Outcome.PROMOTED
+        assert (await recommender.next(ANN)).model == "untrained"
+        await recommender.refresh()
+        assert (await recommender.next(ANN)).model == "model 1"
+
+        again = await retrain(database, ENCODER, understanding, lambda: START, unreported)
+        assert again.outcome is Outcome.TOO_LITTLE_DATA
+        await recommender.reload()
+        assert (await recommender.next(ANN)).model == "model 1"
+
+        async with database.transaction() as tx:
+            await models.set_rolled_back(tx, 1, True)
+        await recommender.refresh()
+        assert (await recommender.next(ANN)).model == "untrained"
+
+
+async def test_a_reload_sheds_old_posts_and_keeps_what_the_reader_did(database):
+    texts = ["comet orbit rocket", *unrelated_texts(20), "comet orbit probe", "tea", "coffee"]
+    await publish(database, texts)
+    await log(database, Event(ANN, START, Action.LIKE, 1), Event(ANN, START, Action.SHOWN, 24))
+    async with running(database, live_posts=10) as recommender:
+        for _ in range(2):
+            pick = await recommender.next(ANN)
+            assert (pick.post_id, pick.similar_post_id) == (22, 1)
+            assert (await recommender.explain(ANN, "https://a.test/coffee")).stage is Stage.SHOWN
+            old = await recommender.explain(ANN, f"https://a.test/{texts[1][:8]}")
+            assert old.stage is Stage.UNKNOWN
+            await recommender.reload()
