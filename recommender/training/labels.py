@@ -23,14 +23,19 @@ class Labels:
         undoes = {undoing: action for action, undoing in UNDOING.items()}
         self._cards: defaultdict[str, set[Card]] = defaultdict(set)
         unanswered: dict[Card, datetime] = {}
+        # A source is also unmuted or unfollowed from a list, or from another of its cards.
+        by_source: dict[tuple[Action, int, int], Card] = {}
         for event in events:
             card = event.reader_id, event.post_id
             if event.action is Action.SHOWN:
                 unanswered[card] = event.time
             elif event.action in UNDOING:
                 self._cards[event.action].add(card)
-            elif event.action in undoes:
-                self._cards[undoes[event.action]].discard(card)
+                if event.source_id:
+                    by_source[event.action, event.reader_id, event.source_id] = card
+            elif action := undoes.get(event.action):
+                done_on = by_source.pop((action, event.reader_id, event.source_id or 0), card)
+                self._cards[action].discard(done_on)
             elif event.action in ANSWERS:
                 taken = event.time - unanswered.pop(card, event.time)
                 if LINGERING[0] <= taken <= LINGERING[1]:
