@@ -83,6 +83,9 @@ class Evaluation:
         }
         if self.ablate and training.examples:
             labels = Labels(past.events).of(training.examples)
+            if not training.model:
+                # The served ranker is then no measure of what a group adds.
+                models["with all"] = fit_heads(training.examples, labels, self.seed)
             for group in GROUPS:
                 models[f"without {group}"] = fit_heads(
                     training.examples, labels, self.seed, [group]
@@ -115,7 +118,8 @@ class Evaluation:
         for name in self._among([names.MAX_MIN] if self.chosen else []):
             with self.progress(f"Simulating readers: {name}", readers.count) as advance:
                 sessions = readers.from_ratings(self.contenders.ranker(name), advance)
-            curves[name] = np.mean(list(sessions.values()), axis=0).tolist()
+            # In a small catalogue, one reader's feed may end before another's.
+            curves[name] = [float(np.mean(hits)) for hits in zip(*sessions.values(), strict=False)]
             results[name] = [
                 Measurement(reader, (), _precision_by_tens(hits))
                 for reader, hits in sessions.items()

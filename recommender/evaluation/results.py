@@ -78,8 +78,11 @@ def summarise(
     lines = []
     for variant, measurements in by_variant.items():
         if paired and measurements is not reference:
+            # A variant may apply to only some samples of the audience.
+            readers = {one.reader for one in measurements}
+            same = (one for one in reference if one.reader in readers)
             measurements = [
-                _with_lead(m, r, paired) for m, r in zip(measurements, reference, strict=True)
+                _with_lead(m, r, paired) for m, r in zip(measurements, same, strict=True)
             ]
         by_segment = defaultdict(list)
         for measurement in measurements:
