@@ -32,7 +32,7 @@ def dataset_subject(dataset: Dataset, embed: Embed) -> Subject:
     records = sorted(dataset.posts, key=lambda post: post.published_at)
     post_ids = _numbered([post.id for post in records])
     source_ids = _numbered([post.source for post in records])
-    reader_ids = _numbered(dataset.reader_names())
+    reader_ids = _numbered(sorted(dataset.reader_names()))
     posts = [
         Post(
             post_ids[p.id],

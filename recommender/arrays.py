@@ -66,6 +66,11 @@ class Labels:
         numbers = self._numbers
         self._column.put(rows, [numbers.setdefault(label, len(numbers)) for label in labels])
 
+    @property
+    def numbers(self) -> Integers:
+        """Equal where the labels are."""
+        return self._column.values
+
     def where(self, test: Callable[[str], bool]) -> Mask:
         return np.array(list(map(test, self._numbers)), bool)[self._column.values]
 

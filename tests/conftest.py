@@ -18,6 +18,7 @@ def own_settings(tmp_path_factory):
         for name in [name for name in os.environ if name.upper().startswith("WINNOW_")]:
             patch.delenv(name)
         patch.setenv("WINNOW_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("OMP_NUM_THREADS", "1")  # For the bots that tests start side by side.
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

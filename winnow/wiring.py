@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from datetime import timedelta
 
 import numpy as np
 
@@ -13,9 +14,7 @@ from recommender.encoder import Encoder
 from recommender.interests.language_model import LanguageModel
 from recommender.interface import Recommender
 from recommender.ranking.assembly import build_understanding
-from recommender.ranking.feed import build_feed
-from recommender.ranking.ranker import Ranker
-from recommender.worker.local import local_recommender
+from recommender.worker.local import Window, local_recommender
 from storage.database import Database, connect
 from storage.embedded import embedded_postgres, erase_embedded_postgres
 from storage.schema import migrate
@@ -67,7 +66,7 @@ def open_recommender(
     settings: Settings, database: Database, encoder: Encoder
 ) -> AbstractAsyncContextManager[Recommender]:
     understanding = build_understanding(encoder, settings.interests, language_model(settings))
-    ranker = Ranker(f"untrained {settings.interests}", understanding, build_feed())
+    window = Window(settings.live_posts, timedelta(hours=settings.max_age_hours))
     return local_recommender(
-        database, encoder, ranker, settings.live_posts, system_clock, np.random.default_rng()
+        database, encoder, understanding, window, system_clock, np.random.default_rng()
     )

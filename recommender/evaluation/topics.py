@@ -11,6 +11,7 @@ from recommender.evaluation.metrics import DEPTH, auc, top_of_list
 from recommender.evaluation.results import Measurement, segments_of
 from recommender.evaluation.subject import Subject
 from recommender.ranking.ranker import Ranker
+from recommender.state.catalogue import Catalogue
 from recommender.state.reader import ReaderState
 
 SIMULATED_CARDS = 30
@@ -37,6 +38,10 @@ class TopicReaders:
             if topics.any() and not topics.any(axis=0).all()
         }
         """A line for each of a reader's topics."""
+
+    @property
+    def catalogue(self) -> Catalogue:
+        return self._state.catalogue
 
     @property
     def count(self) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from cachetools import LRUCache
 
-from recommender.arrays import Floats, best, unit
+from recommender.arrays import Floats, Mask, best, unit
 from recommender.encoder import Encoder
 from recommender.interests.matching import matching
 from recommender.interests.relevance import Relevance, Scope
@@ -14,10 +14,12 @@ from recommender.interests.relevance import Relevance, Scope
 BLANK_WEIGHT = 0.8
 FIRST_WORD_WEIGHT = 8.0
 WORD_WEIGHT = 5.0
+WORDS_TRUSTED_UP_TO = 100  # matches
 BAG_WEIGHT = 0.5
 FEEDBACK_DEPTHS = (20, 100)
 FEEDBACK_WEIGHT = 0.85
 RANK_OFFSET = 10
+RARE_LANGUAGE_POSTS = 50
 FEEDBACK_FROM = 500  # Among fewer posts, most of the best 20 are off the subject.
 
 CACHED_INTERESTS = 512
@@ -54,23 +56,19 @@ class Hybrid:
         queries = refined = self.queries(phrases)
         words = np.array([index.bm25(phrase) for phrase in phrases])
         cosines = queries @ space.vectors.T
-        scores = scope.standardised(cosines) + FIRST_WORD_WEIGHT * words
-
-        if scope.allowed.sum() >= FEEDBACK_FROM:
-            for depth in FEEDBACK_DEPTHS:
-                centroids, overlaps = zip(
-                    *(_feedback(s, depth, scope) for s in scores), strict=True
-                )
-                refined = unit(
-                    (1 - FEEDBACK_WEIGHT) * queries + FEEDBACK_WEIGHT * np.array(centroids)
-                )
-                scores = (
-                    scope.standardised(refined @ space.vectors.T)
-                    + BAG_WEIGHT * scope.standardised(np.array(overlaps))
-                    + WORD_WEIGHT * words
-                )
         # Judged without the feedback, which makes even an absent subject look well covered.
         matches = matching(cosines, words, scope)
+        words *= _reliability(words, matches)
+        scores = scope.standardised(cosines) + FIRST_WORD_WEIGHT * words
+
+        for depth in FEEDBACK_DEPTHS if scope.allowed.sum() >= FEEDBACK_FROM else ():
+            centroids, overlaps = _feedback(scores, depth, scope)
+            refined = unit((1 - FEEDBACK_WEIGHT) * queries + FEEDBACK_WEIGHT * centroids)
+            scores = (
+                scope.standardised(refined @ space.vectors.T)
+                + BAG_WEIGHT * scope.standardised(overlaps)
+                + WORD_WEIGHT * words
+            )
         drifts = 1 - (queries * refined).sum(axis=1)
         return [
             Relevance(phrase, score.copy(), match.copy(), float(drift))
@@ -78,14 +76,33 @@ class Hybrid:
         ]
 
 
-def _feedback(score: Floats, depth: int, scope: Scope) -> tuple[Floats, Floats]:
-    """The centroid of the best posts, and each post's overlap with their words."""
-    catalogue = scope.catalogue
-    top = best(score, depth, scope.allowed)
-    weights = 1 / (np.arange(len(top), dtype=np.float32) + RANK_OFFSET)
-    weights /= weights.sum()
-    overlap = catalogue.words.bags() @ (
-        weights @ catalogue.words.bags(top) - catalogue.words.mean_bag
+def _reliability(words: Floats, matches: Mask) -> Floats:
+    """The share of a subject's posts that name it. Posts about Python say "Python"; posts about
+    sport rarely say "sport", and those that do often mention it in passing."""
+    naming = (matches & (words > 0)).sum(axis=1, keepdims=True)
+    return (naming + WORDS_TRUSTED_UP_TO) / (
+        matches.sum(axis=1, keepdims=True) + WORDS_TRUSTED_UP_TO
     )
-    overlap[top] -= weights  # A post may not vouch for itself.
-    return unit(weights @ catalogue.space.vectors[top]), overlap
+
+
+def _feedback(scores: Floats, depth: int, scope: Scope) -> tuple[Floats, Floats]:
+    """For each line of scores: the centroid of the best posts, and every post's overlap with their
+    words. Both are taken against typical posts of the same languages, or the feedback would mostly
+    learn which language the phrase was typed in."""
+    catalogue, weights = scope.catalogue, np.zeros_like(scores)
+    by_rank = 1 / (np.arange(depth) + RANK_OFFSET)
+    for line, score in zip(weights, scores, strict=True):
+        line[best(score, depth, scope.allowed)] = by_rank / by_rank.sum()
+    contrast = weights - np.array([_typical(line, scope) for line in weights], np.float32)
+    bags = catalogue.words.bags()
+    # Less its own weight: a post may not vouch for itself.
+    overlaps = (bags @ (contrast @ bags).T).T - weights
+    return unit(contrast @ catalogue.space.vectors), overlaps
+
+
+def _typical(weights: Floats, scope: Scope) -> Floats:
+    """Spreads each language's weight over all its posts, and a rare language's over everything."""
+    languages = scope.catalogue.languages.numbers
+    sizes = np.bincount(languages, scope.allowed) + RARE_LANGUAGE_POSTS
+    spread = (np.bincount(languages, weights) / sizes)[languages] * scope.allowed
+    return spread + (1 - spread.sum()) * scope.allowed / scope.allowed.sum()

@@ -17,7 +17,7 @@ from scipy.special import expit
 from recommender.arrays import Floats
 from recommender.models.scoring import asked_for
 from recommender.ranking.features import Features, as_matrix
-from recommender.ranking.value import from_value, weighted_score
+from recommender.ranking.value import from_value, weighted_sum, with_offset
 
 WORTH = {
     "like": 1.0,
@@ -64,24 +64,27 @@ class Boosted:
     """The time of its newest example."""
     imitation: Trees | None = None
 
-    def value(self, features: Features) -> Floats:
-        """Each weight is an action's worth over its base rate. X's own weights are made for rare
-        dislikes, and would put nearly every post of a 👍/👎 feed below zero."""
-        return weighted_score(
-            {action: head.chance(features) for action, head in self.heads.items()},
-            {
-                action: WORTH[action] / max(head.base_rate, RAREST)
-                for action, head in self.heads.items()
-            },
-        )
+    @property
+    def weights(self) -> dict[str, float]:
+        """Each action's worth over its base rate. X's own weights are made for rare dislikes, and
+        would put nearly every post of a 👍/👎 feed below zero."""
+        return {
+            name: WORTH[name] / max(head.base_rate, RAREST) for name, head in self.heads.items()
+        }
+
+    def combined(self, features: Features) -> Floats:
+        chances = {action: head.chance(features) for action, head in self.heads.items()}
+        return weighted_sum(chances, self.weights)
 
     def final(self, features: Features) -> Floats:
-        return from_value(self.value(features)) + asked_for(features)
+        return self._rating(self.combined(features), features)
 
     def light(self, features: Features) -> Floats:
-        if self.imitation is None:
-            return self.final(features)
-        return self.imitation.predict(features) + asked_for(features)
+        estimate = self.imitation.predict if self.imitation else self.combined
+        return self._rating(estimate(features), features)
+
+    def _rating(self, combined: Floats, features: Features) -> Floats:
+        return from_value(with_offset(combined, self.weights)) + asked_for(features)
 
     def to_bytes(self) -> bytes:
         heads = {name: [h.base_rate, h.slope, h.intercept] for name, h in self.heads.items()}

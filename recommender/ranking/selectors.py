@@ -5,6 +5,7 @@ from recommender.ranking.candidates import Candidates
 from recommender.ranking.dpp import greedy_dpp
 from recommender.ranking.lanes import lanes_of, whose_turn
 from recommender.ranking.request import Request
+from recommender.ranking.slate import LittleSeenBoost
 
 DPP_POOL = 150
 PINNED_CARDS = 5
@@ -17,6 +18,8 @@ class FairTurns:
     theta: float
 
     def choose(self, request: Request, candidates: Candidates) -> int:
+        if (is_lifted := candidates.marked(LittleSeenBoost.name)).any():
+            return int(is_lifted.argmax())
         lanes = lanes_of(request, candidates)
         pool = best(candidates.values, DPP_POOL, lanes == whose_turn(request, candidates, lanes))
         vectors = request.catalogue.space.vectors

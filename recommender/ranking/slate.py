@@ -6,6 +6,7 @@ import numpy as np
 
 from recommender.arrays import Floats, Mask, best
 from recommender.ranking.candidates import Candidates
+from recommender.ranking.lanes import lanes_of, whose_turn
 from recommender.ranking.request import Request
 from recommender.ranking.value import as_value
 from recommender.state.engagement import Answer
@@ -38,7 +39,7 @@ class Curiosity:
 
 class LittleSeenBoost:
     """X lifts one little-seen author's post to the 16th place of a page. Here that place comes
-    round with every 16th card."""
+    round with every 16th card, and the post comes from the lane whose turn it is."""
 
     name = "little_seen"
 
@@ -50,10 +51,11 @@ class LittleSeenBoost:
         draws = request.random.beta(
             *like_rate_posterior(views, counts[:, Answer.LIKE], THOMPSON_PRIOR)
         )
-        values = cold_start(candidates.values, views < LITTLE_SEEN, slot=0, draws=draws)
+        lanes = lanes_of(request, candidates)
+        values = candidates.values.copy()
+        lane = lanes == whose_turn(request, candidates, lanes)
+        values[lane] = cold_start(values[lane], views[lane] < LITTLE_SEEN, 0, draws[lane])
         is_lifted = values > candidates.values
-        # Just above the place's holder, to win the tie.
-        values = np.where(is_lifted, np.nextafter(values, np.inf), values)
         return replace(candidates, values=values, marks={**candidates.marks, self.name: is_lifted})
 
 

@@ -11,10 +11,13 @@ TEMPERATURE = 0.15
 """Ties the two scales together: a rating higher by this much is e times the value."""
 
 
-def weighted_score(predictions: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
-    """X's weighted sum with its offset, which keeps every score positive and in order, so that a
-    factor below 1 always demotes. A missing prediction counts as 0."""
-    combined = np.asarray(sum(weights[action] * chance for action, chance in predictions.items()))
+def weighted_sum(predictions: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
+    """A missing prediction counts as 0."""
+    return np.asarray(sum(weights[action] * chance for action, chance in predictions.items()))
+
+
+def with_offset(combined: Floats, weights: Mapping[str, float]) -> Floats:
+    """X's offset keeps every score positive and in order, so a factor below 1 always demotes."""
     negative = -sum(weight for weight in weights.values() if weight < 0)
     total = sum(map(abs, weights.values()))
     if not total:

@@ -29,7 +29,6 @@ class WordIndex:
         self._frequency = Column(np.int64)
         self._idf = Column(np.float32)
         self._linking_idf = Column(np.float32)
-        self._mean_bag = Column(np.float32)
         self._mean_length = 1.0
         self._rarest = 1.0
 
@@ -44,7 +43,6 @@ class WordIndex:
         self._idf.put(np.arange(len(self._idf.values), len(known)), self._rarest)
         self._frequency.grow(len(known))
         self._linking_idf.grow(len(known))
-        self._mean_bag.grow(len(known))
         self._terms.put(rows, terms)
         self._counts.put(rows, counts)
         self._weigh(rows)
@@ -60,7 +58,6 @@ class WordIndex:
         self._rarest = float(np.log1p((size - 0.5) / 1.5))
         self._mean_length = float(self._counts.values.sum(axis=1).mean()) + EPSILON
         self._weigh(np.arange(size))
-        self._mean_bag.values[:] = np.full(size, 1 / size, np.float32) @ self.bags()
 
     def _weigh(self, rows: Rows) -> None:
         counts = self._counts.values[rows]
@@ -109,10 +106,6 @@ class WordIndex:
         counts = np.vstack([self._counts.values[rows], counts])
         idf = _idf(frequency[terms], len(self._texts) + len(arriving)).astype(np.float32)
         return _packed(unit(counts / (counts + BM25_K1) * idf), terms, len(frequency))
-
-    @property
-    def mean_bag(self) -> Floats:
-        return self._mean_bag.values
 
     def rarity(self, term: str) -> float:
         return float(self._idf.values[self._term_ids[term]]) if term in self._term_ids else 0.0

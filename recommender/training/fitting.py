@@ -9,7 +9,6 @@ from scipy.special import expit, log_expit
 from recommender.arrays import Floats, Integers, Mask
 from recommender.models.boosted import Boosted, Head, Trees
 from recommender.ranking.features import COSTLY_GROUPS, Features, as_matrix, group_of
-from recommender.ranking.value import from_value
 from recommender.training.examples import Examples, FeatureTable
 
 FEWEST_EXAMPLES = 50
@@ -29,7 +28,7 @@ _BOOSTING = {
     "verbose": False,
     "allow_writing_files": False,
 }
-_LIGHT = {"iterations": 100, "learning_rate": 0.2}
+_LIGHT = {"loss_function": "RMSE", "iterations": 100, "learning_rate": 0.2}
 
 
 def fit_heads(
@@ -52,7 +51,7 @@ def with_light_ranker(model: Boosted, pools: FeatureTable, seed: int) -> Boosted
     """It learns from whole pools of candidates, since those are what it will cut, and the posts
     that were shown are only their best."""
     features = pools.features()
-    targets = from_value(model.value(features)) if features else np.zeros(1)
+    targets = model.combined(features) if features else np.zeros(1)
     if not np.ptp(targets):
         return model
     names = [name for name in features if group_of(name) not in COSTLY_GROUPS]
@@ -65,7 +64,7 @@ def _fit(
     names: Sequence[str],
     targets: Floats,
     groups: Integers,
-    options: Mapping[str, float],
+    options: Mapping[str, object],
 ) -> Trees:
     order = np.argsort(groups, kind="stable")
     pool = Pool(as_matrix(features, names)[order], targets[order], group_id=groups[order])

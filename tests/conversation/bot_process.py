@@ -66,7 +66,7 @@ async def winnow(*arguments, **settings):
     process = BotProcess(
         await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", "winnow", *arguments),
-            env={**os.environ, "PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1", **environment},
+            env={**os.environ, "PYTHONPATH": str(ROOT), **environment},
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,

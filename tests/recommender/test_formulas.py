@@ -15,7 +15,7 @@ from recommender.models.communities import Communities
 from recommender.ranking.dpp import greedy_dpp
 from recommender.ranking.lanes import sainte_lague
 from recommender.ranking.slate import author_decay, cold_start, like_rate_posterior
-from recommender.ranking.value import weighted_score
+from recommender.ranking.value import weighted_sum, with_offset
 from recommender.retrieval.liked_capsules import comirec_order
 from recommender.retrieval.sim_clusters import round_robin
 
@@ -24,6 +24,10 @@ randoms = st.integers(0, 2**32).map(np.random.default_rng)
 
 NEGATIVE = {"not_interested": -43.2, "block": -31.2, "mute": -58.8, "report": -234, "brief": -0.02}
 X_WEIGHTS = {"like": 0.5, "reply": 5, "the_rest": 37.82} | NEGATIVE
+
+
+def weighted_score(predictions, weights):
+    return with_offset(weighted_sum(predictions, weights), weights)
 
 
 @pytest.mark.parametrize(

@@ -124,12 +124,10 @@ def test_a_little_seen_source_is_lifted_once_in_a_while():
     (newcomer,) = world.publish("newcomer", source=2, hours=40)
     world.publish(*unrelated_texts(20, "stale"), hours=400)
     world.answer(Action.SKIP, known[: slate.BOOST_EVERY - 1])
-    request = world.request()
-    ranked = world.feed.rank(request, world.feed.retrieve(request, world.feed.eligible(request)))
-    assert world.ids(ranked.rows[ranked.marked(slate.LittleSeenBoost.name)]) == [newcomer]
     assert world.why(newcomer).place == 1
-    world.do(Action.SKIP, known[-1])
-    assert world.why(newcomer).place > 1
+    pick = world.card()
+    assert (pick.post_id, pick.motive) == (newcomer, Motive.LITTLE_SEEN)
+    assert world.card().motive is not Motive.LITTLE_SEEN
 
 
 def test_what_others_like_today_comes_first_for_a_newcomer(world):

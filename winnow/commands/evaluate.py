@@ -15,7 +15,7 @@ from recommender.evaluation import report
 from recommender.evaluation.contenders import SERVED, Contenders
 from recommender.evaluation.embedding_cache import EmbeddingCache
 from recommender.evaluation.evaluate import Evaluation
-from recommender.evaluation.ratings import rating_tables
+from recommender.evaluation.ratings import Ratings, rating_tables
 from recommender.evaluation.replay import Replay
 from recommender.evaluation.subject import Subject
 from recommender.worker.history import read_recording
@@ -80,7 +80,7 @@ def evaluate(settings: Settings, source: Path | Subject, options: Options) -> No
         for audience in audiences
     ]
     tables = runs[0].topics()
-    results = []
+    results: list[Ratings] = []
     with progress_bar("Samples", len(runs) if len(runs) > 1 else 0) as advance:
         for run in runs:
             results += filter(None, [run.ratings(with_funnel=len(runs) == 1)])

@@ -1,0 +1,1 @@
+"""Measurements too slow for the tests. Run one with `python -m benchmarks.NAME`; see docs/."""

@@ -1,0 +1,63 @@
+"""What the benchmarks share."""
+
+import os
+import platform
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from jobs.subjects import dataset_subject
+from recommender.evaluation.contenders import SERVED, Contenders
+from recommender.evaluation.embedding_cache import EmbeddingCache
+from recommender.evaluation.subject import Subject
+from recommender.evaluation.topics import TopicReaders
+from recommender.ranking.ranker import Ranker
+from recommender.sentence_encoder import SentenceEncoder
+from sources.dataset import Dataset, read_dataset
+from winnow.settings import load_settings
+
+
+class CachedEncoder:
+    """The configured encoder, with posts' vectors kept where `winnow evaluate` keeps them."""
+
+    def __init__(self) -> None:
+        settings = load_settings()
+        encoder = SentenceEncoder(settings.encoder)
+        self.name, self.dimension, self.phrases = encoder.name, encoder.dimension, encoder.phrases
+        self._cache = EmbeddingCache(settings.data_dir / "embeddings", encoder)
+
+    def documents(self, texts):
+        return self._cache.documents(texts, lambda done: None)
+
+
+@dataclass(frozen=True)
+class StillCatalogue:
+    """A data set with wanted tags, and the ranker that the bot serves."""
+
+    dataset: Dataset
+    encoder: CachedEncoder
+    subject: Subject
+    readers: TopicReaders
+    ranker: Ranker
+
+    @classmethod
+    def read(cls, folder: Path) -> "StillCatalogue":
+        dataset, encoder = read_dataset(folder), CachedEncoder()
+        subject = dataset_subject(dataset, encoder.documents)
+        ranker = Contenders(subject, encoder, load_settings().interests, None).ranker(SERVED)
+        return cls(dataset, encoder, subject, TopicReaders(subject, seed=0), ranker)
+
+    def records(self, rows):
+        by_id = {post.id: post for post in self.dataset.posts}
+        posts = self.subject.recording.posts.posts
+        return [by_id[self.subject.post_names[posts[row].id]] for row in rows]
+
+
+def hardware() -> str:
+    return f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
+
+
+def percentiles(seconds: list[float]) -> str:
+    median, p95 = np.quantile(seconds, [0.5, 0.95]) * 1000
+    return f"median {median:.0f} ms, p95 {p95:.0f} ms (n = {len(seconds)})"
