@@ -1,13 +1,13 @@
-"""Times the real bot process through the fake Bot API. Usage: FOLDER...
+"""Times the real bot process through the fake Bot API. Usage: DATABASE_URL FOLDER...
 
 The data sets' posts are imported as if they were today's. The baseline is the first article's
-design on the same database: encode the interests, and ask pgvector twice for each.
+design on the same database: encode the interests, and ask pgvector twice for each. That needs
+a scratch database on an external server (see "Limits of the embedded server" in docs/operating.md).
 """
 
 import asyncio
 import random
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from contextlib import contextmanager
@@ -25,7 +25,6 @@ from recommender.interests.article import FEEDBACK_POSTS, OWN_WEIGHT
 from recommender.words import words
 from sources.dataset import Dataset, read_dataset
 from storage.database import connect
-from storage.embedded import embedded_postgres
 from storage.schema import migrate
 from tests.conversation.bot_process import running_bot
 from tests.fake_telegram import FakeTelegram
@@ -59,7 +58,7 @@ async def fill(url, datasets, encoder):
 
 
 async def chat(telegram, interests, chance):
-    user = telegram.user()
+    user = telegram.user(time.time_ns() // 1000)
     await user.send("/start")
     await user.next_message()
     with timed("setting five interests"):
@@ -90,7 +89,7 @@ async def plain_design(connection, encoder, interests):
             await connection.fetch(NEAREST, query, FEEDBACK_POSTS)
 
 
-async def main(folders):
+async def main(url, folders):
     datasets, encoder, chance = list(map(read_dataset, folders)), CachedEncoder(), random.Random(0)
     posts = [post for dataset in datasets for post in dataset.posts]
     # No phrase is used twice, so no cache has seen it.
@@ -98,20 +97,19 @@ async def main(folders):
     chosen = chance.sample(phrases, 5 * READERS)
     typed = [chosen[start::READERS] for start in range(READERS)]
 
-    with tempfile.TemporaryDirectory() as folder, embedded_postgres(Path(folder)) as url:
-        await fill(url, datasets, encoder)
-        connection = await asyncpg.connect(url)
-        await register_vector(connection)
-        await connection.execute("VACUUM ANALYZE")
+    await fill(url, datasets, encoder)
+    connection = await asyncpg.connect(url)
+    await register_vector(connection)
+    await connection.execute("VACUUM ANALYZE")
+    for interests in typed:
+        await plain_design(connection, encoder, interests)
+    await connection.close()
+    async with (
+        FakeTelegram() as telegram,
+        running_bot(telegram, database_url=url, access="open"),
+    ):
         for interests in typed:
-            await plain_design(connection, encoder, interests)
-        await connection.close()
-        async with (
-            FakeTelegram() as telegram,
-            running_bot(telegram, database_url=url, access="open"),
-        ):
-            for interests in typed:
-                await chat(telegram, interests, chance)
+            await chat(telegram, interests, chance)
 
     live = min(len(posts), load_settings().live_posts)
     print(f"{len(posts):,} posts, {live:,} of them live; {hardware()}")
@@ -120,4 +118,4 @@ async def main(folders):
 
 
 if __name__ == "__main__":
-    asyncio.run(main([Path(folder) for folder in sys.argv[1:]]))
+    asyncio.run(main(sys.argv[1], [Path(folder) for folder in sys.argv[2:]]))

@@ -65,7 +65,13 @@ class Server:
             while not try_lock(life):
                 if time.monotonic() > deadline:
                     raise self._failure("stop")
-                self._run(life, self.cluster, "pg_ctl", "stop", "--mode=fast")
+                # Asked to stop just as it recovers from a crash, it can hang. An immediate stop
+                # loses nothing: the next start replays the log.
+                for mode in ("fast", "immediate"):
+                    if self._run(
+                        life, self.cluster, "pg_ctl", "stop", f"--mode={mode}", "-t", "30"
+                    ):
+                        break
                 time.sleep(0.05)
 
     def _create(self, life: IO[str]) -> None:
