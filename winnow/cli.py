@@ -134,6 +134,8 @@ def evaluate(
 
 
 def main() -> None:
+    # numpy and scipy each bring a BLAS, and on small matrices their threads only fight for cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
