@@ -10,6 +10,9 @@ import numpy as np
 from recommender.arrays import EPSILON, NO_ROWS, Floats, Mask, Rows
 from recommender.state.catalogue import Catalogue
 
+PEAK_POSTS = 20
+CLOSE_SHARE = 0.4
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -46,9 +49,21 @@ class Relevance:
     score: Floats
     """For ranking, in standard deviations: about 0 for an average post, 5 to 15 for the best."""
     matches: Mask
-    """The posts that are surely about it. For counting; a broad subject has many more."""
+    """The posts that seem to be about it."""
     drift: float
     """One less the cosine between the phrase's own vector and the one that ranked."""
+
+    @cached_property
+    def peak(self) -> float:
+        """The score of its best matches."""
+        scores = np.sort(self.score[self.matches])[-PEAK_POSTS:]
+        return float(scores.mean()) if len(scores) else 0.0
+
+    @cached_property
+    def close_matches(self) -> Mask:
+        """What the reader is told is about it. Among general news, all of computing matches
+        "databases"; only the score tells the subject from its neighbours."""
+        return self.matches & (self.score >= CLOSE_SHARE * self.peak)
 
 
 class InterestModel(Protocol):

@@ -109,10 +109,14 @@ class TooOld:
 
     def rejects(self, request: Request, remaining: Mask) -> Mask:
         published = request.catalogue.published
-        too_old = request.age() > self.limit.total_seconds()
+        is_fresh = request.age() <= self.limit.total_seconds()
+        too_old = ~is_fresh
         too_old[best(published, ENOUGH_POSTS, remaining)] = False
-        for kind in (request.in_network, *(interest.matches for interest in request.interests)):
-            too_old[best(published, ENOUGH_OF_A_KIND, remaining & kind)] = False
+        too_old[best(published, ENOUGH_OF_A_KIND, remaining & request.in_network)] = False
+        for interest in request.interests:
+            close = remaining & interest.close_matches
+            if np.count_nonzero(close & is_fresh) < ENOUGH_OF_A_KIND:
+                too_old[best(interest.score, ENOUGH_OF_A_KIND, close)] = False
         return too_old
 
 

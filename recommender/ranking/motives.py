@@ -3,7 +3,6 @@
 import numpy as np
 
 from domain.cards import Motive, Pick
-from recommender.interests.relevance import Relevance
 from recommender.ranking import lanes
 from recommender.ranking.candidates import Candidates
 from recommender.ranking.features import LiveFeatures
@@ -23,7 +22,7 @@ def explained_pick(request: Request, card: Candidates, model: str) -> Pick:
         request.interests[lane - lanes.FIRST_INTEREST] if lane >= lanes.FIRST_INTEREST else None
     )
     feature = LiveFeatures(request, card.rows)
-    is_on_subject = interest is not None and _is_about(interest, row)
+    is_on_subject = interest is not None and interest.close_matches[row]
     is_like_likes = bool(len(request.liked)) and feature["taste.shift"][0] > NOTABLE_TASTE
     is_probe = not request.interests and request.history.is_rating.any() and not is_like_likes
     holds = {
@@ -51,11 +50,6 @@ def explained_pick(request: Request, card: Candidates, model: str) -> Pick:
         similar_post_id=_nearest_like(request, row) if is_like_likes else None,
         also_in=_other_sources(request, row),
     )
-
-
-def _is_about(interest: Relevance, row: int) -> bool:
-    sure = interest.score[interest.matches]
-    return bool(interest.matches[row] or (len(sure) and interest.score[row] >= np.median(sure)))
 
 
 def _nearest_like(request: Request, row: int) -> int:

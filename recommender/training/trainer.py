@@ -49,7 +49,7 @@ def train(
     later = bare.times >= held_out_from(
         bare.times, incumbent.trained_until if incumbent else -np.inf
     )
-    sittings = len(concordance(bare.times[later], bare[later])) if later.any() else 0
+    sittings = len(concordance(bare.times[later], bare[later])[0]) if later.any() else 0
     if later.all() or sittings < FEWEST_SITTINGS:
         return Training(Trial(Outcome.TOO_LITTLE_DATA, count, sittings))
 

@@ -82,7 +82,7 @@ class LocalRecommender:
     async def count_matches(self, reader_id: int, phrases: Sequence[str]) -> list[int]:
         def count(request: Request) -> list[int]:
             found = request.understanding.search.relevance(phrases, request.scope)
-            return [int(relevance.matches.sum()) for relevance in found]
+            return [int(relevance.close_matches.sum()) for relevance in found]
 
         return await self._ask(reader_id, count, phrases) or [0] * len(phrases)
 
