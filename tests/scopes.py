@@ -29,9 +29,12 @@ def topical_texts(each=10):
     ]
 
 
-def scope_of(texts, encoder=ENCODER, hidden=(), rated=()):
+def scope_of(texts, encoder=ENCODER, hidden=(), rated=(), languages=None):
     published = datetime(2026, 3, 1, tzinfo=UTC)
-    posts = [Post(row, 1, "", text, None, published) for row, text in enumerate(texts)]
+    posts = [
+        Post(row, 1, "", text, None, published, languages and languages[row])
+        for row, text in enumerate(texts)
+    ]
     vectors = encoder.documents([document(post) for post in posts])
     catalogue = Catalogue(encoder.dimension)
     catalogue.put(EmbeddedPosts(posts, vectors, range(len(posts))))

@@ -141,6 +141,15 @@ def test_the_age_filter_reaches_back_for_a_rare_interest(busy):
     assert busy.card().post_id in rare
 
 
+def test_a_slow_interest_gets_its_best_old_posts_and_not_its_newest(busy):
+    fillers = unrelated_texts(2 * ENOUGH_OF_A_KIND, "aside")
+    passing = busy.publish(*(f"space {text}" for text in fillers), hours=100)
+    devoted = busy.publish("space rocket orbit", "space comet galaxy", hours=900)
+    busy.types("space")
+    assert set(devoted) <= eligible(busy)
+    assert len(eligible(busy) & {*passing, *devoted}) <= ENOUGH_OF_A_KIND
+
+
 def test_a_story_is_told_once_and_names_the_sources_that_the_reader_may_see(world):
     tellings = [
         world.publish(f"{REPORT} {ending}", source=source, clustered=True)[0]

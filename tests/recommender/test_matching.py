@@ -3,6 +3,7 @@ import pytest
 
 from recommender.interests.hybrid import Hybrid
 from recommender.interests.matching import matching
+from recommender.interests.relevance import Relevance
 from tests.scopes import ENCODER, rows, scope_of, topical_texts
 
 
@@ -70,3 +71,23 @@ def test_posts_outside_the_scope_give_no_feedback():
 )
 def test_next_to_no_posts_are_no_special_case(texts, hidden, expected):
     assert rows(search("space", scope_of(texts, hidden=hidden)).matches) == expected
+
+
+def test_only_matches_near_the_peak_are_told_to_the_reader():
+    scores = np.array([10.0] * 20 + [5, 3, 9])
+    found = Relevance("databases", scores, matches=np.arange(23) < 22, drift=0)
+    assert rows(found.close_matches) == list(range(21))
+
+
+def test_feedback_finds_the_subject_in_another_language():
+    texts = topical_texts(40)
+    is_foreign = np.arange(len(texts)) % 2 == 1
+    is_space = np.arange(len(texts)) // 40 == 1
+    texts = [
+        text + (" der die das und" if foreign else " the of and is" + " space" * int(on_subject))
+        for text, foreign, on_subject in zip(texts, is_foreign, is_space, strict=True)
+    ]
+    languages = np.where(is_foreign, "de", "en").tolist()
+    score = search("space", scope_of(texts, languages=languages)).score
+    assert abs(score[~is_space & is_foreign].mean() - score[~is_space & ~is_foreign].mean()) < 0.5
+    assert np.median(score[is_space & is_foreign]) > score[~is_space].max()
