@@ -2,12 +2,12 @@
 
 from math import ceil
 
-from bot.admin.models import version_text
 from bot.channels.joining import approval_screen
 from bot.faults import fault_line
 from bot.layout import into_messages
 from bot.screens import Screen
 from bot.texts import Say
+from bot.trials import version_text
 from jobs.train import Result
 from storage import channels, models
 from storage.database import Transaction

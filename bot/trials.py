@@ -1,8 +1,22 @@
 from bot.texts import Say
-from domain.models import Trial
+from domain.models import ModelVersion, Trial, feature_names, source_names
 
 
-def trial_text(trial: Trial, say: Say) -> str:
+def version_text(version: ModelVersion, say: Say) -> str:
+    mark = "▶️" if version.is_serving else "•"
+    key = "model-rolled-back" if version.was_rolled_back else "model-line"
+    heading = say(key, id=str(version.id), time=f"{version.created_at:%Y-%m-%d %H:%M} UTC")
+    features, sources = feature_names(version.networks), source_names(version.networks)
+    roles = {
+        "networks-features": features,
+        "networks-sources": sources,
+        "networks-off": [name for name in version.networks if name not in features + sources],
+    }
+    lines = (say(key, names=", ".join(names)) for key, names in roles.items() if names)
+    return "\n".join([f"{mark} {heading}", _trial_text(version.trial, say), *lines])
+
+
+def _trial_text(trial: Trial, say: Say) -> str:
     """How a training run ended, and the figures behind that if it came to a comparison."""
     text = say(f"trial-{trial.outcome}", examples=trial.examples)
     if trial.challenger is None or trial.incumbent is None or trial.margin is None:

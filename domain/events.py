@@ -33,6 +33,18 @@ class Action(StrEnum):
     DROP_LANGUAGE = "drop_language"
 
 
+class Context(StrEnum):
+    """Where the reader met a post."""
+
+    FEED = "feed"
+    DIGEST = "digest"
+    SEARCH = "search"
+    FORWARD = "forward"
+
+
+RECOMMENDED = frozenset({Context.FEED, Context.DIGEST})
+"""Elsewhere the reader chose the post, so the answer says nothing about a ranking."""
+
 ANSWERS = frozenset({Action.LIKE, Action.DISLIKE, Action.SKIP, Action.UNRATE})
 """What a reader can say about a card. Each supersedes the one before it."""
 
@@ -60,3 +72,4 @@ class Event:
     """For a shown post, the interest that it was shown for."""
     request: str | None = None
     """Shared by posts that were shown together."""
+    context: Context = Context.FEED

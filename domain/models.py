@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -27,9 +28,32 @@ class Trial:
 
 
 @dataclass(frozen=True, slots=True)
+class Admission:
+    """Whether a network added anything to all else that serves, in each role that it can fill."""
+
+    as_feature: Trial
+    as_source: Trial | None
+    """Its figures are shares of later likes found, and not of pairs."""
+
+
+def feature_names(admissions: Mapping[str, Admission]) -> list[str]:
+    return [name for name, one in admissions.items() if _has_passed(one.as_feature)]
+
+
+def source_names(admissions: Mapping[str, Admission]) -> list[str]:
+    return [name for name, one in admissions.items() if _has_passed(one.as_source)]
+
+
+def _has_passed(trial: Trial | None) -> bool:
+    return trial is not None and trial.outcome is Outcome.PROMOTED
+
+
+@dataclass(frozen=True, slots=True)
 class ModelVersion:
     id: int
     created_at: datetime
     trial: Trial
     is_serving: bool
     was_rolled_back: bool
+    networks: Mapping[str, Admission]
+    """Empty if none were trained."""

@@ -51,7 +51,7 @@ def _post_record(post: Post, source: str) -> PostRecord:
 
 def _event_record(event: Event) -> EventRecord:
     reader, post = str(event.reader_id), str(event.post_id)
-    return EventRecord(reader, post, event.time, event.action, event.request)
+    return EventRecord(reader, post, event.time, event.action, event.request, event.context)
 
 
 def as_typed(preferences: Preferences) -> str:

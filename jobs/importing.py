@@ -56,12 +56,7 @@ async def import_dataset(
     start = min(times, default=now) + shift
     log = [
         *interest_events(dataset.readers, reader_ids, start),
-        *(
-            Event(
-                reader_ids[e.reader], e.time + shift, e.action, post_ids[e.post], request=e.request
-            )
-            for e in dataset.events
-        ),
+        *dataset.log(reader_ids, post_ids, shift),
     ]
     known = set(await events.of_readers(tx, list(reader_ids.values())))
     new_events = [event for event in log if event not in known]

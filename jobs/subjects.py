@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from domain.errors import WinnowError
-from domain.events import Event
 from domain.posts import EmbeddedPosts, Post
 from domain.sources import Audience, Source, SourceKind
 from jobs.importing import interest_events
@@ -44,10 +43,7 @@ def dataset_subject(dataset: Dataset, embed: Embed) -> Subject:
         )
         for p in records
     ]
-    answers = [
-        Event(reader_ids[e.reader], e.time, e.action, post_ids[e.post], request=e.request)
-        for e in sorted(dataset.events, key=lambda event: event.time)
-    ]
+    answers = sorted(dataset.log(reader_ids, post_ids), key=lambda event: event.time)
     # Interests were typed before anything happened.
     start = min([posts[0].published_at, *(event.time for event in answers[:1])]) - timedelta(
         seconds=1

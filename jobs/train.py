@@ -30,6 +30,7 @@ _ONE_THREAD = dict.fromkeys(
 class Result(StrEnum):
     TOO_FEW_ANSWERS = "too_few_answers"
     NOTHING_NEW = "nothing_new"
+    REEMBEDDING = "reembedding"
     TRIED = "tried"
     FAILED = "failed"
 
@@ -59,6 +60,8 @@ class Trainer:
             await self._report(facts)
 
     async def _attempt(self) -> dict[str, object]:
+        if waiting := await self.recommender.reembedding():
+            return {"result": Result.REEMBEDDING, "posts": waiting}
         async with self.database.transaction() as tx:
             answers = await events.count_answers(tx, after=0, up_to=FEWEST_ANSWERS)
             if answers < FEWEST_ANSWERS:
@@ -82,7 +85,7 @@ class Trainer:
 async def train_in_subprocess(settings: Mapping[str, str]) -> None:
     """Runs `winnow train`. Settings go by the environment, which other users cannot read."""
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "winnow", "train"),
+        *(sys.executable, "-m", "winnow", "train", "--keep-networks"),
         env={**os.environ, **settings, **_ONE_THREAD},
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.PIPE,

@@ -30,8 +30,11 @@ class Recommender(Protocol):
     async def backlog(self) -> int:
         """How many posts wait to be embedded."""
 
+    async def reembedding(self) -> int:
+        """How many posts a new encoder, or a newly tuned one, must embed before it serves."""
+
     async def embed_batch(self) -> int:
-        """Embeds the newest waiting posts, and returns how many."""
+        """Embeds the newest waiting posts, or else re-embeds some, and returns how many."""
 
     async def refresh(self) -> None:
         """Takes up new posts and the model that should serve, and renews the interest feedback

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import torch
 from cachetools import LRUCache
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.util import batch_to_device
 
 from domain.errors import WinnowError
 
@@ -23,13 +25,13 @@ _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
 class SentenceEncoder:
     def __init__(self, name: str) -> None:
         self.name = name
-        self._model = _load(name)
-        if _E5.search(name) and not any(self._model.prompts.values()):
-            self._model.prompts = dict(_E5_PROMPTS)
+        self.model = _load(name)
+        if _E5.search(name) and not any(self.model.prompts.values()):
+            self.model.prompts = dict(_E5_PROMPTS)
         self._model_lock = threading.Lock()  # Fast tokenizers are not re-entrant.
         self._cache_lock = threading.Lock()
         self._cache: LRUCache[str, NDArray[np.float32]] = LRUCache(CACHED_PHRASES)
-        self.dimension = self._encode(self._model.encode_query, [""]).shape[1]
+        self.dimension = self._encode(self.model.encode_query, [""]).shape[1]
 
     def documents(self, texts: Sequence[str]) -> NDArray[np.float32]:
         # Texts of like length waste less on padding; short batches let a reader's phrase cut in.
@@ -37,17 +39,23 @@ class SentenceEncoder:
         vectors = np.empty((len(texts), self.dimension), np.float32)
         for start in range(0, len(texts), BATCH_SIZE):
             batch = order[start : start + BATCH_SIZE]
-            vectors[batch] = self._encode(self._model.encode_document, [texts[i] for i in batch])
+            vectors[batch] = self._encode(self.model.encode_document, [texts[i] for i in batch])
         return vectors
 
     def phrases(self, texts: Sequence[str]) -> NDArray[np.float32]:
         with self._cache_lock:
             known = {text: self._cache[text] for text in texts if text in self._cache}
         if missing := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(missing, self._encode(self._model.encode_query, missing), strict=True))
+            known.update(zip(missing, self._encode(self.model.encode_query, missing), strict=True))
             with self._cache_lock:
                 self._cache.update(known)
         return np.array([known[text] for text in texts], np.float32).reshape(-1, self.dimension)
+
+    def differentiable(self, texts: list[str]) -> torch.Tensor:
+        """The vectors of `documents`, as a tensor that gradients pass through."""
+        inputs = self.model.preprocess(texts, prompt=self.model.prompts.get("document"))
+        vectors = self.model(batch_to_device(inputs, self.model.device))["sentence_embedding"]
+        return torch.nn.functional.normalize(vectors.float())
 
     def _encode(self, encode: Callable[..., Any], texts: list[str]) -> NDArray[np.float32]:
         with self._model_lock:

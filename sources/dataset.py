@@ -2,9 +2,9 @@
 
 import gzip
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -19,7 +19,7 @@ from pydantic import (
 from pydantic.dataclasses import dataclass as record
 
 from domain.errors import WinnowError
-from domain.events import POST_ACTIONS, Action
+from domain.events import POST_ACTIONS, Action, Context, Event
 from domain.posts import MAX_TEXT_CHARS, MAX_TITLE_CHARS
 from sources.links import safe_link
 from sources.text import clean_line, clean_text
@@ -38,8 +38,12 @@ def _in_utc(time: datetime) -> datetime:
     return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
 
 
+def _lower(name: object) -> object:
+    return name.strip().lower() if isinstance(name, str) else name
+
+
 def _post_action(name: object) -> object:
-    name = name.strip().lower() if isinstance(name, str) else name
+    name = _lower(name)
     if not isinstance(name, str) or name not in POST_ACTIONS:
         raise ValueError(f"{name!r} is none of {', '.join(sorted(POST_ACTIONS))}")
     return name
@@ -74,6 +78,7 @@ class EventRecord:
     time: Time
     action: Annotated[Action, BeforeValidator(_post_action)]
     request: Name | None = None
+    context: Annotated[Context | None, BeforeValidator(_lower)] = None
 
 
 @record(frozen=True, slots=True, config=_RULES)
@@ -98,6 +103,24 @@ class Dataset:
     def reader_names(self) -> list[str]:
         names = [one.reader for one in self.readers] + [one.reader for one in self.events]
         return list(dict.fromkeys(names))
+
+    def log(
+        self,
+        reader_ids: Mapping[str, int],
+        post_ids: Mapping[str, int | None],
+        shift: timedelta = timedelta(),
+    ) -> Iterator[Event]:
+        """Where a set has requests, the posts outside them were found by the reader."""
+        unasked = Context.SEARCH if any(one.request for one in self.events) else Context.FEED
+        for one in self.events:
+            yield Event(
+                reader_ids[one.reader],
+                one.time + shift,
+                one.action,
+                post_ids[one.post],
+                request=one.request,
+                context=one.context or (Context.FEED if one.request else unasked),
+            )
 
 
 def read_dataset(folder: Path) -> Dataset:

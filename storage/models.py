@@ -1,13 +1,15 @@
-"""Trained rankers. The newest promoted one that has not been rolled back serves."""
+"""Trained rankers. The newest promoted one that has not been rolled back serves, once its
+networks are ready."""
 
 from dataclasses import asdict
 from datetime import datetime
 
 import sqlalchemy as sa
 
-from domain.models import ModelVersion, Outcome, Trial
+from domain.models import ModelVersion, Trial
 from storage.database import Transaction
-from storage.tables import encoders, events, models
+from storage.networks import read_admissions, read_trial
+from storage.tables import encoders, events, models, networks
 
 
 def _of(encoder_name: str) -> sa.ColumnElement[bool]:
@@ -16,7 +18,12 @@ def _of(encoder_name: str) -> sa.ColumnElement[bool]:
 
 
 async def add(
-    tx: Transaction, encoder_id: int, trial: Trial, artefact: bytes | None, now: datetime
+    tx: Transaction,
+    encoder_id: int,
+    trial: Trial,
+    artefact: bytes | None,
+    networks_id: int | None,
+    now: datetime,
 ) -> int:
     """Only a promoted model has an artefact."""
     statement = models.insert().values(
@@ -24,6 +31,7 @@ async def add(
         created_at=now,
         trial=asdict(trial),
         artefact=artefact,
+        networks_id=networks_id,
         last_event_id=sa.select(sa.func.max(events.c.id)).scalar_subquery(),
     )
     return int((await tx.execute(statement.returning(models.c.id))).scalar_one())
@@ -31,10 +39,21 @@ async def add(
 
 async def serving_id(tx: Transaction, encoder_name: str) -> int | None:
     """None while the untrained ranker serves."""
-    query = sa.select(sa.func.max(models.c.id)).where(
-        _of(encoder_name), models.c.artefact.is_not(None), ~models.c.was_rolled_back
-    )
-    return (await tx.execute(query)).scalar()
+    return await _newest_standing(tx, encoder_name, networks.c.is_ready.is_not(False))
+
+
+async def awaited_id(tx: Transaction, encoder_name: str) -> int | None:
+    """The model that would serve if its networks were ready."""
+    newest = await _newest_standing(tx, encoder_name)
+    return None if newest == await serving_id(tx, encoder_name) else newest
+
+
+async def _newest_standing(
+    tx: Transaction, encoder_name: str, *conditions: sa.ColumnElement[bool]
+) -> int | None:
+    query = sa.select(sa.func.max(models.c.id)).select_from(models.outerjoin(networks))
+    is_standing = models.c.artefact.is_not(None) & ~models.c.was_rolled_back
+    return (await tx.execute(query.where(_of(encoder_name), is_standing, *conditions))).scalar()
 
 
 async def last_event_id(tx: Transaction, encoder_name: str) -> int:
@@ -43,24 +62,29 @@ async def last_event_id(tx: Transaction, encoder_name: str) -> int:
     return await tx.scalar(query) or 0
 
 
-async def artefact(tx: Transaction, model_id: int) -> bytes:
-    return bytes(
-        (await tx.execute(sa.select(models.c.artefact).filter_by(id=model_id))).scalar_one()
-    )
+async def parts(tx: Transaction, model_id: int) -> tuple[bytes, int | None]:
+    """The artefact, and the id of the networks that it reads."""
+    query = sa.select(*models.c["artefact", "networks_id"]).filter_by(id=model_id)
+    artefact, networks_id = (await tx.execute(query)).one()
+    return artefact, networks_id
 
 
 async def versions(tx: Transaction, encoder_name: str) -> list[ModelVersion]:
     """Newest first."""
     serving = await serving_id(tx, encoder_name)
-    query = sa.select(*models.c["id", "created_at", "trial", "was_rolled_back"])
+    query = sa.select(
+        *models.c["id", "created_at", "trial", "was_rolled_back"], networks.c.admissions
+    )
+    query = query.select_from(models.outerjoin(networks))
     rows = await tx.execute(query.where(_of(encoder_name)).order_by(models.c.id.desc()))
     return [
         ModelVersion(
             row.id,
             row.created_at,
-            Trial(**row.trial | {"outcome": Outcome(row.trial["outcome"])}),
+            read_trial(row.trial),
             is_serving=row.id == serving,
             was_rolled_back=row.was_rolled_back,
+            networks=read_admissions(row.admissions),
         )
         for row in rows
     ]

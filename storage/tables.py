@@ -5,7 +5,7 @@ from pgvector.sqlalchemy import HALFVEC
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from domain.cards import Motive
-from domain.events import Action
+from domain.events import Action, Context
 from domain.sources import Audience, SourceKind
 from storage.columns import Time, choice, written_by
 
@@ -13,7 +13,7 @@ from storage.columns import Time, choice, written_by
 metadata = sa.MetaData(
     naming_convention={
         "pk": "%(table_name)s_pkey",
-        "fk": "%(table_name)s_%(column_0_name)s_fkey",
+        "fk": "%(table_name)s_%(column_0_N_name)s_fkey",
         "uq": "%(table_name)s_%(column_0_N_name)s_key",
         "ix": "%(table_name)s_%(column_0_N_name)s_idx",
     }
@@ -206,6 +206,7 @@ events = sa.Table(
     _part_of("source_id", "sources", nullable=True),
     sa.Column("text", sa.Text),
     sa.Column("request", sa.Text),
+    sa.Column("context", choice(Context), nullable=False),
     written_by(),
     sa.Index(None, "reader_id", "post_id"),
     sa.Index(None, "source_id", postgresql_where=sa.text("source_id IS NOT NULL")),
@@ -234,6 +235,32 @@ cards = sa.Table(
     sa.Index(None, "reader_id", "caused_by"),
 )
 
+networks = sa.Table(
+    "networks",
+    metadata,
+    _id(),
+    _part_of("encoder_id", "encoders"),
+    sa.Column("created_at", Time, nullable=False),
+    sa.Column("admissions", JSONB, nullable=False),
+    sa.Column("cut", sa.Double, nullable=False),
+    sa.Column("early", sa.LargeBinary),
+    sa.Column("final", sa.LargeBinary),
+    # False until every post has its vector from the tuned encoder, if there is one.
+    _flag("is_ready"),
+)
+
+tuned_vectors = sa.Table(
+    "tuned_vectors",
+    metadata,
+    sa.Column("post_id", sa.BigInteger, primary_key=True),
+    _part_of("networks_id", "networks", primary_key=True),
+    sa.Column("encoder_id", sa.BigInteger, nullable=False),
+    sa.Column("vector", HALFVEC(), nullable=False),
+    sa.ForeignKeyConstraint(
+        ["post_id", "encoder_id"], [vectors.c.post_id, vectors.c.encoder_id], ondelete="CASCADE"
+    ),
+)
+
 models = sa.Table(
     "models",
     metadata,
@@ -242,6 +269,7 @@ models = sa.Table(
     sa.Column("created_at", Time, nullable=False),
     sa.Column("trial", JSONB, nullable=False),
     sa.Column("artefact", sa.LargeBinary),
+    _part_of("networks_id", "networks", nullable=True),
     _flag("was_rolled_back"),
     # Where the log ended. Not a time, since imported events are new and yet old.
     sa.Column("last_event_id", sa.BigInteger),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 from pgvector import HalfVector
 from sqlalchemy.dialects.postgresql import insert
 
@@ -20,6 +21,15 @@ _HALFVEC_HEADER = 2  # In float16 places: the dimension, and a reserved field.
 async def encoder_id(tx: Transaction, name: str) -> int:
     await tx.execute(insert(encoders).values(name=name).on_conflict_do_nothing())
     return int((await tx.execute(sa.select(encoders.c.id).filter_by(name=name))).scalar_one())
+
+
+async def encoder_ahead_of(tx: Transaction, name: str) -> str | None:
+    """The encoder that has embedded the most posts, if that is more than the named one has."""
+    if await tx.scalar(sa.select(sa.func.count()).where(encoders.c.name != name)) == 0:
+        return None
+    query = sa.select(encoders.c.name).join(vectors).group_by(encoders.c.name)
+    fullest = await tx.scalar(query.order_by(sa.func.count().desc(), encoders.c.name != name))
+    return None if fullest == name else fullest
 
 
 def _lacks_vector(encoder: int) -> sa.ColumnElement[bool]:
@@ -109,6 +119,11 @@ def select_embedded(encoder: int) -> Query:
 
 async def read(tx: Transaction, query: Query) -> EmbeddedPosts:
     rows = (await tx.execute(query)).all()
-    flat = np.frombuffer(b"".join(row[-1] for row in rows), dtype=">f2")
-    matrix = flat.reshape(len(rows), -1 if rows else 0)[:, _HALFVEC_HEADER:].astype(np.float32)
+    matrix = as_matrix([row[-1] for row in rows])
     return EmbeddedPosts([Post(*row[:-2]) for row in rows], matrix, [row[-2] for row in rows])
+
+
+def as_matrix(sent: Sequence[bytes]) -> NDArray[np.float32]:
+    """From the results of `halfvec_send`."""
+    flat = np.frombuffer(b"".join(sent), dtype=">f2")
+    return flat.reshape(len(sent), -1 if sent else 0)[:, _HALFVEC_HEADER:].astype(np.float32)

@@ -95,11 +95,16 @@ def inspect(target: Annotated[str, typer.Argument(metavar="FILE_OR_URL")]) -> No
 
 
 @app.command()
-def train() -> None:
-    """Train a ranker on the readers' answers. It serves only if it beats the current one."""
+def train(
+    keep_networks: Annotated[
+        bool,
+        typer.Option("--keep-networks", help="Reuse the networks if they are under a week old."),
+    ] = False,
+) -> None:
+    """Train the models on the readers' answers. They serve only if they beat the current ones."""
     from winnow.commands.train import train
 
-    _until_stopped(train(_settings()))
+    _until_stopped(train(_settings(), keep_networks=keep_networks))
 
 
 @app.command()
@@ -117,7 +122,11 @@ def evaluate(
     ] = 1,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="For every random choice.")] = 0,
     ablate: Annotated[
-        bool, typer.Option("--ablate", help="Also train without each group of features.")
+        bool,
+        typer.Option("--ablate", help="Also measure what each feature group and network adds."),
+    ] = False,
+    retrieval: Annotated[
+        bool, typer.Option("--retrieval", help="Only find each reader's last five likes.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the results.")] = None,
@@ -129,7 +138,9 @@ def evaluate(
     from winnow.commands.evaluate import Options, evaluate, own_subject
 
     settings = _settings()
-    options = Options(variant or [], readers, samples, seed, ablate, as_json, plot, scores)
+    options = Options(
+        variant or [], readers, samples, seed, ablate, retrieval, as_json, plot, scores
+    )
     evaluate(settings, folder or asyncio.run(own_subject(settings)), options)
 
 

@@ -64,6 +64,8 @@ class Settings(BaseSettings):
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     live_posts: PositiveInt = 20_000
     train_hours: Annotated[float, Field(ge=0.01, le=8_760)] = 24
+    networks: Annotated[Literal["small", "article", "off"] | None, BeforeValidator(_lower)] = None
+    beeformer: Annotated[Literal["head", "full"] | None, BeforeValidator(_lower)] = None
     max_age_hours: Annotated[PositiveFloat, Field(le=1_000_000)] = 48
     interests: Annotated[InterestVariant, BeforeValidator(_lower)] = InterestVariant.HYBRID
     llm_url: HttpUrl | None = None

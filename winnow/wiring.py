@@ -1,10 +1,10 @@
 """Builds the parts from the settings."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from datetime import timedelta
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +14,10 @@ from recommender.encoder import Encoder
 from recommender.interests.language_model import LanguageModel
 from recommender.interface import Recommender
 from recommender.ranking.assembly import build_understanding
-from recommender.worker.local import Window, local_recommender
+from recommender.ranking.request import Understanding
+from recommender.training.recipe import ARTICLE, SMALL, Recipe
+from recommender.worker.engine import Window
+from recommender.worker.local import local_recommender
 from storage.database import Database, connect
 from storage.embedded import embedded_postgres, erase_embedded_postgres
 from storage.schema import migrate
@@ -45,14 +48,23 @@ async def open_database(settings: Settings, *, reset: bool = False) -> AsyncIter
         yield database
 
 
-async def load_encoder(settings: Settings) -> Encoder:
-    def load() -> Encoder:
-        from recommender.sentence_encoder import SentenceEncoder  # torch takes seconds to import.
+def load_encoder(name: str) -> Encoder:
+    log.info("Loading the encoder %s; the first start downloads it", name)
+    from recommender.sentence_encoder import SentenceEncoder  # torch takes seconds to import.
 
-        return SentenceEncoder(settings.encoder)
+    return SentenceEncoder(name)
 
-    log.info("Loading the encoder %s; the first start downloads it", settings.encoder)
-    return await asyncio.to_thread(load)
+
+def recipe(settings: Settings) -> Recipe | None:
+    from recommender.devices import best_device
+
+    size = settings.networks or ("article" if best_device().type == "cuda" else "small")
+    tuning = settings.beeformer or ("full" if best_device().type == "cuda" else "head")
+    if size == "off":
+        return None
+    return Recipe(
+        ARTICLE if size == "article" else SMALL, settings.encoder if tuning == "full" else None
+    )
 
 
 def language_model(settings: Settings) -> LanguageModel | None:
@@ -62,11 +74,19 @@ def language_model(settings: Settings) -> LanguageModel | None:
     return LanguageModel(str(settings.llm_url), settings.llm_model, key, settings.llm_seconds)
 
 
+def understand(settings: Settings, encoder: Encoder) -> Understanding:
+    return build_understanding(encoder, settings.interests, language_model(settings))
+
+
 def open_recommender(
-    settings: Settings, database: Database, encoder: Encoder
+    settings: Settings, database: Database
 ) -> AbstractAsyncContextManager[Recommender]:
-    understanding = build_understanding(encoder, settings.interests, language_model(settings))
-    window = Window(settings.live_posts, timedelta(hours=settings.max_age_hours))
     return local_recommender(
-        database, encoder, understanding, window, system_clock, np.random.default_rng()
+        database,
+        settings.encoder,
+        load_encoder,
+        partial(understand, settings),
+        Window(settings.live_posts, timedelta(hours=settings.max_age_hours)),
+        system_clock,
+        np.random.default_rng(),
     )

@@ -8,7 +8,7 @@ from bot.buttons import Dismiss, SetRolledBack, ShowModels
 from bot.layout import Page, button, in_rows, keyboard
 from bot.screens import Screen
 from bot.texts import Say
-from bot.trials import trial_text
+from bot.trials import version_text
 from domain.models import ModelVersion, Outcome
 from jobs.schedule import Job, Schedule
 from recommender.interface import Recommender
@@ -100,13 +100,6 @@ async def _versions(database: Database, encoder_name: str) -> list[ModelVersion]
 
 def _name(version: ModelVersion | None, say: Say) -> str:
     return say("ranker-model", id=str(version.id)) if version else say("ranker-untrained")
-
-
-def version_text(version: ModelVersion, say: Say) -> str:
-    mark = "▶️" if version.is_serving else "•"
-    key = "model-rolled-back" if version.was_rolled_back else "model-line"
-    heading = say(key, id=str(version.id), time=f"{version.created_at:%Y-%m-%d %H:%M} UTC")
-    return f"{mark} {heading}\n{trial_text(version.trial, say)}"
 
 
 def _screen(versions: list[ModelVersion], page_number: int, say: Say) -> Screen:

@@ -275,6 +275,10 @@ trial-figures = On { $sittings } later { $sittings ->
         [one] reader-day
        *[other] reader-days
     } it put { $challenger }% of pairs of answers in the right order, against { $incumbent }%; noise alone could give a lead of { $margin } points.
+networks-features = Networks that inform the ranker: { $names }.
+networks-sources = Networks that find candidates: { $names }.
+networks-off = Networks that added nothing and stay off: { $names }.
+training-reembedding = Posts are being embedded anew, and training waits for that. Still to do: { $posts }.
 training-started = Training has started. I will tell you how it ends.
 training-too_few_answers = There is too little to train on. Answers to cards so far: { $has } of the { $needs } needed.
 training-nothing_new = Nobody has answered a card since the last training, so there is nothing new to learn. See /models.

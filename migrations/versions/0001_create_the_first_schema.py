@@ -51,7 +51,7 @@ def upgrade() -> None:
     op.create_table(
         "invites",
         sa.Column("token_digest", sa.LargeBinary(), nullable=False),
-        sa.Column("makes_owner", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("makes_owner", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("token_digest"),
     )
@@ -113,14 +113,15 @@ def upgrade() -> None:
     op.create_index("feeds_lands_on_digest_idx", "feeds", ["lands_on_digest"])
     op.create_index("feeds_next_poll_at_idx", "feeds", ["next_poll_at"])
     op.create_table(
-        "models",
+        "networks",
         sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
         sa.Column("encoder_id", sa.BigInteger(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("trial", postgresql.JSONB(), nullable=False),
-        sa.Column("artefact", sa.LargeBinary()),
-        sa.Column("was_rolled_back", sa.Boolean(), server_default=sa.text("false"), nullable=False),
-        sa.Column("last_event_id", sa.BigInteger()),
+        sa.Column("admissions", postgresql.JSONB(), nullable=False),
+        sa.Column("cut", sa.Double(), nullable=False),
+        sa.Column("early", sa.LargeBinary()),
+        sa.Column("final", sa.LargeBinary()),
+        sa.Column("is_ready", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.ForeignKeyConstraint(["encoder_id"], ["encoders.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -148,8 +149,8 @@ def upgrade() -> None:
         sa.Column("dataset_id", sa.BigInteger()),
         sa.Column("alias", sa.Text()),
         sa.Column("language", sa.Text()),
-        sa.Column("is_owner", sa.Boolean(), server_default=sa.text("false"), nullable=False),
-        sa.Column("has_blocked_bot", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("is_owner", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("has_blocked_bot", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("awaiting", sa.Text()),
         sa.Column("joined_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], ondelete="CASCADE"),
@@ -178,7 +179,7 @@ def upgrade() -> None:
         sa.Column("similar_post_id", sa.BigInteger()),
         sa.Column("also_in", sa.Integer(), nullable=False),
         sa.Column("message_id", sa.BigInteger()),
-        sa.Column("was_refused", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("was_refused", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("caused_by", sa.BigInteger(), nullable=False),
         sa.Column("answered_by", sa.BigInteger()),
         sa.ForeignKeyConstraint(["post_id"], ["posts.id"], ondelete="CASCADE"),
@@ -211,6 +212,7 @@ def upgrade() -> None:
         sa.Column("source_id", sa.BigInteger()),
         sa.Column("text", sa.Text()),
         sa.Column("request", sa.Text()),
+        sa.Column("context", sa.String(32), nullable=False),
         sa.Column("txid", Xid8(), server_default=sa.text("pg_current_xact_id()"), nullable=False),
         sa.ForeignKeyConstraint(["post_id"], ["posts.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["reader_id"], ["readers.id"], ondelete="CASCADE"),
@@ -234,6 +236,20 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["reader_id"], ["readers.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["source_id"], ["sources.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("reader_id", "source_id"),
+    )
+    op.create_table(
+        "models",
+        sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
+        sa.Column("encoder_id", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("trial", postgresql.JSONB(), nullable=False),
+        sa.Column("artefact", sa.LargeBinary()),
+        sa.Column("networks_id", sa.BigInteger()),
+        sa.Column("was_rolled_back", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("last_event_id", sa.BigInteger()),
+        sa.ForeignKeyConstraint(["encoder_id"], ["encoders.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["networks_id"], ["networks.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
         "outbox",
@@ -268,7 +284,7 @@ def upgrade() -> None:
         sa.Column("vector", HALFVEC(), nullable=False),
         sa.Column("story", sa.BigInteger(), nullable=False),
         sa.Column("language", sa.Text()),
-        sa.Column("is_advert", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("is_advert", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("own_title", sa.Text()),
         sa.Column("own_text", sa.Text()),
         sa.Column("txid", Xid8(), server_default=sa.text("pg_current_xact_id()"), nullable=False),
@@ -277,3 +293,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("post_id", "encoder_id"),
     )
     op.create_index("vectors_txid_idx", "vectors", ["txid"])
+    op.create_table(
+        "tuned_vectors",
+        sa.Column("post_id", sa.BigInteger(), nullable=False),
+        sa.Column("networks_id", sa.BigInteger(), nullable=False),
+        sa.Column("encoder_id", sa.BigInteger(), nullable=False),
+        sa.Column("vector", HALFVEC(), nullable=False),
+        sa.ForeignKeyConstraint(["networks_id"], ["networks.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["post_id", "encoder_id"], ["vectors.post_id", "vectors.encoder_id"], ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("post_id", "networks_id"),
+    )

@@ -1,7 +1,7 @@
 """Runs every protocol that the subject has the data for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,8 +9,10 @@ from domain.errors import WinnowError
 from domain.events import Action
 from domain.progress import Progress
 from recommender.evaluation import contenders as names
+from recommender.evaluation.ablation import ARGUS_VARIANTS, Ablation
 from recommender.evaluation.contenders import Contenders
 from recommender.evaluation.funnel import Funnel
+from recommender.evaluation.last_likes import last_likes_table
 from recommender.evaluation.metrics import DEPTH
 from recommender.evaluation.ratings import Ratings
 from recommender.evaluation.replay import replay
@@ -18,13 +20,12 @@ from recommender.evaluation.results import Measurement, Table, summarise
 from recommender.evaluation.topics import SIMULATED_CARDS, TopicReaders
 from recommender.interests.variants import InterestVariant
 from recommender.models.scoring import Model, Untrained
-from recommender.ranking.features import GROUPS
+from recommender.models.stack import Stack
 from recommender.ranking.feed import build_feed
 from recommender.ranking.request import Request
 from recommender.state.recording import showings
-from recommender.training.fitting import fit_heads
-from recommender.training.labels import Labels
-from recommender.training.trainer import train
+from recommender.training.recipe import Recipe
+from recommender.training.trainer import Trainer
 
 HELD_OUT_SHARE = 0.3
 """Of the answers, where the subject does not say from when to test."""
@@ -38,8 +39,9 @@ class Evaluation:
     """Variants to compare with the served ranker. Empty for all that apply."""
     seed: int
     progress: Progress
+    recipe: Recipe | None = None
     ablate: bool = False
-    """Also train without each group of features in turn."""
+    """Also measure what each group of features and each network adds."""
 
     def __post_init__(self) -> None:
         for name in self.chosen:
@@ -70,28 +72,26 @@ class Evaluation:
         )
         if not (tests := [showing for showing in everything if showing.time >= test_from]):
             return None
-        past = recording.before(test_from)
-        training = train(past, understanding, None, self.seed, self.progress)
+        trainer = Trainer(
+            recording.before(test_from), understanding, names.ANY_AGE, self.seed, self.progress
+        )
+        training = trainer.train(Stack(), self.recipe, ARGUS_VARIANTS if self.ablate else ())
+        served = training.stack or Stack()
 
         has_interests = any(event.action is Action.ADD_INTEREST for event in recording.events)
         chosen = self._among(names.FOR_RATINGS + (names.FOR_TYPED_TEXT if has_interests else ()))
-        served = training.model or Untrained()
-        known: dict[str, Model] = {names.SERVED: served, names.UNTRAINED: Untrained()}
+        known: dict[str, Model] = {names.SERVED: served.model, names.UNTRAINED: Untrained()}
         models = {name: known[name] for name in chosen if name in known}
         probes = {
             self.contenders.label(n): self.contenders.probe(n) for n in chosen if n not in known
         }
+        networks = served.networks
         if self.ablate and training.examples:
-            labels = Labels(past.events).of(training.examples)
-            if not training.model:
-                # The served ranker is then no measure of what a group adds.
-                models["with all"] = fit_heads(training.examples, labels, self.seed)
-            for group in GROUPS:
-                models[f"without {group}"] = fit_heads(
-                    training.examples, labels, self.seed, [group]
-                )
+            ablation = Ablation.of(trainer, training)
+            models, networks = models | ablation.models, ablation.networks
+        understanding = replace(understanding, networks=networks)
 
-        funnel = Funnel(build_feed(served, names.ANY_AGE), recording.events)
+        funnel = Funnel(build_feed(served.model, names.ANY_AGE, served.sources), recording.events)
         stride = -(-len(tests) // FUNNEL_REQUESTS)
         with self.progress("Replaying", len(tests)) as advance:
 
@@ -101,7 +101,13 @@ class Evaluation:
                 advance(1)
 
             scored = replay(recording, tests, understanding, models, probes, self.seed, on_request)
-        return Ratings(training.trial, scored, funnel)
+        return Ratings(training, scored, funnel)
+
+    def retrieval(self) -> Table:
+        subject, understanding = self.contenders.subject, self.contenders.understanding
+        return last_likes_table(
+            subject.recording, understanding, self.recipe, self.seed, self.progress
+        )
 
     def _typed_text(self, readers: TopicReaders) -> Table:
         results, chosen = {}, self._among(names.FOR_TYPED_TEXT)

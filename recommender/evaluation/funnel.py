@@ -2,30 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import timedelta
 
 import numpy as np
 
-from domain.events import Action, Event
+from domain.events import Event
 from recommender.arrays import best
 from recommender.evaluation.metrics import DEPTH
 from recommender.evaluation.results import Measurement
 from recommender.ranking.feed import SHORTLIST
 from recommender.ranking.pipeline import Pipeline
 from recommender.ranking.request import Request
-from recommender.training.trainer import newest_unseen
-
-LATER = timedelta(days=1)
-FIRST = 50
+from recommender.training.gathering import newest_unseen
+from recommender.training.retrievals import FIRST, LaterLikes
 
 
 class Funnel:
     def __init__(self, pipeline: Pipeline, events: Sequence[Event]) -> None:
         self._pipeline = pipeline
-        self._likes = defaultdict(list)
-        for event in events:
-            if event.action is Action.LIKE:
-                self._likes[event.reader_id].append(event)
+        self._later_likes = LaterLikes(events)
         self.sources: defaultdict[str, list[Measurement]] = defaultdict(list)
         self.light: list[Measurement] = []
 
@@ -34,15 +28,14 @@ class Funnel:
         self._observe_light_ranker(request)
 
     def _observe_sources(self, request: Request) -> None:
-        pipeline, reader, now = self._pipeline, request.reader.id, request.now
-        eligible = pipeline.eligible(request)
-        later = (
-            like.post_id or 0 for like in self._likes[reader] if now <= like.time < now + LATER
-        )
-        wanted = np.flatnonzero(request.mask(request.catalogue.rows(later)) & eligible)
-        if not len(wanted):
+        pipeline, reader = self._pipeline, request.reader.id
+        if not (retrieval := self._later_likes.retrieval(pipeline, request)):
             return
-        proposals = {source.name: source.propose(request, eligible) for source in pipeline.sources}
+        proposals, wanted, eligible = (
+            retrieval.proposals,
+            retrieval.wanted,
+            pipeline.eligible(request),
+        )
         found = {name: np.isin(wanted, rows) for name, rows in proposals.items()}
         finders = np.sum(list(found.values()), axis=0)
         shortlist = pipeline.shortlist(request, pipeline.retrieve(request, eligible))

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from domain.models import Outcome, Trial
+from domain.models import Outcome, feature_names
 from recommender.evaluation.funnel import Funnel
 from recommender.evaluation.replay import Replay
 from recommender.evaluation.results import Measurement, Table, summarise
 from recommender.ranking.feed import SHORTLIST
+from recommender.training.trainer import Training
 
 
 @dataclass(frozen=True)
 class Ratings:
-    trial: Trial
+    training: Training
     replay: Replay
     funnel: Funnel
 
@@ -33,11 +34,13 @@ def rating_tables(runs: Sequence[Ratings], seed: int, *, are_samples: bool) -> l
 
     has_requests = any(answer.request for run in runs for answer in run.replay.answers)
     unit = "by request" if has_requests else "by reader, likes against dislikes"
-    promoted = sum(run.trial.outcome is Outcome.PROMOTED for run in runs)
+    promoted = sum(run.training.trial.outcome is Outcome.PROMOTED for run in runs)
     if are_samples:
         gate = f"then over samples. A trained ranker passed the gate in {promoted} of {len(runs)}"
     else:
         gate = f"served by the {'trained' if promoted else 'untrained'} ranker"
+        if promoted and (generation := runs[0].training.generation):
+            gate += f", with {', '.join(feature_names(generation.admissions)) or 'no network'}"
     method = f"Later answers, each scored from earlier events only; {unit}; {gate}."
     tables = [Table("replay", method, summarise(results, seed, paired="AUC"))]
 

@@ -11,6 +11,7 @@ from recommender.arrays import Floats, Rows
 from recommender.evaluation.metrics import auc, top_of_list
 from recommender.evaluation.results import Measurement, segments_of
 from recommender.models.scoring import Model
+from recommender.ranking.features import GROUPS
 from recommender.ranking.request import Request, Understanding
 from recommender.state.recording import Recording, Showing, walk
 from recommender.training.examples import FeatureTable
@@ -60,7 +61,7 @@ def replay(
 
     A model's score depends on one post's features alone, so all are predicted together at the end.
     """
-    random, table = np.random.default_rng(seed), FeatureTable()
+    random, table = np.random.default_rng(seed), FeatureTable([*GROUPS, *understanding.networks])
     answers: list[Event] = []
     segments: list[tuple[str, ...]] = []
     probed: dict[str, list[Floats]] = {name: [] for name in probes}

@@ -11,7 +11,7 @@ from tabulate import tabulate
 
 from recommender.evaluation.results import EVERYONE, Estimate, Table
 
-PLOTTED_METRICS = ("AUC", "P@10", "coverage")
+PLOTTED_METRICS = ("AUC", "P@10", "coverage", "Recall@50")
 
 
 def as_text(tables: Sequence[Table]) -> str:

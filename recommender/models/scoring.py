@@ -17,6 +17,9 @@ FRESH_WEIGHT, FRESH_HOURS = 0.2, 24.0
 class Model(Protocol):
     """Both scores are on the scale of a rating, and depend on no other candidate."""
 
+    @property
+    def trained_until(self) -> float: ...
+
     def light(self, features: Features) -> Floats: ...
 
     def final(self, features: Features) -> Floats: ...
@@ -31,6 +34,7 @@ def asked_for(features: Features) -> Floats:
 @dataclass(frozen=True)
 class Untrained:
     timeless: bool = False
+    trained_until: float = -np.inf
 
     def final(self, features: Features) -> Floats:
         approval = 2 * features["crowd.approval_today"] + 0.5 * features["crowd.approval_ever"]

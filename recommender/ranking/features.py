@@ -1,12 +1,14 @@
-"""What the rankers know of a post, in groups. A feature is named `group.name`."""
+"""What the rankers know of a post, in groups. A feature is named `group.name`, and each trained
+network is a group too."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from recommender.arrays import Floats, Rows, unit
 from recommender.ranking.request import Request
 from recommender.state.engagement import EVER, HALF_LIVES, HOUR, RATING, TODAY, Answer
+from recommender.state.history import History
 
 Features = Mapping[str, Floats]
 Group = dict[str, Floats | float]
@@ -14,10 +16,12 @@ Group = dict[str, Floats | float]
 SMOOTHING = 4.0
 CROWD_SMOOTHING = 10.0
 MOOD_ANSWERS = 10
+HABIT_LIKES = 20
 
 
 def post(request: Request, rows: Rows) -> Group:
-    return {"hours": request.age(rows) / HOUR}
+    title, text = request.catalogue.lengths[rows].T
+    return {"hours": request.age(rows) / HOUR, "title_length": title, "text_length": text}
 
 
 def interest(request: Request, rows: Rows) -> Group:
@@ -63,12 +67,14 @@ def source(request: Request, rows: Rows) -> Group:
         return np.bincount(all_sources[history.rows], weights, len(counts))[sources].astype(float)
 
     ratings = RATING[history.answers]
+    todays_likes = _todays_likes(history)
     surplus = ratings - ratings.sum() / max(len(history), 1)
     return {
         "lift": (likes * all_answered / all_likes + SMOOTHING) / (answered + SMOOTHING),
         "share": answered / all_answered,
         "own_lift": (own(history.is_like * 1.0) + 2) / (len(request.liked) * likes / all_likes + 2),
         "own_rating": own(surplus) / (own(np.ones(len(history))) + SMOOTHING),
+        "own_today": own(todays_likes) / (todays_likes.sum() + 1),
         "in_network": request.in_network[rows] * 1.0,
     }
 
@@ -77,6 +83,10 @@ def reader(request: Request, rows: Rows) -> Group:
     """Alone these order nothing, but they tell a model how far to trust the rest."""
     history, age = request.history, request.age(rows)
     away = history.age[0] if len(history) else request.now.timestamp()
+    latest_likes = history[np.flatnonzero(history.is_like)[:HABIT_LIKES]]
+    usual_age = (
+        np.median(request.age(latest_likes.rows) - latest_likes.age) if len(latest_likes) else 0
+    )
     latest = RATING[history.answers[:MOOD_ANSWERS]]
     return {
         "answers": len(request.reader.seen),
@@ -85,26 +95,47 @@ def reader(request: Request, rows: Rows) -> Group:
         "mood": float(latest.sum()) / (len(latest) + 1),
         "hours_away": away / HOUR,
         "age_to_absence": age / (away + HOUR / 100),
+        "age_to_habit": age / (abs(usual_age) + HOUR / 6),
         "answers_since_published": np.searchsorted(history.age, age, "right") * 1.0,
     }
 
 
 def taste(request: Request, rows: Rows) -> Group:
     vectors, history = request.catalogue.space.vectors, request.history
-    sides = np.array([history.is_like, ~history.is_like], np.float32)
-    to_likes, to_others = unit(sides @ vectors[history.rows]) @ vectors[rows].T
-    return {"shift": request.taste.shift(rows), "to_likes": to_likes, "to_others": to_others}
+    sides = np.array([history.is_like, ~history.is_like, _todays_likes(history)], np.float32)
+    sums = sides @ vectors[history.rows]
+    to_likes, to_others, today = np.vstack([unit(sums[:2]), sums[2]]) @ vectors[rows].T
+    shift = request.taste.shift(rows)
+    return {"shift": shift, "to_likes": to_likes, "to_others": to_others, "today": today}
 
 
 def nearest(request: Request, rows: Rows) -> Group:
-    vectors = request.catalogue.space.vectors
-    return {"like": (vectors[rows] @ vectors[request.liked].T).max(axis=1, initial=0)}
+    vectors, history = request.catalogue.space.vectors, request.history
+    to_likes = vectors[rows] @ vectors[request.liked].T
+    disliked = history.rows[history.answers == Answer.DISLIKE]
+    return {
+        "like": to_likes.max(axis=1, initial=0),
+        "five_likes": np.sort(to_likes)[:, -5:].sum(axis=1),
+        "of_last_three": to_likes[:, :3].max(axis=1, initial=-1),
+        "dislike": (vectors[rows] @ vectors[disliked].T).max(axis=1, initial=0),
+    }
+
+
+def likers(request: Request, rows: Rows) -> Group:
+    space = request.catalogue.space
+    own_taste = unit(space.vectors[request.liked].sum(axis=0))
+    return {"kinship": request.state.likers.kinship(rows, own_taste, space)}
+
+
+def _todays_likes(history: History) -> Floats:
+    return np.where(history.is_like, 0.5 ** (history.age / (24 * HOUR)), 0)
 
 
 GROUPS: dict[str, Callable[[Request, Rows], Group]] = {
-    group.__name__: group for group in (post, interest, crowd, source, reader, taste, nearest)
+    group.__name__: group
+    for group in (post, interest, crowd, source, reader, taste, nearest, likers)
 }
-COSTLY_GROUPS = ("nearest",)
+COSTLY_GROUPS = frozenset({"nearest", "likers", "argus"})
 """Those that the light ranker does without."""
 
 
@@ -121,14 +152,16 @@ class LiveFeatures(dict[str, Floats]):
             raise KeyError(name)
         return self[name]
 
-    def complete(self) -> Features:
-        for group in GROUPS:
+    def complete(self, groups: Iterable[str] = GROUPS) -> Features:
+        for group in groups:
             self._compute(group)
         return self
 
     def _compute(self, group: str) -> None:
-        for name, values in GROUPS[group](self._request, self._rows).items():
-            column = values if isinstance(values, np.ndarray) else np.full(len(self._rows), values)
+        request, rows = self._request, self._rows
+        found = GROUPS[group](request, rows) if group in GROUPS else request.reading(group)(rows)
+        for name, values in found.items():
+            column = values if isinstance(values, np.ndarray) else np.full(len(rows), values)
             self[f"{group}.{name}"] = column
 
 

@@ -1,5 +1,6 @@
 """The feed that the bot serves: every stage, in order."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from recommender.models.scoring import Model
@@ -9,6 +10,7 @@ from recommender.ranking.scorers import BestOfEachLane, FinalRanker, LightRanker
 from recommender.ranking.selectors import FairTurns
 from recommender.retrieval.exploration import Exploration
 from recommender.retrieval.in_network import InNetwork
+from recommender.retrieval.learned import Learned
 from recommender.retrieval.liked_capsules import LikedCapsules
 from recommender.retrieval.newest import Newest
 from recommender.retrieval.sim_clusters import SimClusters
@@ -18,9 +20,15 @@ from recommender.retrieval.typed_interests import TypedInterests
 
 CANDIDATES = 3000
 SHORTLIST = 300
+LEARNED_QUOTA = 200
 
 
-def build_feed(model: Model, max_age: timedelta) -> Pipeline:
+def build_feed(model: Model, max_age: timedelta, networks: Sequence[str] = ()) -> Pipeline:
+    """`networks` are those that propose candidates. The other sources shrink to make room."""
+
+    def scaled(quota: int) -> int:
+        return quota * (CANDIDATES - LEARNED_QUOTA * len(networks)) // CANDIDATES
+
     return Pipeline(
         filters=[
             filters.OthersPrivateSources(),
@@ -36,14 +44,15 @@ def build_feed(model: Model, max_age: timedelta) -> Pipeline:
         ],
         # The quotas add up to CANDIDATES.
         sources=[
-            Exploration(quota=10),
-            InNetwork(quota=600),
-            TypedInterests(quota=900),
-            LikedCapsules(quota=400),
-            ByTaste(quota=300),
-            SimClusters(quota=200),
-            Trending(quota=200),
-            Newest(quota=390),
+            Exploration(quota=scaled(10)),
+            InNetwork(quota=scaled(600)),
+            TypedInterests(quota=scaled(900)),
+            *(Learned(name, LEARNED_QUOTA) for name in networks),
+            LikedCapsules(quota=scaled(400)),
+            ByTaste(quota=scaled(300)),
+            SimClusters(quota=scaled(200)),
+            Trending(quota=scaled(200)),
+            Newest(quota=scaled(390)),
         ],
         light=LightRanker(model),
         cut=BestOfEachLane(SHORTLIST),

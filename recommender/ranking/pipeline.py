@@ -27,7 +27,11 @@ class CandidateSource(Protocol):
     @property
     def name(self) -> str: ...
 
-    def propose(self, request: Request, eligible: Mask) -> Rows: ...
+    @property
+    def quota(self) -> int: ...
+
+    def propose(self, request: Request, eligible: Mask) -> Rows:
+        """Best first."""
 
 
 class Scorer(Protocol):
@@ -79,8 +83,11 @@ class Pipeline:
             remaining = remaining & ~dropped
         return remaining
 
+    def proposals(self, request: Request, eligible: Mask) -> dict[str, Rows]:
+        return {source.name: _proposal(source, request, eligible) for source in self.sources}
+
     def retrieve(self, request: Request, eligible: Mask) -> Candidates:
-        return Candidates.merged({s.name: _proposal(s, request, eligible) for s in self.sources})
+        return Candidates.merged(self.proposals(request, eligible))
 
     def shortlist(self, request: Request, candidates: Candidates) -> Candidates:
         if not len(candidates):

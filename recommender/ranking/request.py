@@ -1,10 +1,10 @@
 """One reader at one moment. Stages share what it derives, and nothing is derived unasked."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -30,6 +30,23 @@ def as_rating(score: Floats) -> Floats:
     return np.tanh(score / SCORE_SCALE)
 
 
+Reading = Callable[[Rows], Mapping[str, Floats]]
+"""What a network makes of some posts for one reader. Its overall verdict is named `score`."""
+
+
+class Network(Protocol):
+    """A trained model of readers and posts. A post's scores depend on no other post."""
+
+    @property
+    def history(self) -> int:
+        """How many of a reader's latest answers it reads as a sequence."""
+
+    def index(self, catalogue: Catalogue) -> None:
+        """Does ahead of a request whatever depends on the posts alone."""
+
+    def read(self, request: "Request") -> Reading: ...
+
+
 @dataclass(frozen=True)
 class Understanding:
     """The models that make sense of a reader."""
@@ -39,6 +56,7 @@ class Understanding:
     """Counts matches and finds exclusions, whichever model ranks the interests."""
     exclusions: Exclusions
     capsule_start: Start
+    networks: Mapping[str, Network] = field(default_factory=dict)
 
     def prepare(self, interests: Sequence[str], other_phrases: Sequence[str]) -> None:
         self.search.prepare([*interests, *other_phrases])
@@ -153,3 +171,12 @@ class Request:
         return find_capsules(
             space.vectors[self.liked], space.spread, self.understanding.capsule_start
         )
+
+    def reading(self, network: str) -> Reading:
+        if network not in self._readings:
+            self._readings[network] = self.understanding.networks[network].read(self)
+        return self._readings[network]
+
+    @cached_property
+    def _readings(self) -> dict[str, Reading]:
+        return {}

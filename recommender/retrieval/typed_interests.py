@@ -15,5 +15,5 @@ class TypedInterests:
 
     def propose(self, request: Request, eligible: Mask) -> Rows:
         each = self.quota // max(len(request.interests), 1)
-        found = (best(one.score - request.penalty, each, eligible) for one in request.interests)
-        return np.concatenate([NO_ROWS, *found])
+        found = [best(one.score - request.penalty, each, eligible) for one in request.interests]
+        return np.column_stack(found).ravel() if found else NO_ROWS

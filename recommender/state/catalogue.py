@@ -30,6 +30,8 @@ class Catalogue:
         self._published = Column(np.float64)
         self._fingerprints = Column(np.int64, len(Fingerprint))
         self._adverts = Column(np.bool_)
+        self._revisions = Column(np.int64)
+        self._lengths = Column(np.float32, 2)
         self.languages = Labels()
         self.domains = Labels()
         self._uncalibrated = 0
@@ -62,6 +64,16 @@ class Catalogue:
     def adverts(self) -> Mask:
         return self._adverts.values
 
+    @property
+    def lengths(self) -> Floats:
+        """Of the title and of the opening, in characters."""
+        return self._lengths.values
+
+    @property
+    def revisions(self) -> Integers:
+        """How many times each post has been put here. An edit outdates whatever was derived."""
+        return self._revisions.values
+
     def rows(self, post_ids: Iterable[int]) -> Rows:
         """The rows of those that are here."""
         row_of = self.row_of
@@ -80,6 +92,9 @@ class Catalogue:
         self._stories.put(rows, batch.stories)
         self._fingerprints.put(rows, fingerprints(posts))
         self._adverts.put(rows, [post.is_advert for post in posts])
+        self._lengths.put(rows, [(len(post.title), len(post.text)) for post in posts])
+        self._revisions.grow(len(self))
+        self._revisions.values[rows] += 1
         self.languages.put(rows, [post.language or "" for post in posts])
         self.domains.put(rows, [domain_of(post.url or "") for post in posts])
         self.space.put(rows, batch.vectors)

@@ -82,14 +82,16 @@ class Engagement:
         rows, readers = self._likes.values[chosen].T
         return rows, readers, self._like_times.values[chosen]
 
-    def apply(self, row: int, source_id: int, reader_id: int, action: Action, time: float) -> None:
+    def apply(self, row: int, source_id: int, reader_id: int, action: Action, time: float) -> int:
+        """Returns by how much the post's likes have changed."""
         key, answer = (row, reader_id), ANSWER_OF.get(action, _WITHDRAWN)
-        if standing := self._standing.get(key):
-            if time < standing[1]:
-                return
-            self._count(key, source_id, *standing, count=-1)
+        former, since = self._standing.get(key, (_WITHDRAWN, -np.inf))
+        if time < since:
+            return 0
+        self._count(key, source_id, former, since, count=-1)
         self._standing[key] = answer, time
         self._count(key, source_id, answer, time, count=1)
+        return (answer == Answer.LIKE) - (former == Answer.LIKE)
 
     def _count(
         self, key: tuple[int, int], source_id: int, answer: int, time: float, count: int

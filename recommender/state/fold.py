@@ -9,6 +9,7 @@ from domain.sources import Audience, Source
 from recommender.arrays import Column, Mask
 from recommender.state.catalogue import Catalogue
 from recommender.state.engagement import Engagement
+from recommender.state.likers import Likers
 from recommender.state.reader import ReaderState
 
 
@@ -19,6 +20,7 @@ class State:
     def __init__(self, dimension: int) -> None:
         self.catalogue = Catalogue(dimension)
         self.engagement = Engagement()
+        self.likers = Likers(dimension)
         self.sources: dict[int, Source] = {}
         self.readers: dict[int, ReaderState] = {}
         """Only those who were loaded. The others' events count towards engagement alone."""
@@ -33,6 +35,7 @@ class State:
         """The same posts and sources, shared and not copied, as if nobody had read anything."""
         blank = copy(self)
         blank.readers, blank.engagement = {}, Engagement()
+        blank.likers = Likers(self.catalogue.space.raw.shape[1])
         blank._make_room()
         return blank
 
@@ -64,7 +67,11 @@ class State:
         row = self.catalogue.row_of.get(event.post_id or 0)
         if row is not None and event.action in ANSWERS:
             source_id, time = int(self.catalogue.source_ids[row]), event.time.timestamp()
-            self.engagement.apply(row, source_id, event.reader_id, event.action, time)
+            likes = self.engagement.apply(row, source_id, event.reader_id, event.action, time)
+            # What a reader likes in a private source is nobody else's business.
+            if likes and self.is_shared[source_id]:
+                self.likers.apply(row, event.reader_id, likes, self.catalogue.space)
 
     def _make_room(self) -> None:
         self.engagement.grow(len(self.catalogue), len(self.is_shared))
+        self.likers.grow(len(self.catalogue))

@@ -9,7 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
-from domain.events import ANSWERS, Action, Event
+from domain.events import ANSWERS, RECOMMENDED, Action, Event
 from domain.posts import EmbeddedPosts
 from domain.sources import Source
 from recommender.arrays import Rows
@@ -52,16 +52,14 @@ def showings(events: Sequence[Event]) -> list[Showing]:
     """In time order. A card that was never answered says nothing, and is left out.
 
     Where the log says when a card was shown, that is its moment and its last answer is its label.
-    Where the log has requests, answers outside one are history that nobody recommended.
     """
-    has_requests = any(event.request for event in events)
     shown_at: dict[tuple[int, int | None], datetime] = {}
     last_answers: dict[tuple[int, int | None, datetime], Event] = {}
     for event in events:
         card = event.reader_id, event.post_id
         if event.action is Action.SHOWN:
             shown_at.setdefault(card, event.time)
-        elif event.action in ANSWERS and (event.request or card in shown_at or not has_requests):
+        elif event.action in ANSWERS and event.context in RECOMMENDED:
             last_answers[*card, shown_at.get(card, event.time)] = event
     grouped = defaultdict(list)
     for (reader_id, _, time), answer in last_answers.items():

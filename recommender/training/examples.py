@@ -1,6 +1,6 @@
 """Answered posts with the features that they had when they were shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -18,17 +18,23 @@ DAY_SECONDS = 86_400
 class FeatureTable:
     """Collects the features of one request after another."""
 
-    def __init__(self) -> None:
+    def __init__(self, groups: Iterable[str]) -> None:
+        self._groups = list(groups)
         self._names: list[str] = []
         self._parts: list[Floats] = []
 
-    def add(self, request: Request, rows: Rows) -> None:
-        features = LiveFeatures(request, rows).complete()
-        self._names = self._names or list(features)
-        self._parts.append(as_matrix(features, self._names))
+    def __len__(self) -> int:
+        return sum(map(len, self._parts))
 
-    def features(self) -> Features:
-        return dict(zip(self._names, np.vstack(self._parts).T, strict=True)) if self._parts else {}
+    def add(self, request: Request, rows: Rows) -> None:
+        if features := LiveFeatures(request, rows).complete(self._groups):
+            self._names = self._names or list(features)
+            self._parts.append(as_matrix(features, self._names))
+
+    def features(self, padded_to: int = 0) -> Features:
+        """Padding is NaN, and comes first."""
+        padding = np.full((max(padded_to - len(self), 0), len(self._names)), np.nan, np.float32)
+        return dict(zip(self._names, np.vstack([padding, *self._parts]).T, strict=True))
 
     def requests(self) -> Integers:
         """Which call of `add` each line came from."""

@@ -12,16 +12,16 @@ from recommender.ranking.features import COSTLY_GROUPS, Features, as_matrix, gro
 from recommender.training.examples import Examples, FeatureTable
 
 FEWEST_EXAMPLES = 50
-"""Of an action and of its absence. With fewer, its head is the base rate."""
+"""Of an action beside its absence in one sitting. With fewer, its head is the base rate."""
 
 _BOOSTING = {
     # Learns the order within a group, and not how generous its reader was that day.
-    "loss_function": "QueryRMSE",
-    "iterations": 200,
-    "learning_rate": 0.1,
+    "loss_function": "PairLogit:max_pairs=200",
+    "iterations": 500,
+    "learning_rate": 0.06,
     "depth": 5,
     "l2_leaf_reg": 30,
-    "border_count": 32,
+    "border_count": 64,
     "bootstrap_type": "Bernoulli",
     "subsample": 0.5,
     "leaf_estimation_iterations": 1,
@@ -32,29 +32,31 @@ _LIGHT = {"loss_function": "RMSE", "iterations": 100, "learning_rate": 0.2}
 
 
 def fit_heads(
-    examples: Examples, labels: Mapping[str, Mask], seed: int, without: Collection[str] = ()
+    examples: Examples, labels: Mapping[str, Mask], groups: Collection[str], seed: int
 ) -> Boosted:
-    """`without` names feature groups to leave out."""
-    names = [name for name in examples.features if group_of(name) not in without]
+    names = [name for name in examples.features if group_of(name) in groups]
     sittings = examples.sittings()
     heads = {}
     for action, happened in labels.items():
         heads[action] = Head(float(happened.mean()))
-        if min(happened.sum(), (~happened).sum()) >= FEWEST_EXAMPLES:
+        counts, sizes = np.bincount(sittings, happened), np.bincount(sittings)
+        if np.minimum(counts, sizes - counts).sum() >= FEWEST_EXAMPLES:
             trees = _fit(examples.features, names, happened * 1.0, sittings, {"random_seed": seed})
             slope, intercept = _platt(trees.predict(examples.features), happened)
             heads[action] = Head(float(happened.mean()), trees, slope, intercept)
     return Boosted(heads, float(examples.times.max()))
 
 
-def with_light_ranker(model: Boosted, pools: FeatureTable, seed: int) -> Boosted:
+def with_light_ranker(
+    model: Boosted, pools: FeatureTable, groups: Collection[str], seed: int
+) -> Boosted:
     """It learns from whole pools of candidates, since those are what it will cut, and the posts
     that were shown are only their best."""
     features = pools.features()
     targets = model.combined(features) if features else np.zeros(1)
     if not np.ptp(targets):
         return model
-    names = [name for name in features if group_of(name) not in COSTLY_GROUPS]
+    names = [name for name in features if group_of(name) in set(groups) - COSTLY_GROUPS]
     options = _LIGHT | {"random_seed": seed}
     return replace(model, imitation=_fit(features, names, targets, pools.requests(), options))
 

@@ -1,10 +1,12 @@
 """A new model serves only if it beats the serving one on later events, by more than noise."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import stdtrit
 
 from domain.models import Outcome, Trial
-from recommender.arrays import Floats
+from recommender.arrays import Floats, Rows
 from recommender.state.engagement import RATING
 from recommender.training.examples import Examples
 
@@ -23,24 +25,36 @@ def held_out_from(times: Floats, incumbent_trained_until: float) -> float:
     return max(float(np.quantile(times, 1 - HELD_OUT)), float(np.median(unseen)))
 
 
-def concordance(scores: Floats, examples: Examples) -> tuple[Floats, Floats]:
-    """For each sitting with differing answers: the share of such pairs that are in order, and the
-    inverse of that share's variance by Mann-Whitney, up to a constant."""
-    sittings, shares, weights = examples.sittings(), [], []
+def ordered_pairs(examples: Examples) -> Iterator[tuple[Rows, Rows, float]]:
+    """For each sitting with differing answers: the better and the worse of each such pair, and the
+    sitting's weight, which is the inverse of its variance by Mann-Whitney, up to a constant."""
+    sittings = examples.sittings()
     bounds = np.cumsum(np.bincount(sittings))[:-1]
     for rows in np.split(np.argsort(sittings, kind="stable"), bounds):
         ratings = RATING[examples.answers[rows]]
-        better = ratings[:, None] > ratings
-        if better.any():
-            shares.append((1 + np.sign(scores[rows, None] - scores[rows])[better].mean()) / 2)
-            weights.append(min(better.sum() / (len(rows) + 1), HEAVIEST_SITTING))
-    return np.array(shares), np.array(weights)
+        better, worse = np.nonzero(ratings[:, None] > ratings)
+        if len(better):
+            yield rows[better], rows[worse], min(len(better) / (len(rows) + 1), HEAVIEST_SITTING)
+
+
+def concordance(scores: Floats, examples: Examples) -> tuple[Floats, Floats]:
+    """By sitting: the share of pairs that are in order, and its weight."""
+    found = [
+        ((1 + np.sign(scores[better] - scores[worse]).mean()) / 2, weight)
+        for better, worse, weight in ordered_pairs(examples)
+    ]
+    shares, weights = np.array(found).reshape(-1, 2).T
+    return shares, weights
 
 
 def judge(challenger: Floats, incumbent: Floats, held_out: Examples, examples: int) -> Trial:
     """A one-sided paired t-test over sittings. Unweighted, the many with two or three answers
     would drown a real gain in their noise."""
     (new, weights), (old, _) = concordance(challenger, held_out), concordance(incumbent, held_out)
+    return paired_trial(new, old, weights, examples)
+
+
+def paired_trial(new: Floats, old: Floats, weights: Floats, examples: int) -> Trial:
     if len(new) < FEWEST_SITTINGS:
         return Trial(Outcome.TOO_LITTLE_DATA, examples, len(new))
     weights = weights / weights.sum()

@@ -2,26 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from domain.models import Outcome, Trial
+from domain.models import Admission, Outcome, Trial, feature_names, source_names
 from domain.progress import Progress
-from recommender.arrays import Rows, best
+from recommender.arrays import Mask, best
 from recommender.models.boosted import Boosted
-from recommender.models.scoring import Untrained
-from recommender.ranking.feed import CANDIDATES
-from recommender.ranking.request import Request, Understanding
-from recommender.state.recording import Recording, Showing, showings, walk
-from recommender.training import FEWEST_ANSWERS
-from recommender.training.examples import Examples, FeatureTable
+from recommender.models.stack import Stack
+from recommender.networks.ensemble import Ensemble
+from recommender.ranking.features import GROUPS
+from recommender.ranking.request import Network, Understanding
+from recommender.state.recording import Recording, Showing, showings
+from recommender.training import FEWEST_ANSWERS, admission
+from recommender.training.examples import Examples
 from recommender.training.fitting import fit_heads, with_light_ranker
 from recommender.training.gate import FEWEST_SITTINGS, concordance, held_out_from, judge
+from recommender.training.gathering import Gathered, Unseen, gather
+from recommender.training.generation import Generation
 from recommender.training.labels import Labels
+from recommender.training.recipe import RETRIEVERS, SERVED_NETWORKS, Recipe
 
 MOST_SHOWINGS = 20_000
-POOLS = 100
-POOL_SIZE = 1000
+FEWEST_FOR_NETWORKS = 2000
+NETWORKS_SHARE = 0.5
+"""Of the examples: the earlier ones, on which the networks learn before they are judged."""
 
 
 @dataclass(frozen=True)
@@ -29,48 +35,114 @@ class Training:
     trial: Trial
     model: Boosted | None = None
     """Only if it was promoted."""
+    generation: Generation | None = None
     examples: Examples | None = None
 
+    @property
+    def stack(self) -> Stack | None:
+        if not (self.model and self.generation):
+            return Stack(self.model) if self.model else None
+        sources = source_names(self.generation.admissions)
+        return Stack(self.model, self.generation.final.networks, sources)
 
-def train(
-    recording: Recording,
-    understanding: Understanding,
-    incumbent: Boosted | None,
-    seed: int,
-    progress: Progress,
-) -> Training:
-    random = np.random.default_rng(seed)
-    stops = _sample(showings(recording.events), random)
-    count = sum(len(stop.answers) for stop in stops)
-    if count < FEWEST_ANSWERS:
-        return Training(Trial(Outcome.TOO_LITTLE_DATA, count))
-    # Checked before the features, which are the slow part.
-    bare = Examples.of(stops, {})
-    later = bare.times >= held_out_from(
-        bare.times, incumbent.trained_until if incumbent else -np.inf
-    )
-    sittings = len(concordance(bare.times[later], bare[later])[0]) if later.any() else 0
-    if later.all() or sittings < FEWEST_SITTINGS:
-        return Training(Trial(Outcome.TOO_LITTLE_DATA, count, sittings))
 
-    examples, pools = _gather(recording, stops, understanding, random, progress)
-    labels, earlier, held_out = Labels(recording.events), examples[~later], examples[later]
-    with progress("Fitting", 3) as advance:
-        challenger = fit_heads(earlier, labels.of(earlier), seed)
-        scores = (
-            model.final(held_out.features) for model in (challenger, incumbent or Untrained())
+@dataclass(frozen=True)
+class Trainer:
+    recording: Recording
+    understanding: Understanding
+    max_age: timedelta
+    seed: int
+    progress: Progress
+
+    def train(
+        self,
+        incumbent: Stack,
+        networks: Recipe | Generation | None,
+        also: Sequence[str] = (),
+    ) -> Training:
+        """`networks` are to be trained anew, or built on, or done without. `also` names more of
+        them, whose scores are wanted among the examples although they will not serve."""
+        random = np.random.default_rng(self.seed)
+        stops = _sample(showings(self.recording.events), random)
+        bare = Examples.of(stops, {})
+        if len(bare) < FEWEST_ANSWERS:
+            return Training(Trial(Outcome.TOO_LITTLE_DATA, len(bare)))
+        # Checked before the features, which are the slow part.
+        held_out_since = held_out_from(bare.times, incumbent.model.trained_until)
+        later = bare.times >= held_out_since
+        sittings = len(concordance(bare.times[later], bare[later])[0]) if later.any() else 0
+        if later.all() or sittings < FEWEST_SITTINGS:
+            return Training(Trial(Outcome.TOO_LITTLE_DATA, len(bare), sittings))
+
+        generation = networks if isinstance(networks, Generation) else None
+        early, cut = (generation.early, generation.cut) if generation else (None, np.inf)
+        if isinstance(networks, Recipe) and len(bare) >= FEWEST_FOR_NETWORKS:
+            cut = float(np.quantile(bare.times, NETWORKS_SHARE, method="higher"))
+            if bare.times[0] < cut < held_out_since:
+                past = self.recording.before(datetime.fromtimestamp(cut, UTC))
+                names = [*SERVED_NETWORKS, *also]
+                early = Ensemble.trained(past, networks, names, self.seed, self.progress)
+        gathered = gather(
+            self.recording,
+            stops,
+            self.understanding,
+            Unseen(early.networks, cut) if early else Unseen(),
+            Unseen(incumbent.networks, held_out_since),
+            admission.trial_feed(RETRIEVERS, self.max_age) if early and not generation else None,
+            random,
+            self.progress,
         )
-        trial = judge(next(scores), next(scores), held_out, count)
-        if trial.outcome is not Outcome.PROMOTED:
-            advance(3)
-            return Training(trial, None, examples)
-        advance(1)
-        # The recipe has passed, so it may now learn from the newest events too.
-        model = fit_heads(examples, labels.of(examples), seed)
-        advance(1)
-        model = with_light_ranker(model, pools, seed)
-        advance(1)
-    return Training(trial, model, examples)
+        if early and not generation:
+            generation = self._admit(early, cut, gathered, later)
+        return self._rankers(gathered, later, incumbent, generation)
+
+    def completed(self, ensemble: Ensemble, names: Sequence[str]) -> dict[str, Network]:
+        """The named networks, with those that the gate left out trained as if it had not."""
+        missing = [name for name in names if name not in ensemble.networks]
+        rest = Ensemble.trained(self.recording, ensemble.recipe, missing, self.seed, self.progress)
+        return {name: {**ensemble.networks, **rest.networks}[name] for name in names}
+
+    def _admit(self, early: Ensemble, cut: float, gathered: Gathered, later: Mask) -> Generation:
+        examples, labels = gathered.examples, Labels(self.recording.events)
+        before, between = examples[examples.times < cut], examples[(examples.times >= cut) & ~later]
+        plain = fit_heads(before, labels.of(before), GROUPS, self.seed)
+        as_features = admission.as_features(
+            SERVED_NETWORKS, plain.combined(between.features), between
+        )
+        as_sources = admission.as_sources(RETRIEVERS, gathered.retrievals)
+        admissions = {
+            name: Admission(as_features[name], as_sources.get(name)) for name in as_features
+        }
+        features = feature_names(admissions)
+        final = early.only([])
+        if names := dict.fromkeys([*features, *source_names(admissions)]):
+            final = Ensemble.trained(self.recording, early.recipe, names, self.seed, self.progress)
+        return Generation(admissions, cut, early.only(features), final)
+
+    def _rankers(
+        self, gathered: Gathered, later: Mask, incumbent: Stack, generation: Generation | None
+    ) -> Training:
+        examples, labels = gathered.examples, Labels(self.recording.events)
+        earlier, held_out = examples[~later], examples[later]
+        groups = [*GROUPS, *(generation.early.networks if generation else ())]
+        with self.progress("Fitting", 3) as advance:
+            challenger = fit_heads(earlier, labels.of(earlier), groups, self.seed)
+            trial = judge(
+                challenger.final(held_out.features),
+                incumbent.model.final({**held_out.features, **gathered.incumbent_features}),
+                held_out,
+                len(examples),
+            )
+            if trial.outcome is not Outcome.PROMOTED:
+                advance(3)
+                return Training(trial, None, generation, examples)
+            advance(1)
+            # The recipe has passed, so it may now learn from the newest events too.
+            model = fit_heads(examples, labels.of(examples), groups, self.seed)
+            advance(1)
+            model = with_light_ranker(model, gathered.pools, groups, self.seed)
+            advance(1)
+        return Training(trial, model, generation, examples)
 
 
 def _sample(everything: Sequence[Showing], random: np.random.Generator) -> list[Showing]:
@@ -80,28 +152,3 @@ def _sample(everything: Sequence[Showing], random: np.random.Generator) -> list[
     )
     kept = best(-random.random(len(everything)) * counts[readers], MOST_SHOWINGS)
     return [everything[index] for index in np.sort(kept)]
-
-
-def _gather(
-    recording: Recording,
-    stops: Sequence[Showing],
-    understanding: Understanding,
-    random: np.random.Generator,
-    progress: Progress,
-) -> tuple[Examples, FeatureTable]:
-    shown, pools = FeatureTable(), FeatureTable()
-    # Pools come from the later half, when the catalogue is most like what the model will meet.
-    pool_stops = set(np.linspace(len(stops) // 2, len(stops) - 1, POOLS).astype(int).tolist())
-    with progress("Building features", len(stops)) as advance:
-        for index, (state, reader, stop, rows) in enumerate(walk(recording, stops)):
-            request = Request(state, reader, stop.time, random, understanding).prepared()
-            shown.add(request, rows)
-            if index in pool_stops:
-                pools.add(request, random.permutation(newest_unseen(request))[:POOL_SIZE])
-            advance(1)
-    return Examples.of(stops, shown.features()), pools
-
-
-def newest_unseen(request: Request) -> Rows:
-    """A full pool of candidates, whatever the sources would have found."""
-    return best(request.catalogue.published, CANDIDATES, request.visible & ~request.seen)

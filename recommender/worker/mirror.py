@@ -1,12 +1,13 @@
 """Keeps a State in step with the database."""
 
 from collections.abc import Awaitable, Callable
-from typing import Self
+from itertools import islice
 
 from domain.events import Event
 from domain.sources import Audience
 from recommender.state.fold import State
 from recommender.state.reader import ReaderState
+from recommender.worker.versions import Version
 from storage import changes, events, vectors
 from storage.changes import Changes, Moment
 from storage.database import Database, Transaction
@@ -22,21 +23,27 @@ class Mirror:
     """Only grows. To shed old and erased posts, it is replaced by a newly loaded one."""
 
     def __init__(
-        self, database: Database, encoder_id: int, state: State, window: int, off_loop: OffLoop
+        self,
+        database: Database,
+        encoder_id: int,
+        state: State,
+        window: int,
+        version: Version,
+        off_loop: OffLoop,
     ) -> None:
         self.state = state
         self._database = database
         self._encoder_id = encoder_id
         self._window = window
+        self._version = version
         self._off_loop = off_loop
         self._moment = Moment("")
         self._held_for_readers = 0
         self._holds_erased_posts = False
 
-    async def load(self) -> Self:
+    async def load(self) -> None:
         async with self._database.snapshot() as tx:
             await self._fold(tx, await changes.live_window(tx, self._encoder_id, self._window))
-        return self
 
     @property
     def is_due_for_reload(self) -> bool:
@@ -79,13 +86,17 @@ class Mirror:
             await self._off_loop(fold)
         else:
             fold()
+        if arrivals and self._version.tuned:
+            await self._version.tuned.index(tx, self.state.catalogue, arrivals)
         self._moment = news.until
 
     async def _load_reader(self, tx: Transaction, reader_id: int, past: list[Event]) -> None:
         """Posts that the reader answered come too, even if they have left the window."""
         reader = ReaderState.after(reader_id, past)
         known = self.state.catalogue.row_of
-        if missing := [post for post in reader.latest_answers() if post not in known]:
+        # Twice the history, since the daily vector reads a window that ends at midnight.
+        latest = islice(reversed(reader.steps), 2 * self._version.stack.history)
+        if missing := [post for post in {*reader.latest_answers(), *latest} if post not in known]:
             old = await vectors.of_posts(tx, self._encoder_id, missing)
             await self._fold(tx, Changes(self._moment, [], old, []))
             self._held_for_readers += len(old.posts)

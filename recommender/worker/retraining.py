@@ -1,33 +1,69 @@
 import asyncio
+from dataclasses import dataclass
+from datetime import timedelta
 
 from domain.clock import Clock
-from domain.models import Trial
+from domain.errors import WinnowError
+from domain.models import ModelVersion
 from domain.progress import Progress
-from recommender.encoder import Encoder
-from recommender.models.boosted import Boosted
+from recommender.networks.ensemble import Ensemble
 from recommender.ranking.request import Understanding
-from recommender.training.trainer import train
+from recommender.training.generation import Generation
+from recommender.training.recipe import Recipe
+from recommender.training.trainer import Trainer, Training
 from recommender.worker.history import read_recording
-from storage import models, vectors
-from storage.database import Database
+from recommender.worker.versions import load_version
+from storage import models, networks, vectors
+from storage.database import Database, Transaction
+from storage.networks import StoredGeneration
+
+NETWORKS_LAST = timedelta(days=7)
 
 
-async def retrain(
-    database: Database,
-    encoder: Encoder,
-    understanding: Understanding,
-    clock: Clock,
-    progress: Progress,
-) -> Trial:
-    """Trains on the whole log, and stores the trial with the model if it won. Nothing is written
-    before that, so a run that is cut short leaves no trace."""
-    async with database.transaction() as tx:
-        serving = await models.serving_id(tx, encoder.name)
-        incumbent = Boosted.from_bytes(await models.artefact(tx, serving)) if serving else None
-    recording = await read_recording(database, encoder.name)
-    training = await asyncio.to_thread(train, recording, understanding, incumbent, 0, progress)
-    artefact = training.model.to_bytes() if training.model else None
-    async with database.transaction() as tx:
-        encoder_id = await vectors.encoder_id(tx, encoder.name)
-        await models.add(tx, encoder_id, training.trial, artefact, clock())
-    return training.trial
+@dataclass(frozen=True)
+class Retraining:
+    database: Database
+    encoder_name: str
+    understanding: Understanding
+    recipe: Recipe | None
+    max_age: timedelta
+    clock: Clock
+
+    async def run(self, progress: Progress, *, keep_networks: bool = False) -> ModelVersion:
+        """Trains on the whole log, and stores the trial with the model if it won. Nothing is
+        written before that, so a run that is cut short leaves no trace."""
+        async with self.database.transaction() as tx:
+            if await vectors.encoder_ahead_of(tx, self.encoder_name):
+                raise WinnowError(f"Train once {self.encoder_name} has embedded every post.")
+            encoder_id = await vectors.encoder_id(tx, self.encoder_name)
+            serving = await models.serving_id(tx, self.encoder_name)
+            incumbent = await load_version(tx, encoder_id, serving)
+            kept_id, kept = await self._recent(tx, encoder_id) if keep_networks else (None, None)
+        recording = await read_recording(self.database, self.encoder_name)
+        trainer = Trainer(recording, self.understanding, self.max_age, 0, progress)
+        training = await asyncio.to_thread(trainer.train, incumbent.stack, kept or self.recipe)
+        async with self.database.transaction() as tx:
+            await self._store(tx, encoder_id, training, kept_id)
+            return (await models.versions(tx, self.encoder_name))[0]
+
+    async def _recent(
+        self, tx: Transaction, encoder_id: int
+    ) -> tuple[int | None, Generation | None]:
+        if found := await networks.newest(tx, encoder_id, self.clock() - NETWORKS_LAST):
+            networks_id, stored = found
+            early, final = map(Ensemble.from_bytes, (stored.early, stored.final))
+            if final.recipe == self.recipe:
+                return networks_id, Generation(stored.admissions, stored.cut, early, final)
+        return None, None
+
+    async def _store(
+        self, tx: Transaction, encoder_id: int, training: Training, networks_id: int | None
+    ) -> None:
+        if (new := training.generation) and networks_id is None:
+            stored = StoredGeneration(
+                new.admissions, new.cut, new.early.to_bytes(), new.final.to_bytes()
+            )
+            is_ready = new.final.tuned_encoder is None
+            networks_id = await networks.add(tx, encoder_id, stored, is_ready, self.clock())
+        artefact = training.model.to_bytes() if training.model else None
+        await models.add(tx, encoder_id, training.trial, artefact, networks_id, self.clock())

@@ -26,8 +26,11 @@ class Bench:
             raise self.failure
         async with self.database.transaction() as tx:
             encoder = await vectors.encoder_id(tx, "test")
-            await models.add(tx, encoder, Trial(Outcome.NOT_BETTER, 0), None, NOW)
+            await models.add(tx, encoder, Trial(Outcome.NOT_BETTER, 0), None, None, NOW)
         self.steps.append("train")
+
+    async def reembedding(self):
+        return 0
 
     async def refresh(self):
         self.steps.append("refresh")

@@ -12,10 +12,13 @@ from domain.progress import unreported
 from domain.sources import Audience, Source, SourceKind
 from jobs.embed import embed_backlog
 from recommender.encoder import document
+from recommender.models.stack import Stack
 from recommender.ranking.assembly import build_understanding
 from recommender.state.recording import Recording
-from recommender.training.trainer import train
-from recommender.worker.local import Window, local_recommender
+from recommender.training.trainer import Trainer
+from recommender.worker.engine import Window
+from recommender.worker.local import local_recommender
+from recommender.worker.retraining import Retraining
 from storage import events, posts, readers, sources
 from tests.topic_encoder import TopicEncoder
 
@@ -66,8 +69,9 @@ def recording(chance_of_like, *, readers=16, days=8, posts=300, seed=0):
     )
 
 
-def trained_on(log, incumbent=None):
-    return train(log, build_understanding(ENCODER), incumbent, 0, unreported)
+def trained_on(log, incumbent=None, networks=None):
+    trainer = Trainer(log, build_understanding(ENCODER), timedelta.max, 0, unreported)
+    return trainer.train(Stack(incumbent) if incumbent else Stack(), networks)
 
 
 @cache
@@ -94,10 +98,24 @@ async def store(database, log):
         await events.append(tx, log.events)
 
 
-@asynccontextmanager
-async def running(database, encoder=ENCODER, live_posts=1000, clock=lambda: START):
+def started(database, encoder=ENCODER, live_posts=1000, clock=lambda: START, former=()):
+    load = {one.name: one for one in (encoder, *former)}.get
     window, random = Window(live_posts, 2 * DAY), np.random.default_rng(0)
+    return local_recommender(
+        database, encoder.name, load, build_understanding, window, clock, random
+    )
+
+
+@asynccontextmanager
+async def running(*arguments, **options):
+    async with started(*arguments, **options) as recommender:
+        await embed_backlog(recommender)
+        yield recommender
+
+
+async def retrain(database, recipe=None, now=START, encoder=ENCODER, **options):
     understanding = build_understanding(encoder)
-    async with local_recommender(database, encoder, understanding, window, clock, random) as one:
-        await embed_backlog(one)
-        yield one
+    retraining = Retraining(
+        database, encoder.name, understanding, recipe, timedelta.max, lambda: now
+    )
+    return await retraining.run(unreported, **options)

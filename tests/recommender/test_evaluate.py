@@ -14,7 +14,7 @@ from recommender.evaluation import evaluate as evaluation
 from recommender.evaluation import results
 from recommender.ranking.features import GROUPS
 from recommender.training import fitting
-from recommender.training.trainer import train
+from recommender.training.trainer import Trainer
 from storage.database import connect
 from tests import scopes
 from tests.recommender import logs
@@ -23,7 +23,9 @@ from tests.topic_encoder import TopicEncoder
 from winnow.commands import evaluate as command
 from winnow.settings import Settings
 
-PLAIN = command.Options([], None, 1, 0, ablate=False, as_json=True, plot=None, scores=None)
+PLAIN = command.Options(
+    [], None, 1, 0, ablate=False, retrieval=False, as_json=True, plot=None, scores=None
+)
 LAST_DAY = (START + 9 * DAY).isoformat()[:10]
 
 
@@ -106,8 +108,7 @@ def evaluate(tmp_path_factory):
         return folder
 
     async def run(data, encoder=logs.ENCODER, **options):
-        async def load_encoder(settings):
-            return encoder
+        train = Trainer.train
 
         def watched_train(*arguments):
             trainings.append(train(*arguments))
@@ -117,8 +118,8 @@ def evaluate(tmp_path_factory):
         options = replace(PLAIN, scores=None if "samples" in options else scores, **options)
         source = write(data) if isinstance(data, dict) else data
         with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as output:
-            patch.setattr(command, "load_encoder", load_encoder)
-            patch.setattr(evaluation, "train", watched_train)
+            patch.setattr(command, "load_encoder", lambda name: encoder)
+            patch.setattr(Trainer, "train", watched_train)
             patch.setattr(results, "RESAMPLES", 50)
             settings = Settings(data_dir=root / encoder.name)
             # The command runs a loop of its own.

@@ -8,7 +8,6 @@ import pytest
 from domain.events import Action, Event
 from domain.models import Outcome
 from domain.posts import Entry
-from domain.progress import unreported
 from domain.sources import Audience, SourceKind
 from domain.verdicts import Stage, Verdict
 from recommender.ranking.assembly import build_understanding
@@ -17,7 +16,6 @@ from recommender.ranking.ranker import Ranker
 from recommender.ranking.request import Request
 from recommender.state.recording import showings, walk
 from recommender.worker.history import read_recording
-from recommender.worker.retraining import retrain
 from storage import events, models, posts, readers, sources
 from tests.recommender import logs
 from tests.recommender.logs import DAY, ENCODER, START, running
@@ -128,14 +126,13 @@ async def test_serving_has_the_features_of_a_walk_over_the_same_log(database, mo
 async def test_a_promoted_model_and_its_rollback_are_taken_up_on_refresh(database):
     await logs.store(database, logs.recording(logs.likes_old_posts))
     async with running(database) as recommender:
-        understanding = build_understanding(ENCODER)
-        trial = await retrain(database, ENCODER, understanding, lambda: START, unreported)
+        trial = (await logs.retrain(database)).trial
         assert trial.outcome is Outcome.PROMOTED
         assert (await recommender.next(ANN)).model == "untrained"
         await recommender.refresh()
         assert (await recommender.next(ANN)).model == "model 1"
 
-        again = await retrain(database, ENCODER, understanding, lambda: START, unreported)
+        again = (await logs.retrain(database)).trial
         assert again.outcome is Outcome.TOO_LITTLE_DATA
         await recommender.reload()
         assert (await recommender.next(ANN)).model == "model 1"

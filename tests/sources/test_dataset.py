@@ -62,7 +62,7 @@ def test_fields_read_the_same_however_they_were_spelt(tmp_path, spelling):
         ("posts.jsonl", lines(POST | {"published_at": "2026"}), "line 1: published_at"),
         ("posts.jsonl", lines(POST, POST | {"title": "Уж"}), "line 2: .* has the id '1'"),
         ("events.jsonl", lines(EVENT, EVENT | {"post": 9}), r"events\.jsonl, line 2: the post '9'"),
-        ("events.jsonl", lines(EVENT | {"action": "click"}), "'click' is none of dislike, like"),
+        ("events.jsonl", lines(EVENT | {"action": "click"}), "'click' is none of dislike, "),
         ("events.jsonl.gz", lines(EVENT), r"Cannot read .*events\.jsonl\.gz"),
         ("dataset.json", '{"test_from": "soon"}', r"dataset\.json: test_from"),
     ],

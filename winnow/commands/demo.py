@@ -16,7 +16,7 @@ from winnow.commands.transfer import embed_with_progress, store_path
 from winnow.fetching import open_fetcher
 from winnow.services import build_services
 from winnow.settings import Settings
-from winnow.wiring import load_encoder, open_database, open_recommender
+from winnow.wiring import open_database, open_recommender
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 
@@ -28,9 +28,7 @@ async def demo(settings: Settings, language: str, *, reset: bool) -> None:
 
     async with open_database(settings, reset=reset) as database, open_fetcher(settings) as fetcher:
         await store_path(settings, database, SAMPLES, shift_to_now=True)
-        async with open_recommender(
-            settings, database, await load_encoder(settings)
-        ) as recommender:
+        async with open_recommender(settings, database) as recommender:
             await embed_with_progress(recommender)
             await _chat(build_services(settings, database, recommender, fetcher), language)
 

@@ -1,4 +1,3 @@
-import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,12 +16,13 @@ from recommender.evaluation.embedding_cache import EmbeddingCache
 from recommender.evaluation.evaluate import Evaluation
 from recommender.evaluation.ratings import Ratings, rating_tables
 from recommender.evaluation.replay import Replay
+from recommender.evaluation.results import Table
 from recommender.evaluation.subject import Subject
 from recommender.worker.history import read_recording
 from sources.dataset import read_dataset
 from winnow.progress import progress_bar
 from winnow.settings import Settings
-from winnow.wiring import language_model, load_encoder, open_database
+from winnow.wiring import language_model, load_encoder, open_database, recipe
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Options:
     samples: int
     seed: int
     ablate: bool
+    retrieval: bool
     as_json: bool
     plot: Path | None
     scores: Path | None
@@ -40,6 +41,10 @@ class Options:
         """Fails now, and not after minutes of work."""
         if self.samples > 1 and (self.readers is None or self.scores):
             raise WinnowError("--samples needs --readers, and does not go with --scores.")
+        if self.retrieval and (self.samples > 1 or self.scores or self.ablate or self.variants):
+            raise WinnowError(
+                "--retrieval does not go with --samples, --scores, --ablate or --variant."
+            )
         for path in filter(None, (self.plot, self.scores)):
             if path.is_dir() or not path.parent.is_dir():
                 raise WinnowError(f"Cannot write {path}: name a file in a folder that exists.")
@@ -57,7 +62,7 @@ async def own_subject(settings: Settings) -> Subject:
 
 def evaluate(settings: Settings, source: Path | Subject, options: Options) -> None:
     dataset = read_dataset(source) if isinstance(source, Path) else source
-    encoder = asyncio.run(load_encoder(settings))
+    encoder = load_encoder(settings.encoder)
     subject = (
         dataset
         if isinstance(dataset, Subject)
@@ -75,19 +80,12 @@ def evaluate(settings: Settings, source: Path | Subject, options: Options) -> No
             variants,
             options.seed,
             progress_bar if len(audiences) == 1 else unreported,
+            recipe(settings),
             options.ablate,
         )
         for audience in audiences
     ]
-    tables = runs[0].topics()
-    results: list[Ratings] = []
-    with progress_bar("Samples", len(runs) if len(runs) > 1 else 0) as advance:
-        for run in runs:
-            results += filter(None, [run.ratings(with_funnel=len(runs) == 1)])
-            advance(1)
-    tables += rating_tables(results, options.seed, are_samples=len(runs) > 1)
-    if options.scores:
-        _write_scores(options.scores, results[0].replay if results else None, subject)
+    tables = [runs[0].retrieval()] if options.retrieval else _usual_tables(runs, subject, options)
     if not tables:
         raise WinnowError(
             "There is nothing to measure: no reader has wanted_tags, or both a like and a dislike "
@@ -96,6 +94,18 @@ def evaluate(settings: Settings, source: Path | Subject, options: Options) -> No
     print(report.as_json(tables) if options.as_json else report.as_text(tables))
     if options.plot:
         report.plot(tables, options.plot)
+
+
+def _usual_tables(runs: Sequence[Evaluation], subject: Subject, options: Options) -> list[Table]:
+    tables = runs[0].topics()
+    results: list[Ratings] = []
+    with progress_bar("Samples", len(runs) if len(runs) > 1 else 0) as advance:
+        for run in runs:
+            results += filter(None, [run.ratings(with_funnel=len(runs) == 1)])
+            advance(1)
+    if options.scores:
+        _write_scores(options.scores, results[0].replay if results else None, subject)
+    return tables + rating_tables(results, options.seed, are_samples=len(runs) > 1)
 
 
 def _embedder(settings: Settings, encoder: Encoder) -> Embed:

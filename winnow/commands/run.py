@@ -12,7 +12,7 @@ from storage.database import Lock
 from winnow.fetching import open_fetcher
 from winnow.services import build_services
 from winnow.settings import Settings
-from winnow.wiring import load_encoder, open_database, open_recommender
+from winnow.wiring import open_database, open_recommender
 
 
 async def run(settings: Settings, token: str) -> None:
@@ -29,8 +29,7 @@ async def run(settings: Settings, token: str) -> None:
         database = await stack.enter_async_context(open_database(settings))
         if not await stack.enter_async_context(database.claim(Lock.BOT)):
             raise WinnowError("Another Winnow is already running on this database.")
-        encoder = await load_encoder(settings)
-        recommender = await stack.enter_async_context(open_recommender(settings, database, encoder))
+        recommender = await stack.enter_async_context(open_recommender(settings, database))
         services = build_services(settings, database, recommender, fetcher)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(services.schedule.run())

@@ -1,20 +1,27 @@
+from datetime import timedelta
+
 from bot.texts import Say
-from bot.trials import trial_text
+from bot.trials import version_text
 from domain.clock import system_clock
 from domain.errors import WinnowError
-from recommender.ranking.assembly import build_understanding
-from recommender.worker.retraining import retrain
+from recommender.worker.retraining import Retraining
 from storage.database import Lock
 from winnow.progress import progress_bar
 from winnow.settings import Settings
-from winnow.wiring import language_model, load_encoder, open_database
+from winnow.wiring import load_encoder, open_database, recipe, understand
 
 
-async def train(settings: Settings) -> None:
+async def train(settings: Settings, *, keep_networks: bool) -> None:
     async with open_database(settings) as database, database.claim(Lock.TRAINING) as is_ours:
         if not is_ours:
             raise WinnowError("Another Winnow is already training on this database.")
-        encoder = await load_encoder(settings)
-        understanding = build_understanding(encoder, settings.interests, language_model(settings))
-        trial = await retrain(database, encoder, understanding, system_clock, progress_bar)
-    print(trial_text(trial, Say("en")))
+        retraining = Retraining(
+            database,
+            settings.encoder,
+            understand(settings, load_encoder(settings.encoder)),
+            recipe(settings),
+            timedelta(hours=settings.max_age_hours),
+            system_clock,
+        )
+        version = await retraining.run(progress_bar, keep_networks=keep_networks)
+    print(version_text(version, Say("en")))

@@ -17,7 +17,7 @@ from storage import vectors
 from storage.database import Database
 from winnow.progress import progress_bar
 from winnow.settings import Settings
-from winnow.wiring import load_encoder, open_database, open_recommender
+from winnow.wiring import open_database, open_recommender
 
 
 async def import_paths(settings: Settings, paths: list[Path], *, shift_to_now: bool) -> None:
@@ -36,8 +36,7 @@ async def import_paths(settings: Settings, paths: list[Path], *, shift_to_now: b
         async with database.transaction() as tx:
             backlog = await vectors.backlog(tx, await vectors.encoder_id(tx, settings.encoder))
         if backlog:
-            encoder = await load_encoder(settings)
-            async with open_recommender(settings, database, encoder) as recommender:
+            async with open_recommender(settings, database) as recommender:
                 await embed_with_progress(recommender)
     if failures:
         raise WinnowError(f"{failures} of {len(paths)} paths could not be imported.")
@@ -59,7 +58,8 @@ async def store_path(settings: Settings, database: Database, path: Path, shift_t
 
 
 async def embed_with_progress(recommender: Recommender) -> None:
-    with progress_bar("Embedding", await recommender.backlog()) as advance:
+    waiting = await recommender.backlog() + await recommender.reembedding()
+    with progress_bar("Embedding", waiting) as advance:
         await embed_backlog(recommender, advance)
 
 

@@ -1,0 +1,62 @@
+"""What each group of features, and each network, adds to the final ranker."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from recommender.arrays import Floats
+from recommender.models.scoring import Model
+from recommender.ranking.features import GROUPS, Features
+from recommender.ranking.request import Network
+from recommender.training.fitting import fit_heads
+from recommender.training.labels import Labels
+from recommender.training.recipe import FROM_SCRATCH, RETRIEVERS, SERVED_NETWORKS
+from recommender.training.trainer import Trainer, Training
+
+_ARGUS = [
+    name + ending
+    for name in ("argus-daily", "argus-two-tower", "argus")
+    for ending in (FROM_SCRATCH, "")
+]
+ARGUS_VARIANTS = [name for name in _ARGUS if name not in SERVED_NETWORKS]
+
+
+@dataclass(frozen=True)
+class _Alone:
+    network: str
+    trained_until: float = -np.inf
+
+    def final(self, features: Features) -> Floats:
+        return features[f"{self.network}.score"]
+
+    light = final
+
+
+@dataclass(frozen=True)
+class Ablation:
+    models: dict[str, Model]
+    networks: dict[str, Network]
+
+    @classmethod
+    def of(cls, trainer: Trainer, training: Training) -> Self:
+        examples, generation = training.examples, training.generation
+        assert examples
+        labels = Labels(trainer.recording.events).of(examples)
+
+        def fitted(groups: Collection[str]) -> Model:
+            return fit_heads(examples, labels, groups, trainer.seed)
+
+        served = [*GROUPS, *(generation.early.networks if generation else ())]
+        # A ranker that the gate refused is no measure of what a group adds.
+        models = {} if training.stack else {"with all": fitted(served)}
+        models |= {f"without {group}": fitted(set(served) - {group}) for group in GROUPS}
+        if not generation:
+            return cls(models, {})
+
+        names = [*_ARGUS, *RETRIEVERS]
+        models["no network"] = fitted(GROUPS)
+        models |= {f"only {name}": fitted([*GROUPS, name]) for name in names}
+        models |= {f"{name} alone": _Alone(name) for name in names}
+        return cls(models, trainer.completed(generation.final, names))

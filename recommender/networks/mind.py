@@ -1,0 +1,90 @@
+"""MIND as the second article trains it: capsules over frozen vectors, and posts that learn where
+to stand towards them."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from recommender.arrays import Floats, Integers, Rows
+from recommender.models.capsules import find_capsules, markov_start
+from recommender.networks.lessons import Lessons
+from recommender.networks.loop import adam, descend
+from recommender.networks.network import IndexedNetwork
+from recommender.networks.sampled_softmax import sampled_softmax
+from recommender.networks.vocabulary import Posts, Vocabulary
+from recommender.ranking.request import Reading, Request
+from recommender.state.catalogue import Catalogue
+
+EPOCHS, RATE, BATCH, NEGATIVES = 6, 1e-2, 128, 256
+LATEST_LIKES = 50
+TARGETS = 10
+"""How many of the following likes each set of capsules predicts."""
+ATTENTION_TEMPERATURE, TEMPERATURE = 0.1, 0.2
+POWER, PRIOR_COUNT = 0.75, 10
+
+
+def negative_chances(counts: Integers) -> Floats:
+    """The prior count lets a post that nobody liked be pushed down too."""
+    weights = (counts + PRIOR_COUNT) ** POWER
+    return weights / weights.sum()
+
+
+def label_aware(capsules: Tensor, is_real: Tensor, targets: Tensor) -> Tensor:
+    """For each target, the reader as that target sees them: mostly their nearest capsule."""
+    agreement = (targets @ capsules.mT).masked_fill(~is_real[:, None], -torch.inf)
+    return (agreement / ATTENTION_TEMPERATURE).softmax(dim=-1) @ capsules
+
+
+class Mind(IndexedNetwork):
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary, vocabulary.dimension)
+        # Output vectors are kept as shifts from the input ones, where an unknown post stays.
+        self.shifts = nn.Embedding(len(vocabulary.known), vocabulary.dimension, padding_idx=0)
+        nn.init.zeros_(self.shifts.weight)
+
+    def outputs(self, posts: Posts) -> Tensor:
+        return posts.text + self.shifts(posts.slots)
+
+    def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
+        return self.outputs(self.describe(catalogue, rows))
+
+    def read(self, request: Request) -> Reading:
+        catalogue = request.catalogue
+        if not len(request.liked):
+            return lambda rows: {"score": np.zeros(len(rows))}
+        capsules = self._capsules(catalogue, request.liked)
+        return lambda rows: {"score": (capsules @ self.indexed(catalogue, rows).T).max(axis=0)}
+
+    def fit(self, lessons: Lessons) -> None:
+        cuts = [
+            (likes[:cut][::-1], likes[cut : cut + TARGETS])
+            for likes in lessons.likes
+            for cut in range(len(likes) % TARGETS or TARGETS, len(likes), TARGETS)
+        ]
+        cuts = [cuts[index] for index in lessons.random.permutation(len(cuts))]
+        batches = [cuts[start : start + BATCH] for start in range(0, len(cuts), BATCH)]
+        losses = partial(self._losses, lessons, negative_chances(lessons.like_counts))
+        descend(
+            self, adam(self, RATE, decay=0), batches, losses, lessons.epochs(EPOCHS), lessons.random
+        )
+
+    def _capsules(self, catalogue: Catalogue, newest_first: Rows) -> Floats:
+        inputs = self.vocabulary.text(catalogue, newest_first[:LATEST_LIKES])
+        return find_capsules(inputs, catalogue.space.spread, markov_start).vectors
+
+    def _losses(
+        self, lessons: Lessons, chances: Floats, cuts: Sequence[tuple[Rows, Rows]]
+    ) -> Iterator[Tensor]:
+        found = [lessons.tensor(self._capsules(lessons.catalogue, past)) for past, _ in cuts]
+        capsules = pad_sequence(found, batch_first=True)
+        rows = lessons.tensor(np.array([following for _, following in cuts]))
+        drawn = lessons.tensor(lessons.random.choice(len(chances), NEGATIVES, p=chances))
+        outputs = self.outputs(lessons.posts.take(torch.cat([rows.flatten(), drawn])))
+        targets, negatives = outputs[:-NEGATIVES].view(*rows.shape, -1), outputs[-NEGATIVES:]
+        readers = label_aware(capsules, capsules.any(dim=-1), targets) / TEMPERATURE
+        positives = (readers * targets).sum(dim=-1)
+        yield sampled_softmax(positives, readers @ negatives.T, rows[..., None] == drawn).mean()

@@ -1,0 +1,106 @@
+"""X's Phoenix retrieval: a reader tower and a post tower that meet in a cosine."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from domain.events import Action
+from recommender.networks.lessons import Lessons
+from recommender.networks.loop import adam, descend
+from recommender.networks.sampled_softmax import sampled_softmax
+from recommender.networks.sequential import SequentialNetwork
+from recommender.networks.vocabulary import Vocabulary
+from recommender.networks.windows import Batch, Window, batches_of
+from recommender.ranking.request import Reading, Request
+from recommender.state.timeline import ACTIONS, Timeline
+from recommender.training.recipe import Size
+
+EPOCHS, RATE = 10, 5e-3
+FIRST_HALF_LIFE = 12.0
+CORRECTION = 1.0
+"""γ. X's 2 pushes popular posts harder than a small audience can bear."""
+
+_LIKE = ACTIONS.index(Action.LIKE)
+_REJECTIONS = [ACTIONS.index(action) for action in (Action.DISLIKE, Action.MUTE, Action.REPORT)]
+
+
+class Phoenix(SequentialNetwork):
+    def __init__(self, vocabulary: Vocabulary, size: Size) -> None:
+        super().__init__(vocabulary, size)
+        self.log_temperature = nn.Parameter(torch.tensor(0.1).log())
+        # In events. X takes the plain mean of the states, which a long history would freeze.
+        self.log_half_life = nn.Parameter(torch.tensor(FIRST_HALF_LIFE).log())
+
+    def as_candidates(self, embedded: Tensor) -> Tensor:
+        return functional.normalize(super().as_candidates(embedded), dim=-1)
+
+    def read(self, request: Request) -> Reading:
+        catalogue = request.catalogue
+        with torch.inference_mode():
+            states = self.states(
+                catalogue, Timeline.of(request.reader, catalogue, self.size.history)
+            )
+            everything = torch.tensor([[states.shape[1] - 1]], device=self.device)
+            reader = self._pooled(states, everything)[0, 0].numpy(force=True)
+        return lambda rows: {"score": self.indexed(catalogue, rows)[:, self.size.width :] @ reader}
+
+    def fit(self, lessons: Lessons) -> None:
+        self.embedding.start_from(lessons.posts)
+        batches = batches_of(
+            lessons.timelines,
+            lambda timeline: timeline.feedback[:, [_LIKE, *_REJECTIONS]].max(axis=1),
+            self.size.history,
+            self.size.batch,
+        )
+        likes = lessons.like_counts
+        log_q = lessons.tensor(np.log(likes / max(likes.sum(), 1) + 1 / len(likes))).float()
+        descend(
+            self,
+            adam(self, RATE * self.size.pace),
+            batches,
+            lambda windows: self._losses(windows, lessons, CORRECTION * log_q),
+            lessons.epochs(EPOCHS),
+            lessons.random,
+        )
+
+    def _losses(
+        self, windows: Sequence[Window], lessons: Lessons, correction: Tensor
+    ) -> Iterator[Tensor]:
+        batch = Batch.of(windows, lessons.device)
+        rows, feedback = batch.targets.rows, batch.targets.feedback
+        is_rejected = feedback[..., _REJECTIONS].any(dim=-1)
+        is_positive = feedback[..., _LIKE] & ~is_rejected
+        if not is_positive.any():
+            return
+        liked, half = rows[is_positive], (self.size.negatives // 2,)
+        pool = torch.cat(
+            [
+                liked[torch.randint(len(liked), half, device=rows.device)],
+                torch.randint(len(correction), half, device=rows.device),
+            ]
+        )
+        history, targets, negatives = self.embed(lessons, batch.history.rows, rows, pool)
+        states = self.transformer(history, batch.history.feedback, batch.history.contexts)
+        readers = self._pooled(states, batch.known) / self.log_temperature.exp()
+
+        own = readers @ self.as_candidates(targets).mT - correction[rows][:, None]
+        others = readers[is_positive] @ self.as_candidates(negatives).T - correction[pool]
+        window = is_positive.nonzero()[:, 0]
+        # The reader's other likes are no negatives, but what they rejected is.
+        is_own_like = ((rows[..., None] == pool) & is_positive[..., None]).any(dim=1)
+        losses = sampled_softmax(
+            own.diagonal(dim1=1, dim2=2)[is_positive],
+            torch.cat([others, own[is_positive]], dim=1),
+            torch.cat([is_own_like, ~is_rejected], dim=1)[window],
+        )
+        # Each reader counts the same, however much they liked.
+        yield (losses / is_positive.sum(dim=1)[window]).sum() / is_positive.any(dim=1).sum()
+
+    def _pooled(self, states: Tensor, known: Tensor) -> Tensor:
+        """For each count of known events, the unit mean of the states so far, the latest most."""
+        back = known[..., None] - torch.arange(states.shape[1], device=states.device)
+        halvings = (back / self.log_half_life.exp()).clamp(0, 60)
+        return functional.normalize((torch.exp2(-halvings) * (back >= 0)) @ states, dim=-1)

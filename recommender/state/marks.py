@@ -1,0 +1,22 @@
+from collections import defaultdict
+
+from domain.events import UNDOING, Action, Event
+
+_UNDOES = {undoing: action for action, undoing in UNDOING.items()}
+
+
+class Marks:
+    """What one reader has done on cards besides answering them, and has not taken back."""
+
+    def __init__(self) -> None:
+        self.posts: defaultdict[Action, set[int | None]] = defaultdict(set)
+        # A source is also unmuted or unfollowed from a list, or from another of its cards.
+        self._done_on: dict[tuple[Action, int | None], int | None] = {}
+
+    def apply(self, event: Event) -> None:
+        if event.action in UNDOING:
+            self.posts[event.action].add(event.post_id)
+            if event.source_id:
+                self._done_on[event.action, event.source_id] = event.post_id
+        elif action := _UNDOES.get(event.action):
+            self.posts[action].discard(self._done_on.pop((action, event.source_id), event.post_id))

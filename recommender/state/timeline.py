@@ -1,0 +1,67 @@
+"""A reader's answers as the sequence that the networks read, in training and in serving alike."""
+
+from dataclasses import dataclass, fields
+from itertools import dropwhile, islice, takewhile
+from typing import Self, TypeVar
+
+import numpy as np
+
+from domain.events import UNDOING
+from recommender.arrays import Floats, Integers, Mask, Rows
+from recommender.state.catalogue import Catalogue
+from recommender.state.engagement import ANSWER_OF, Answer
+from recommender.state.reader import ReaderState
+
+ACTIONS = (*ANSWER_OF, *UNDOING)
+"""The columns of the feedback. The first three are by Answer."""
+
+Count = TypeVar("Count", int, Integers)
+
+
+def window_start(count: Count, length: int) -> Count:
+    """Where a history of `count` events is cut to fit `length`. It drops half a window at a time,
+    so that between cuts a new event moves no earlier one to another position."""
+    block = length // 2
+    return (count > length) * -((length - count) // block) * block
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Standing answers as columns, oldest first. A changed answer moves to the end."""
+
+    rows: Rows
+    feedback: Mask
+    contexts: Integers
+    times: Floats
+    shown: Floats
+    """When each post was put before the reader."""
+
+    @classmethod
+    def of(
+        cls, reader: ReaderState, catalogue: Catalogue, length: int = 0, before: float = np.inf
+    ) -> Self:
+        """The window of at most `length` events that was current at `before`; all, if 0."""
+        steps, row_of = reader.steps, catalogue.row_of
+        later = sum(1 for _ in takewhile(lambda s: s.time >= before, reversed(steps.values())))
+        count = len(steps) - later
+        if length:
+            count -= window_start(count, length)
+        earlier = dropwhile(lambda item: item[1].time >= before, reversed(steps.items()))
+        window = {post: step for post, step in islice(earlier, count) if post in row_of}
+        posts = list(reversed(window))
+        answers, contexts, times, shown = np.array([*window.values()][::-1]).reshape(-1, 4).T
+        feedback = np.zeros((len(posts), len(ACTIONS)), bool)
+        feedback[np.arange(len(posts)), answers.astype(np.intp)] = True
+        for action, marked in reader.marks.posts.items():
+            feedback[:, ACTIONS.index(action)] = [post in marked for post in posts]
+        return cls(catalogue.rows(posts), feedback, contexts.astype(np.intp), times, shown)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: Rows | Mask | slice) -> Self:
+        return type(self)(*(getattr(self, column.name)[chosen] for column in fields(self)))
+
+    @property
+    def liked(self) -> Rows:
+        return self.rows[self.feedback[:, Answer.LIKE]]
