@@ -92,7 +92,10 @@ async def test_an_export_imports_as_the_same_data(database, new_database_url, tm
     first = await export(database, tmp_path / "first")
     assert (first.posts, first.events) == (
         dataset().posts,
-        [replace(event, reader="1") for event in dataset().events],
+        [
+            replace(event, reader="1", context=context)
+            for event, context in zip(dataset().events, ["feed", "search"], strict=True)
+        ],
     )
     async with connect(await new_database_url()) as other:
         assert await load(other, first) == (2, 5)
