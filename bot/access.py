@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aiogram.enums import ChatType
-from aiogram.types import TelegramObject
+from aiogram.types import TelegramObject, User
 
 from bot.texts import language_of
 from domain.clock import Clock
@@ -26,17 +26,24 @@ class Access:
     def is_admin(self, reader: Reader | None) -> bool:
         return reader is not None and (reader.is_owner or reader.telegram_id in self.admin_ids)
 
-    async def recognise(
-        self, tx: Transaction, telegram_id: int, language_code: str | None
-    ) -> Reader | None:
+    async def recognise(self, tx: Transaction, user: User) -> Reader | None:
         """The reader behind a private chat, admitted now if they need no invitation."""
-        reader = await readers.find(tx, telegram_id)
-        if reader is None and not (self.is_open or telegram_id in self.admin_ids):
+        reader = await readers.find(tx, user.id)
+        if reader is None and not (self.is_open or user.id in self.admin_ids):
             return None
-        language = reader.language if reader and not language_code else language_of(language_code)
-        if reader is None or reader.language != language or reader.has_blocked_bot:
-            return await readers.admit(tx, telegram_id, language, self.clock())
-        return reader
+        return await self.admit(tx, user, reader)
+
+    async def admit(self, tx: Transaction, user: User, known: Reader | None) -> Reader:
+        # Telegram leaves the language out of some updates.
+        language = language_of(user.language_code or (known.telegram_language if known else None))
+        name = f"@{user.username}" if user.username else user.first_name
+        if known and (known.telegram_language, known.name, known.has_blocked_bot) == (
+            language,
+            name,
+            False,
+        ):
+            return known
+        return await readers.admit(tx, user.id, language, self.clock(), name)
 
     async def renew_owner_token(self, tx: Transaction) -> str | None:
         """A token that makes its first user the owner, if the bot has no admin."""
@@ -58,7 +65,7 @@ async def identify(handler: Handler, update: TelegramObject, data: dict[str, Any
     reader = None
     if user and chat and chat.type == ChatType.PRIVATE:
         async with database.transaction() as tx:
-            reader = await access.recognise(tx, user.id, user.language_code)
+            reader = await access.recognise(tx, user)
     language = reader.language if reader else language_of(user.language_code if user else None)
     data |= {"reader": reader, "is_admin": access.is_admin(reader), "say": data["texts"][language]}
     return await handler(update, data)

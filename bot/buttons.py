@@ -7,8 +7,10 @@ from aiogram.filters.callback_data import CallbackData
 from pydantic import Field
 
 from domain.events import Action
+from domain.routine import Cadence
 
 RowId = Annotated[int, Field(ge=0, lt=2**63)]
+Hour = Annotated[int, Field(ge=0, lt=24)]
 
 
 class AnswerCard(CallbackData, prefix="card"):
@@ -30,6 +32,41 @@ class MarkCard(CallbackData, prefix="mark"):
 
 class ExplainCard(CallbackData, prefix="why"):
     card: RowId
+
+
+class BlameTopic(CallbackData, prefix="topic"):
+    card: RowId
+
+
+class MoreLikeThis(CallbackData, prefix="more"):
+    card: RowId
+
+
+class ShowPrevious(CallbackData, prefix="previous"):
+    card: RowId
+
+
+class RateInDigest(CallbackData, prefix="digest"):
+    card: RowId
+    action: Action
+
+
+class ShowResults(CallbackData, prefix="results"):
+    draft: RowId
+    page: int
+
+
+class OpenPost(CallbackData, prefix="open"):
+    post: RowId
+
+
+class KeepExample(CallbackData, prefix="example"):
+    draft: RowId
+
+
+class DropExample(CallbackData, prefix="no-example"):
+    post: RowId
+    draft: RowId
 
 
 class ShowSaved(CallbackData, prefix="saved"):
@@ -104,6 +141,57 @@ class SetDomainMuted(CallbackData, prefix="mute-domain"):
     page: int = 0
 
 
+class Setting(StrEnum):
+    ALL = "all"
+    DIGEST = "digest"
+    TIME_ZONE = "time-zone"
+    QUIET_HOURS = "quiet-hours"
+    PAUSE = "pause"
+
+
+class ShowSetting(CallbackData, prefix="setting"):
+    which: Setting
+
+
+class ChooseLanguage(CallbackData, prefix="speak"):
+    code: str
+
+
+class SetReplacing(CallbackData, prefix="replacing"):
+    is_on: bool
+
+
+class SetCadence(CallbackData, prefix="cadence"):
+    cadence: Cadence
+
+
+class SetHour(CallbackData, prefix="hour"):
+    hour: Hour
+
+
+class SetWeekday(CallbackData, prefix="weekday"):
+    day: Annotated[int, Field(ge=0, lt=7)]
+
+
+class SetQuietHours(CallbackData, prefix="quiet"):
+    start: Hour
+    end: Hour
+
+
+class SetTimeZone(CallbackData, prefix="zone"):
+    zone: str
+
+
+class Pause(CallbackData, prefix="pause"):
+    days: Annotated[int, Field(ge=0, le=365)] | None
+    """0 resumes, and None lasts until then."""
+
+
+class Forget(CallbackData, prefix="forget"):
+    reader: RowId
+    is_sure: bool
+
+
 class ShowLanguages(CallbackData, prefix="languages"):
     page: int
 
@@ -122,6 +210,21 @@ class ShowSources(CallbackData, prefix="sources"):
     page: int = 0
 
 
+class ShowSource(CallbackData, prefix="source"):
+    source: RowId
+    page: int = 0
+
+
+class MarkSource(CallbackData, prefix="mark-source"):
+    source: RowId
+    action: Action
+    page: int = 0
+
+
+class ExportSources(CallbackData, prefix="opml"):
+    pass
+
+
 class RemoveSource(CallbackData, prefix="remove"):
     source: RowId
     page: int = 0
@@ -130,6 +233,10 @@ class RemoveSource(CallbackData, prefix="remove"):
 
 class ShowPacks(CallbackData, prefix="packs"):
     pass
+
+
+class SuggestPacks(CallbackData, prefix="packs-for"):
+    draft: RowId
 
 
 class AddPack(CallbackData, prefix="pack"):
@@ -144,12 +251,3 @@ class ChannelConsent(CallbackData, prefix="consent"):
 class ChannelVerdict(CallbackData, prefix="verdict"):
     source: RowId
     approved: bool
-
-
-class ShowModels(CallbackData, prefix="models"):
-    page: int
-
-
-class SetRolledBack(CallbackData, prefix="rollback"):
-    model: RowId
-    rolled_back: bool

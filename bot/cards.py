@@ -1,66 +1,82 @@
 """How a post looks in the chat."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from aiogram.methods import SendMessage
 from aiogram.types import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
 from aiogram.utils.formatting import Bold, Italic, Text, TextLink, as_list
 
-from bot.buttons import AnswerCard, ShowCardMenu
-from bot.layout import NAME_UNITS, button, keyboard, trim
+from bot.buttons import AnswerCard, BlameTopic, OpenFeed, RateInDigest, ShowCardMenu
+from bot.layout import NAME_UNITS, Row, button, in_rows, keyboard, trim
+from bot.screens import Screen
 from bot.texts import Say
-from domain.events import Action
+from domain.events import DISLIKES, Action
 from storage.cards import Card
+from storage.readers import Reader
 
 TITLE_UNITS = 250
 EXCERPT_UNITS = 400
 CHOSEN = "✓ "
 
 
-def card_message(card: Card, chat_id: int, say: Say, now: datetime) -> SendMessage:
+def card_screen(
+    card: Card, answer: Action | None, reader: Reader, say: Say, now: datetime
+) -> Screen:
     source = trim(card.source_title, NAME_UNITS)
     if card.also_in:
         source += f" · {say('also-in', count=card.also_in)}"
     title = card_title(card)
-    excerpt = trim(_without_title(card.text, card.title), EXCERPT_UNITS)
     reason = say(f"motive-{card.motive}", interest=trim(card.interest or "", NAME_UNITS))
     paragraphs: list[Text | str] = [
         Bold(TextLink(title, url=card.url) if card.url else title),
-        excerpt,
+        card_excerpt(card, EXCERPT_UNITS),
         Italic(f"{source} · {age(now - card.published_at, say)} · {reason}"),
     ]
-    return SendMessage(
-        chat_id=chat_id,
-        **as_list(*filter(None, paragraphs), sep="\n\n").as_kwargs(),
-        link_preview_options=LinkPreviewOptions(
-            is_disabled=card.url is None, url=card.url, prefer_small_media=card.url is not None
-        ),
-        reply_markup=card_buttons(card.id, None, say),
-    )
+    text, entities = as_list(*filter(None, paragraphs), sep="\n\n").render()
+    preview = LinkPreviewOptions(is_disabled=False, url=card.url, prefer_small_media=True)
+    buttons = card_buttons(card.id, answer, reader, say)
+    return Screen(text, buttons, entities, preview=preview if card.url else None)
 
 
 def card_title(card: Card) -> str:
     return trim(card.title, TITLE_UNITS) or trim(card.source_title, NAME_UNITS)
 
 
-def _without_title(text: str, title: str) -> str:
+def card_excerpt(card: Card, limit: int) -> str:
     """Feeds often open with the title again. One that merely begins a sentence has to stay."""
-    repeat = re.match(rf"{re.escape(title)}(?:\.?(?:\n|$)|\. |(?<=[.!?…]) )", text)
-    return text[repeat.end() if repeat else 0 :].strip()
+    repeat = re.match(rf"{re.escape(card.title)}(?:\.?(?:\n|$)|\. |(?<=[.!?…]) )", card.text)
+    return trim(card.text[repeat.end() if repeat else 0 :].strip(), limit)
 
 
-def card_buttons(card_id: int, answer: Action | None, say: Say) -> InlineKeyboardMarkup:
-    def rating(emoji: str, action: Action, style: str) -> InlineKeyboardButton:
-        if answer is action:
-            return button(CHOSEN + emoji, AnswerCard(card=card_id, action=Action.UNRATE), style)
-        return button(emoji, AnswerCard(card=card_id, action=action))
+def rating_buttons(
+    kind: type[AnswerCard | RateInDigest], card_id: int, answer: Action | None, suffix: str = ""
+) -> Row:
+    def rating(emoji: str, actions: Sequence[Action], style: str) -> InlineKeyboardButton:
+        if answer in actions:
+            return button(CHOSEN + emoji + suffix, kind(card=card_id, action=Action.UNRATE), style)
+        return button(emoji + suffix, kind(card=card_id, action=actions[0]))
 
-    row = [rating("👍", Action.LIKE, "success"), rating("👎", Action.DISLIKE, "danger")]
-    if answer in (None, Action.SKIP):
+    return [rating("👍", [Action.LIKE], "success"), rating("👎", DISLIKES, "danger")]
+
+
+def card_buttons(
+    card_id: int, answer: Action | None, reader: Reader, say: Say, *, asks_why: bool = True
+) -> InlineKeyboardMarkup:
+    row = rating_buttons(AnswerCard, card_id, answer)
+    if answer and reader.replaces_cards:
+        row.append(button(say("button-next"), OpenFeed()))  # No later card lies below this one.
+    elif answer in (None, Action.SKIP):
         label = (CHOSEN if answer else "") + say("button-next")
         row.append(button(label, AnswerCard(card=card_id, action=Action.SKIP)))
-    return keyboard([*row, button("⋯", ShowCardMenu(card=card_id, is_open=True))])
+    row.append(button("⋯", ShowCardMenu(card=card_id, is_open=True)))
+    if not (answer is Action.DISLIKE and asks_why):
+        return keyboard(row)
+    reasons = [button(say("button-dislike_topic"), BlameTopic(card=card_id))]
+    reasons += [
+        button(say(f"button-{one}"), AnswerCard(card=card_id, action=one)) for one in DISLIKES[1:]
+    ]
+    return keyboard(row, *in_rows(reasons, 2))
 
 
 def age(elapsed: timedelta, say: Say) -> str:

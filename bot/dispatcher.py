@@ -1,6 +1,7 @@
 """The routers in order, and what their handlers may ask for."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from aiogram import Dispatcher, F, Router
@@ -8,27 +9,40 @@ from aiogram.filters import MagicData
 from aiogram.types import Message, TelegramObject
 
 from bot.access import Access, Handler, identify
-from bot.admin.commands import commands_router
+from bot.admin.broadcast import broadcast_router
+from bot.admin.evaluation import evaluation_router
+from bot.admin.experiments import experiments_router
 from bot.admin.models import models_router
-from bot.admin.packs import packs_router
+from bot.admin.readers import readers_router
+from bot.admin.reports import reports_router
+from bot.admin.status import status_router
 from bot.channels.joining import joining_router
 from bot.channels.posts import posts_router
 from bot.delivery import Delivery
 from bot.groups import groups_router
 from bot.reader.adding_sources import adding_sources_router
 from bot.reader.card_menu import card_menu_router
+from bot.reader.digest_ratings import digest_ratings_router
+from bot.reader.examples import examples_router
 from bot.reader.feed import feed_router
 from bot.reader.hidden_posts import hidden_posts_router
 from bot.reader.languages import languages_router
 from bot.reader.mute_command import mute_command_router
 from bot.reader.muted_sites import muted_sites_router
 from bot.reader.named_sources import named_sources_router
+from bot.reader.packs import packs_router
 from bot.reader.phrase_book import PhraseBook
 from bot.reader.phrase_buttons import phrase_buttons_router
 from bot.reader.plain_messages import plain_messages_router
+from bot.reader.privacy import privacy_router
+from bot.reader.routine import routine_router
 from bot.reader.saved import saved_router
+from bot.reader.search import search_router
+from bot.reader.settings import settings_router
 from bot.reader.source_list import source_list_router
+from bot.reader.source_screen import source_screen_router
 from bot.reader.start import start_router
+from bot.reader.stats import stats_router
 from bot.reader.typed_interests import register_limit_refusal, typed_interests_router
 from bot.texts import Texts
 from domain.clock import Clock
@@ -52,6 +66,7 @@ class Services:
     access: Access
     texts: Texts
     packs: list[StarterPack]
+    data_dir: Path
     clock: Clock
 
 
@@ -60,7 +75,15 @@ def build_dispatcher(services: Services) -> Dispatcher:
     admin = Router()
     admin.message.filter(MagicData(F.is_admin))
     admin.callback_query.filter(MagicData(F.is_admin))
-    admin.include_routers(commands_router(), models_router(), packs_router())
+    admin.include_routers(
+        status_router(),
+        readers_router(),
+        reports_router(),
+        broadcast_router(),
+        models_router(),
+        evaluation_router(),
+        experiments_router(),
+    )
 
     reader = Router()
     reader.message.outer_middleware(_converse)
@@ -69,6 +92,12 @@ def build_dispatcher(services: Services) -> Dispatcher:
         admin,
         feed_router(),
         card_menu_router(),
+        digest_ratings_router(),
+        search_router(),
+        stats_router(),
+        settings_router(),
+        routine_router(),
+        examples_router(),
         saved_router(),
         hidden_posts_router(),
         languages_router(),
@@ -78,6 +107,8 @@ def build_dispatcher(services: Services) -> Dispatcher:
         typed_interests_router(),
         phrase_buttons_router(),
         source_list_router(),
+        source_screen_router(),
+        packs_router(),
         adding_sources_router(),
         plain_messages_router(),
     )
@@ -87,7 +118,7 @@ def build_dispatcher(services: Services) -> Dispatcher:
     dispatcher.update.outer_middleware(identify)
     register_limit_refusal(dispatcher)
     dispatcher.include_routers(
-        posts_router(), joining_router(), groups_router(), start_router(), reader
+        posts_router(), joining_router(), groups_router(), privacy_router(), start_router(), reader
     )
     return dispatcher
 

@@ -68,11 +68,11 @@ class Page(Generic[T]):
     count: int
 
     @staticmethod
-    def of(items: Sequence[T], number: int) -> "Page[T]":
+    def of(items: Sequence[T], number: int, size: int = PAGE_SIZE) -> "Page[T]":
         """A number out of range gives the nearest page: the list may have shrunk."""
-        count = max(1, ceil(len(items) / PAGE_SIZE))
+        count = max(1, ceil(len(items) / size))
         number = min(max(number, 0), count - 1)
-        return Page(items[number * PAGE_SIZE : (number + 1) * PAGE_SIZE], number, count)
+        return Page(items[number * size : (number + 1) * size], number, count)
 
     @staticmethod
     def holding(items: Sequence[T], is_sought: Callable[[T], bool]) -> "Page[T]":

@@ -7,17 +7,13 @@ from bot.screens import if_possible
 from bot.texts import LANGUAGES, Say, Texts
 
 READER_COMMANDS = (
-    "feed",
-    "interests",
-    "mute",
-    "sources",
-    "saved",
-    "hidden",
-    "why",
-    "settings",
-    "help",
+    *("feed", "interests", "mute", "search", "saved", "sources", "digest", "pause", "stats"),
+    *("settings", "hidden", "why", "privacy", "export", "forget", "help"),
 )
-ADMIN_COMMANDS = ("status", "invite", "models", "retrain", "rollback")
+ADMIN_COMMANDS = (
+    *("status", "invite", "readers", "reports", "broadcast"),
+    *("models", "retrain", "rollback", "evaluate", "experiment"),
+)
 
 
 def menu(say: Say, *, is_admin: bool) -> list[BotCommand]:

@@ -3,10 +3,18 @@
 import logging
 from collections.abc import Awaitable
 from dataclasses import dataclass
+from typing import Any
 
 from aiogram import Bot
 from aiogram.exceptions import AiogramError, TelegramBadRequest
-from aiogram.types import CallbackQuery, InlineKeyboardMarkup, Message, MessageEntity
+from aiogram.types import (
+    BufferedInputFile,
+    CallbackQuery,
+    InlineKeyboardMarkup,
+    LinkPreviewOptions,
+    Message,
+    MessageEntity,
+)
 
 log = logging.getLogger(__name__)
 
@@ -16,29 +24,45 @@ class Screen:
     text: str
     buttons: InlineKeyboardMarkup | None = None
     entities: list[MessageEntity] | None = None
+    picture: bytes | None = None
+    """The text is then its caption."""
+    preview: LinkPreviewOptions | None = None
 
-    async def send(self, bot: Bot, chat_id: int) -> None:
-        await bot.send_message(
-            chat_id, self.text, entities=self.entities, reply_markup=self.buttons
-        )
+    async def send(self, bot: Bot, chat_id: int) -> int:
+        """Returns the message's id."""
+        if self.picture:
+            photo = BufferedInputFile(self.picture, "picture.png")
+            return (await bot.send_photo(chat_id, photo, caption=self.text)).message_id
+        return (await bot.send_message(chat_id, **self._content())).message_id
 
-    async def replace(self, bot: Bot, tap: CallbackQuery) -> None:
-        """Edits the tapped message, or sends a new one if that is too old or gone."""
-        await if_possible(tap.answer())
-        if not isinstance(tap.message, Message):
-            await self.send(bot, tap.from_user.id)
-            return
+    async def put(self, bot: Bot, chat_id: int, in_place_of: int | None) -> int:
+        """Edits that message, or sends a new one if there is none or it is too old or gone."""
+        if in_place_of is None:
+            return await self.send(bot, chat_id)
         try:
-            await bot.edit_message_text(
-                self.text,
-                chat_id=tap.from_user.id,
-                message_id=tap.message.message_id,
-                entities=self.entities,
-                reply_markup=self.buttons,
-            )
+            await bot.edit_message_text(chat_id=chat_id, message_id=in_place_of, **self._content())
         except TelegramBadRequest as error:
             if "not modified" not in error.message.lower():
-                await self.send(bot, tap.from_user.id)
+                return await self.send(bot, chat_id)
+        return in_place_of
+
+    async def replace(self, bot: Bot, tap: CallbackQuery) -> None:
+        await if_possible(tap.answer())
+        await self.put(bot, tap.from_user.id, tapped_message(tap))
+
+    def _content(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "entities": self.entities,
+            "reply_markup": self.buttons,
+            # Only cards have one: Telegram would otherwise fetch any private address we quote.
+            "link_preview_options": self.preview or LinkPreviewOptions(is_disabled=True),
+        }
+
+
+def tapped_message(tap: CallbackQuery) -> int | None:
+    """None if it is too old to edit."""
+    return tap.message.message_id if isinstance(tap.message, Message) else None
 
 
 async def set_buttons(

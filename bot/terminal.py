@@ -3,6 +3,7 @@
 import time
 from collections.abc import AsyncGenerator
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from aiogram import Bot
@@ -13,10 +14,13 @@ from aiogram.methods import (
     EditMessageReplyMarkup,
     EditMessageText,
     GetMe,
+    SendDocument,
     SendMessage,
+    SendPhoto,
     TelegramMethod,
 )
 from aiogram.types import (
+    BufferedInputFile,
     CallbackQuery,
     Chat,
     InlineKeyboardButton,
@@ -37,18 +41,20 @@ READER_ID = 1
 class Terminal(BaseSession):
     """Prints what the bot sends, and turns typed lines into updates."""
 
-    def __init__(self, language: str, clock: Clock) -> None:
+    def __init__(self, language: str, downloads: Path, clock: Clock) -> None:
         super().__init__()
+        self._downloads = downloads
         self._clock = clock
         self._user = User(id=READER_ID, is_bot=False, first_name="Reader", language_code=language)
         self._chat = Chat(id=READER_ID, type=ChatType.PRIVATE)
         self._ids = count(time.time_ns() // 1000)  # Never those of an earlier run.
         self._buttons: list[tuple[int, InlineKeyboardButton]] = []
-        self._is_answering = False
+        self._offers: list[tuple[int, list[InlineKeyboardButton]]] = []
+        self._is_answering = self._has_moved_on = False
 
     def update_for(self, line: str) -> Update:
         """A button's number or emoji presses it; anything else is a message."""
-        update_id = next(self._ids)
+        update_id, self._has_moved_on, self._offers = next(self._ids), False, []
         for number, (message_id, button) in enumerate(self._buttons, 1):
             if line in (str(number), button.text, button.text.split()[0]):
                 self._is_answering = str(button.callback_data).startswith(AnswerCard.__prefix__)
@@ -73,6 +79,13 @@ class Terminal(BaseSession):
                 return User(id=bot.id, is_bot=True, first_name="Winnow", username="winnow_demo_bot")
             case SendMessage():
                 return self._show(next(self._ids), method.text, method.reply_markup)
+            case (
+                SendPhoto(photo=BufferedInputFile() as file)
+                | SendDocument(document=BufferedInputFile() as file)
+            ):
+                path = self._downloads / str(file.filename)
+                path.write_bytes(file.data)
+                return self._show(next(self._ids), f"📎 {path}\n{method.caption or ''}", None)
             case EditMessageText(message_id=int(message_id), text=str(text)):
                 return self._show(message_id, text, method.reply_markup)
             case EditMessageReplyMarkup(reply_markup=InlineKeyboardMarkup() as markup):
@@ -95,6 +108,8 @@ class Terminal(BaseSession):
         print("\n".join(f"│ {line}".rstrip() for line in text.splitlines()))
         if isinstance(markup, InlineKeyboardMarkup) and markup.inline_keyboard:
             self._show_buttons(message_id, markup)
+            self._has_moved_on = True
+            self._show_offers()
         return self._message(message_id, text)
 
     def _show_buttons(self, message_id: int, markup: InlineKeyboardMarkup) -> None:
@@ -103,13 +118,19 @@ class Terminal(BaseSession):
             print("│ " + "  ".join(self._number(message_id, button) for button in row))
 
     def _show_answer(self, message_id: int, markup: InlineKeyboardMarkup) -> None:
-        """A rated card gains a tick, and later perhaps a row that offers an interest."""
+        """A rated card gains a tick, and perhaps rows that ask why or offer an interest."""
         ratings, *offers = markup.inline_keyboard
-        for row in offers:
-            print("│ " + "  ".join(self._number(message_id, button) for button in row))
-        for button in () if offers else ratings:
-            if button.text.startswith(CHOSEN):
-                print(button.text)
+        self._offers = [(message_id, row) for row in offers]
+        if self._has_moved_on:
+            self._show_offers()
+        else:
+            print(*(button.text for button in ratings if button.text.startswith(CHOSEN)))
+
+    def _show_offers(self) -> None:
+        """After the next card, so that its buttons keep the first numbers."""
+        for message_id, row in self._offers:
+            print("│ ↑ " + "  ".join(self._number(message_id, button) for button in row))
+        self._offers = []
 
     def _number(self, message_id: int, button: InlineKeyboardButton) -> str:
         self._buttons.append((message_id, button))

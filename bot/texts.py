@@ -17,8 +17,8 @@ class Say:
         self.language = language
         # Isolation marks would end up inside commands and links.
         self._bundle = FluentBundle([language], use_isolating=False)
-        source = (files("bot") / "locales" / f"{language}.ftl").read_text(encoding="utf-8")
-        self._bundle.add_resource(FluentResource(source))
+        for file in (files("bot") / "locales" / language).iterdir():
+            self._bundle.add_resource(FluentResource(file.read_text(encoding="utf-8")))
 
     def __call__(self, key: str, /, **facts: str | float) -> str:
         pattern = self._bundle.get_message(key).value

@@ -1,10 +1,12 @@
 from bot.texts import Say
-from domain.models import ModelVersion, Trial, feature_names, source_names
+from domain.models import ModelVersion, Outcome, Trial, feature_names, source_names
 
 
 def version_text(version: ModelVersion, say: Say) -> str:
     mark = "▶️" if version.is_serving else "•"
     key = "model-rolled-back" if version.was_rolled_back else "model-line"
+    if version.trial.outcome is Outcome.PROMOTED and not version.has_weights:
+        key = "model-erased"
     heading = say(key, id=str(version.id), time=f"{version.created_at:%Y-%m-%d %H:%M} UTC")
     features, sources = feature_names(version.networks), source_names(version.networks)
     roles = {

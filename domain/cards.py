@@ -16,6 +16,8 @@ class Motive(StrEnum):
     FRESH = "fresh"
     UNREAD = "unread"
     """Nothing else speaks for the post: it is the best of what is left."""
+    SIMILAR = "similar"
+    SEARCH = "search"
     REQUESTED = "requested"
     """The reader asked to see a hidden post."""
 
@@ -33,6 +35,6 @@ class Pick:
     model: str
     other_motives: tuple[Motive, ...] = ()
     similar_post_id: int | None = None
-    """With the motive LIKES, the liked post that this one is most like."""
+    """With the motive LIKES or SIMILAR, the post that this one is like."""
     also_in: int = 0
     """How many other sources that the reader may see tell the same story."""

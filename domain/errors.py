@@ -1,2 +1,10 @@
 class WinnowError(Exception):
     """A fault that the operator can fix. The message names the cause and is shown as it is."""
+
+    exit_status = 1
+
+
+class TooLittleData(WinnowError):  # noqa: N818
+    """Nothing is wrong, but there is nothing to work on yet."""
+
+    exit_status = 3

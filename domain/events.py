@@ -10,6 +10,10 @@ class Action(StrEnum):
     DISLIKE = "dislike"
     SKIP = "skip"
     UNRATE = "unrate"
+    # Dislikes that say nothing about the post's topic.
+    DISLIKE_SOURCE = "dislike_source"
+    DISLIKE_ADVERT = "dislike_advert"
+    DISLIKE_SEEN = "dislike_seen"
     SAVE = "save"
     UNSAVE = "unsave"
     REPORT = "report"
@@ -45,7 +49,8 @@ class Context(StrEnum):
 RECOMMENDED = frozenset({Context.FEED, Context.DIGEST})
 """Elsewhere the reader chose the post, so the answer says nothing about a ranking."""
 
-ANSWERS = frozenset({Action.LIKE, Action.DISLIKE, Action.SKIP, Action.UNRATE})
+DISLIKES = (Action.DISLIKE, Action.DISLIKE_SOURCE, Action.DISLIKE_ADVERT, Action.DISLIKE_SEEN)
+ANSWERS = frozenset({Action.LIKE, *DISLIKES, Action.SKIP, Action.UNRATE})
 """What a reader can say about a card. Each supersedes the one before it."""
 
 UNDOING = {

@@ -55,5 +55,7 @@ class ModelVersion:
     trial: Trial
     is_serving: bool
     was_rolled_back: bool
+    has_weights: bool
+    """Only a promoted one has, until a reader whom it learned from is forgotten."""
     networks: Mapping[str, Admission]
     """Empty if none were trained."""

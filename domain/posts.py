@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,13 @@ MAX_TITLE_CHARS = 500
 MAX_TEXT_CHARS = 20_000
 OPENING_CHARS = 1_000
 """How much of a post's text the ranking reads."""
+
+
+class Review(StrEnum):
+    """An admin's verdict on a reported post."""
+
+    KEPT = "kept"
+    REMOVED = "removed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +43,7 @@ class Post:
     # Found when the post is embedded.
     language: str | None = None
     is_advert: bool = False
+    is_removed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

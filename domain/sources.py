@@ -6,6 +6,8 @@ class SourceKind(StrEnum):
     FEED = "feed"
     CHANNEL = "channel"
     IMPORT = "import"
+    EXAMPLES = "examples"
+    """What one reader has forwarded to the bot."""
 
 
 class Audience(StrEnum):

@@ -95,7 +95,9 @@ class Collector:
             log.info("Source %d failed: %s", feed.source_id, error)
             retry_at = self.clock() + back_off(self.interval, feed.failures + 1, error.retry_after)
             async with self.database.transaction() as tx:
-                await feeds.record_failure(tx, feed.source_id, error.fault, error.status, retry_at)
+                await feeds.record_failure(
+                    tx, feed.source_id, error.fault, error.status, self.clock(), retry_at
+                )
             return
         async with self.database.transaction() as tx:
             await self.absorb(tx, feed.source_id, feed.address, fetched)

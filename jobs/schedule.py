@@ -18,10 +18,13 @@ Work = Callable[[], Awaitable[None]]
 
 class Job(StrEnum):
     COLLECT = "collect"
+    DIGEST = "digest"
     EMBED = "embed"
+    EVALUATE = "evaluate"
     PRUNE = "prune"
     REINDEX = "reindex"
     TRAIN = "train"
+    WATCH = "watch"
 
 
 class Schedule:

@@ -1,30 +1,20 @@
-"""Retraining, in a process of its own so that the chat never waits for it."""
+"""Retraining, when there is something new to learn or to forget."""
 
 import asyncio
 import logging
-import os
-import sys
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from domain.clock import Clock
-from domain.errors import WinnowError
-from jobs.schedule import without_secrets
+from jobs.schedule import Job, without_secrets
 from recommender.interface import Recommender
 from recommender.training import FEWEST_ANSWERS
-from storage import events, models, outbox, training_requests
+from storage import erasure, events, job_requests, models, outbox
 from storage.database import Database
 from storage.outbox import Notice, NoticeKind
 
 log = logging.getLogger(__name__)
-
-NICENESS = 10
-OUTPUT_CHARS_LOGGED = 4000
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"
-)
 
 
 class Result(StrEnum):
@@ -40,7 +30,7 @@ class Trainer:
     database: Database
     recommender: Recommender
     encoder_name: str
-    train: Callable[[], Awaitable[None]]
+    train: Callable[[], Awaitable[object]]
     """Stores a new version, or raises."""
     clock: Clock
     _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -50,7 +40,7 @@ class Trainer:
         is_second = self._turn.locked()
         async with self._turn:
             async with self.database.transaction() as tx:
-                if is_second and not await training_requests.any_waiting(tx):
+                if is_second and not await job_requests.any_waiting(tx, Job.TRAIN):
                     return
             try:
                 facts = await self._attempt()
@@ -60,14 +50,15 @@ class Trainer:
             await self._report(facts)
 
     async def _attempt(self) -> dict[str, object]:
-        if waiting := await self.recommender.reembedding():
+        if waiting := (await self.recommender.health()).reembedding:
             return {"result": Result.REEMBEDDING, "posts": waiting}
         async with self.database.transaction() as tx:
             answers = await events.count_answers(tx, after=0, up_to=FEWEST_ANSWERS)
-            if answers < FEWEST_ANSWERS:
+            must_forget = await erasure.owed_by_models(tx) and await models.any_weights(tx)
+            if answers < FEWEST_ANSWERS and not must_forget:
                 return {"result": Result.TOO_FEW_ANSWERS, "has": answers, "needs": FEWEST_ANSWERS}
             tried_up_to = await models.last_event_id(tx, self.encoder_name)
-            if not await events.count_answers(tx, after=tried_up_to, up_to=1):
+            if not (must_forget or await events.count_answers(tx, after=tried_up_to, up_to=1)):
                 return {"result": Result.NOTHING_NEW}
         await self.train()
         await self.recommender.refresh()
@@ -78,28 +69,5 @@ class Trainer:
 
     async def _report(self, facts: dict[str, object]) -> None:
         async with self.database.transaction() as tx:
-            for reader_id in await training_requests.take(tx):
+            for reader_id in await job_requests.take(tx, Job.TRAIN):
                 await outbox.put(tx, Notice(reader_id, NoticeKind.TRAINING, facts), self.clock())
-
-
-async def train_in_subprocess(settings: Mapping[str, str]) -> None:
-    """Runs `winnow train`. Settings go by the environment, which other users cannot read."""
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "winnow", "train", "--keep-networks"),
-        env={**os.environ, **settings, **_ONE_THREAD},
-        stdin=asyncio.subprocess.DEVNULL,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.STDOUT,
-        process_group=0,  # Or Ctrl-C would reach it first, and a stop would pass for a failure.
-    )
-    try:
-        os.setpriority(os.PRIO_PROCESS, process.pid, max(NICENESS, os.nice(0)))
-        output, _ = await process.communicate()
-    finally:
-        # Safe at any moment, since a version is stored in one transaction.
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
-    if process.returncode:
-        log.warning("Training said:\n%s", output.decode(errors="replace")[-OUTPUT_CHARS_LOGGED:])
-        raise WinnowError(f"`winnow train` ended with status {process.returncode}")

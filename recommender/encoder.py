@@ -16,10 +16,16 @@ class Encoder(Protocol):
     @property
     def dimension(self) -> int: ...
 
+    @property
+    def device(self) -> str: ...
+
     def documents(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
 
     def phrases(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Some models are trained to read a query differently from a document."""
+
+    def forget_phrases(self) -> None:
+        """Empties any cache of what readers have typed."""
 
 
 def document(post: Post) -> str:

@@ -1,7 +1,10 @@
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Protocol
 
 from domain.cards import Pick
+from domain.experiments import Variant
+from domain.health import Health
 from domain.verdicts import Verdict
 
 
@@ -9,8 +12,26 @@ class Recommender(Protocol):
     """All that the bot and the jobs know of ranking. Every answer reflects what was committed to
     the database before the call."""
 
-    async def next(self, reader_id: int) -> Pick | None:
+    async def next(self, reader_id: int, variant: Variant = Variant.SERVED) -> Pick | None:
         """The best post that the reader has not seen, or None when there is none left."""
+
+    async def page(self, reader_id: int, count: int, max_age: timedelta | None) -> list[Pick]:
+        """Up to `count` posts to show together, with the usual age limit or a longer one."""
+
+    async def similar(self, reader_id: int, post_id: int) -> Pick | None:
+        """An unseen post that is like this one."""
+
+    async def search(self, reader_id: int, text: str) -> list[int]:
+        """Posts from the whole archive, best first."""
+
+    async def commonest(self, reader_id: int, topics: Sequence[str]) -> list[str]:
+        """Those of the topics on which the reader's sources have posts, the most first."""
+
+    async def narrower(self, reader_id: int, phrase: str) -> list[str]:
+        """Directions within an interest, if it is broad."""
+
+    async def closeness(self, phrase: str, others: Sequence[str]) -> list[float]:
+        """How close in meaning each of the others is to the phrase."""
 
     async def count_matches(self, reader_id: int, phrases: Sequence[str]) -> list[int]:
         """For each phrase, how many of the posts that this reader may see are about it."""
@@ -27,11 +48,7 @@ class Recommender(Protocol):
     async def languages(self, reader_id: int) -> dict[str, int]:
         """How many of the posts that this reader may see are in each language."""
 
-    async def backlog(self) -> int:
-        """How many posts wait to be embedded."""
-
-    async def reembedding(self) -> int:
-        """How many posts a new encoder, or a newly tuned one, must embed before it serves."""
+    async def health(self) -> Health: ...
 
     async def embed_batch(self) -> int:
         """Embeds the newest waiting posts, or else re-embeds some, and returns how many."""

@@ -26,6 +26,7 @@ class SentenceEncoder:
     def __init__(self, name: str) -> None:
         self.name = name
         self.model = _load(name)
+        self.device = str(self.model.device)
         if _E5.search(name) and not any(self.model.prompts.values()):
             self.model.prompts = dict(_E5_PROMPTS)
         self._model_lock = threading.Lock()  # Fast tokenizers are not re-entrant.
@@ -50,6 +51,10 @@ class SentenceEncoder:
             with self._cache_lock:
                 self._cache.update(known)
         return np.array([known[text] for text in texts], np.float32).reshape(-1, self.dimension)
+
+    def forget_phrases(self) -> None:
+        with self._cache_lock:
+            self._cache.clear()
 
     def differentiable(self, texts: list[str]) -> torch.Tensor:
         """The vectors of `documents`, as a tensor that gradients pass through."""

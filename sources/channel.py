@@ -9,7 +9,9 @@ from domain.posts import MAX_TEXT_CHARS, Entry
 HEADLINE_CHARS = 140
 
 
-def channel_entry(key: str, texts: Sequence[str], url: str, published_at: datetime) -> Entry | None:
+def channel_entry(
+    key: str, texts: Sequence[str], url: str | None, published_at: datetime
+) -> Entry | None:
     """Joins an album's captions, and takes the first line as the title. None without any text."""
     text = "\n\n".join(dict.fromkeys(filter(None, map(str.strip, texts))))[:MAX_TEXT_CHARS]
     if not text:

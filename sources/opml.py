@@ -6,7 +6,11 @@ for; nothing is expanded or fetched, and nesting costs nothing.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from lxml import etree
+from lxml.builder import E
 
 from sources.decoding import decode_document
 from sources.errors import Fault, SourceError
@@ -54,3 +58,12 @@ def _outline(tag: str) -> Outline:
         address=clean_line(decode_entities(attributes.get("xmlurl", ""))),
         title=title_text(decode_entities(title)),
     )
+
+
+def write_opml(title: str, outlines: Iterable[Outline]) -> bytes:
+    feeds = (
+        E.outline(type="rss", text=one.title, title=one.title, xmlUrl=one.address)
+        for one in outlines
+    )
+    document = E.opml(E.head(E.title(title)), E.body(*feeds), version="2.0")
+    return etree.tostring(document, encoding="utf-8", xml_declaration=True, pretty_print=True)

@@ -7,11 +7,12 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.cards import Motive, Pick
-from domain.events import Action, Event
+from domain.events import Action, Context, Event
+from domain.experiments import Arm
 from storage import events
 from storage.columns import among
 from storage.database import Query, Transaction
-from storage.sources import is_visible_to
+from storage.sources import is_readable_by
 from storage.tables import cards, posts, sources
 
 
@@ -27,6 +28,8 @@ class Card:
     also_in: int
     message_id: int | None
     answered_by: int | None
+    context: Context
+    digest_id: int | None
     title: str
     text: str
     url: str | None
@@ -35,9 +38,20 @@ class Card:
     source_title: str
 
 
+@dataclass(frozen=True, slots=True)
+class Occasion:
+    """How a card came to be shown."""
+
+    context: Context = Context.FEED
+    caused_by: int | None = None
+    digest_id: int | None = None
+    experiment_id: int | None = None
+    arm: Arm | None = None
+
+
 _CARDS: Query = sa.select(
     *cards.c["id", "post_id", "motive", "interest", "model", "other_motives"],
-    *cards.c["similar_post_id", "also_in", "message_id", "answered_by"],
+    *cards.c["similar_post_id", "also_in", "message_id", "answered_by", "context", "digest_id"],
     *posts.c["title", "text", "url", "published_at", "source_id"],
     sources.c.title,
 ).select_from(cards.join(posts, posts.c.id == cards.c.post_id).join(sources))
@@ -63,28 +77,51 @@ async def caused_by(tx: Transaction, reader_id: int, cause: int) -> Card | None:
     return await _latest(tx, reader_id, cards.c.caused_by == cause)
 
 
+async def of_post(tx: Transaction, reader_id: int, post_id: int) -> Card | None:
+    return await _latest(tx, reader_id, (cards.c.post_id == post_id) & is_readable_by(reader_id))
+
+
+async def before(tx: Transaction, reader_id: int, card_id: int) -> Card | None:
+    is_earlier = (cards.c.id < card_id) & cards.c.digest_id.is_(None)
+    return await _latest(tx, reader_id, is_earlier & is_readable_by(reader_id))
+
+
+async def of_digest(tx: Transaction, reader_id: int, digest_id: int) -> list[Card]:
+    query = _CARDS.where(cards.c.reader_id == reader_id, cards.c.digest_id == digest_id)
+    rows = await tx.execute(query.where(is_readable_by(reader_id)).order_by(cards.c.id))
+    return [Card(*row) for row in rows]
+
+
 async def log(
-    tx: Transaction, reader_id: int, pick: Pick, cause: int, now: datetime
+    tx: Transaction, reader_id: int, pick: Pick, occasion: Occasion, now: datetime
 ) -> Card | None:
     """Records the card as shown. None if the post is gone, if this reader may not see it, or if
     they have had it."""
-    visible = sa.select(posts.c.id).join(sources).where(is_visible_to(reader_id))
+    visible = sa.select(posts.c.id).join(sources).where(is_readable_by(reader_id))
     named = visible.where(among(posts.c.id, [pick.post_id, pick.similar_post_id]))
     held = set(await tx.scalars(named.with_for_update(read=True, key_share=True, of=posts)))
     if pick.post_id not in held:
         return None
     if pick.similar_post_id not in held:
         pick = replace(pick, similar_post_id=None)
-    statement = insert(cards).values(reader_id=reader_id, caused_by=cause, **asdict(pick))
+    statement = insert(cards).values(reader_id=reader_id, **asdict(pick), **asdict(occasion))
     card_id = await tx.scalar(statement.on_conflict_do_nothing().returning(cards.c.id))
     if card_id is None:
         return None
-    await events.append(tx, [Event(reader_id, now, Action.SHOWN, pick.post_id, text=pick.interest)])
+    shown = Event(reader_id, now, Action.SHOWN, pick.post_id, None, pick.interest)
+    await events.append(tx, [replace(shown, context=occasion.context)])
     return await find(tx, reader_id, card_id)
 
 
-async def set_message(tx: Transaction, card_id: int, message_id: int) -> None:
-    await tx.execute(cards.update().where(cards.c.id == card_id).values(message_id=message_id))
+async def set_message(tx: Transaction, reader_id: int, card_id: int, message_id: int) -> None:
+    """A card that the message held before is no longer in it."""
+    is_this = cards.c.id == card_id
+    concerned = cards.update().filter_by(reader_id=reader_id)
+    await tx.execute(
+        concerned.where(is_this | (cards.c.message_id == message_id)).values(
+            message_id=sa.case((is_this, sa.literal(message_id, sa.BigInteger)))
+        )
+    )
 
 
 async def set_refused(tx: Transaction, card_id: int) -> None:
@@ -97,7 +134,7 @@ async def take_refused(
 ) -> Card | None:
     """Hands a refused card, of this post or of any, to the update `cause` to send again."""
     is_wanted = sa.true() if post_id is None else cards.c.post_id == post_id
-    card = await _latest(tx, reader_id, cards.c.was_refused & is_wanted & is_visible_to(reader_id))
+    card = await _latest(tx, reader_id, cards.c.was_refused & is_wanted & is_readable_by(reader_id))
     if card:
         taken = cards.update().where(cards.c.id == card.id)
         await tx.execute(taken.values(was_refused=False, caused_by=cause))

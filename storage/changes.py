@@ -5,6 +5,7 @@ So rows carry their transaction's id, and a moment is a Postgres snapshot, which
 transactions that were still open.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NewType
 
@@ -49,7 +50,7 @@ _PROBE = sa.select(
         .order_by(table.c.txid)
         .limit(1)
         .scalar_subquery()
-        for table in (tables.sources, tables.vectors, tables.events)
+        for table in (tables.sources, tables.vectors, tables.events, tables.erasures)
     ),
 )
 
@@ -60,6 +61,8 @@ class Changes:
     sources: list[Source]
     posts: EmbeddedPosts | None
     events: list[Event]
+    erased_readers: Sequence[int] = ()
+    """Those about whom anything was deleted."""
 
 
 async def live_window(tx: Transaction, encoder: int, size: int) -> Changes:
@@ -71,7 +74,8 @@ async def live_window(tx: Transaction, encoder: int, size: int) -> Changes:
 
 async def since(tx: Transaction, encoder: int, moment: Moment) -> Changes:
     """Call it within a snapshot."""
-    now, any_sources, any_vectors, any_events = (await tx.execute(_PROBE, {"since": moment})).one()
+    probe = await tx.execute(_PROBE, {"since": moment})
+    now, any_sources, any_vectors, any_events, any_erasures = probe.one()
     sources: list[Source] = []
     posts = None
     new_events: list[Event] = []
@@ -83,4 +87,6 @@ async def since(tx: Transaction, encoder: int, moment: Moment) -> Changes:
         posts = await vectors.read(tx, query)
     if any_events:
         new_events = await events.read(tx, _written_since(tables.events, moment))
-    return Changes(Moment(now), sources, posts, new_events)
+    erased = sa.select(tables.erasures.c.reader_id).where(_written_since(tables.erasures, moment))
+    readers = list(await tx.scalars(erased)) if any_erasures else []
+    return Changes(Moment(now), sources, posts, new_events, readers)

@@ -33,9 +33,11 @@ class Lock(IntEnum):
 
 
 class Database:
-    def __init__(self, engine: AsyncEngine, url: str) -> None:
+    def __init__(self, engine: AsyncEngine, url: str, has_vector_maths: bool) -> None:
         self.url = url
         """For a child process to connect by. It may hold a password."""
+        self.has_vector_maths = has_vector_maths
+        """Whether the server can compare vectors, and not just store them."""
         self._engine = engine
         self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
 
@@ -46,6 +48,10 @@ class Database:
     def snapshot(self) -> AbstractAsyncContextManager[Transaction]:
         """A transaction in which every query sees the same moment."""
         return self._snapshots.begin()
+
+    def autocommit(self) -> AbstractAsyncContextManager[Transaction]:
+        """For the few statements that refuse to run in a transaction."""
+        return self._engine.execution_options(isolation_level="AUTOCOMMIT").begin()
 
     async def wait_until_available(self) -> None:
         while True:
@@ -84,7 +90,7 @@ def _without_sqlalchemy_spellings(url: str) -> str:
 
 
 @asynccontextmanager
-async def connect(url: str) -> AsyncIterator[Database]:
+async def connect(url: str, *, has_vector_maths: bool = False) -> AsyncIterator[Database]:
     """Opens a pool on a libpq-style URL, and fails at once if the server cannot be used."""
     # asyncpg reads the URL itself: it knows libpq's options, such as sslmode.
     dsn = _without_sqlalchemy_spellings(url.strip())
@@ -116,6 +122,6 @@ async def connect(url: str) -> AsyncIterator[Database]:
         hide_parameters=True,
     )
     try:
-        yield Database(engine, dsn)
+        yield Database(engine, dsn, has_vector_maths)
     finally:
         await engine.dispose()

@@ -16,3 +16,7 @@ async def keep(tx: Transaction, reader_id: int, text: str, now: datetime) -> int
 async def find(tx: Transaction, reader_id: int, draft_id: int) -> str | None:
     query = sa.select(drafts.c.text).where(drafts.c.id == draft_id, drafts.c.reader_id == reader_id)
     return (await tx.execute(query)).scalar()
+
+
+async def drop(tx: Transaction, reader_id: int, draft_id: int) -> None:
+    await tx.execute(drafts.delete().filter_by(id=draft_id, reader_id=reader_id))

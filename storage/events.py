@@ -5,6 +5,7 @@ from dataclasses import fields
 from operator import attrgetter
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import distinct_on
 
 from domain.events import ANSWERS, UNDOING, Action, Event
 from domain.preferences import Preferences
@@ -91,6 +92,18 @@ def unsuperseded(action: Action, undoing: Action, about: str) -> sa.ColumnElemen
         later.c.id > events.c.id,
     )
     return sa.and_(events.c[about].is_not(None), events.c.action == action, ~superseded)
+
+
+def standing_answers(*conditions: sa.ColumnElement[bool]) -> sa.Subquery:
+    """Each reader's last answer to each post, unless it was to take the rating back."""
+    last = (
+        sa.select(*events.c["reader_id", "post_id", "action", "time"])
+        .where(events.c.action.in_(ANSWERS), *conditions)
+        .ext(distinct_on(events.c.reader_id, events.c.post_id))
+        .order_by(events.c.reader_id, events.c.post_id, events.c.id.desc())
+        .subquery()
+    )
+    return sa.select(last).where(last.c.action != Action.UNRATE).subquery("answers")
 
 
 def subscriptions() -> sa.Subquery:

@@ -1,5 +1,6 @@
 """The polling state of web feeds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import datetime
 from urllib.parse import urlsplit
@@ -11,7 +12,7 @@ from domain.links import canonical_link
 from domain.sources import Audience, Source, SourceKind
 from storage import events, sources, tables
 from storage.columns import among, digest
-from storage.database import Lock, Transaction, lock_until_commit
+from storage.database import Lock, Query, Transaction, lock_until_commit
 from storage.tables import feeds
 
 
@@ -23,6 +24,14 @@ class DueFeed:
     last_modified: str | None
     fetched_at: datetime | None
     failures: int
+
+
+@dataclass(frozen=True, slots=True)
+class Dead:
+    title: str
+    is_shared: bool
+    fault: str
+    http_status: int | None
 
 
 def is_wanted() -> sa.ColumnElement[bool]:
@@ -46,6 +55,11 @@ async def register(tx: Transaction, address: str, title: str, now: datetime) -> 
 
 async def address_of(tx: Transaction, source_id: int) -> str | None:
     return (await tx.execute(sa.select(feeds.c.address).filter_by(source_id=source_id))).scalar()
+
+
+async def addresses(tx: Transaction, source_ids: Iterable[int]) -> dict[int, str]:
+    query = sa.select(*feeds.c["source_id", "address"]).where(among(feeds.c.source_id, source_ids))
+    return dict((await tx.execute(query)).all())
 
 
 async def has_been_fetched(tx: Transaction, source_id: int) -> bool:
@@ -81,19 +95,51 @@ async def record_success(
         feeds.update()
         .where(feeds.c.source_id == source_id)
         .values(etag=etag, last_modified=last_modified, fetched_at=now, next_poll_at=next_poll_at)
-        .values(failures=0, fault=None, http_status=None)
+        .values(failures=0, fault=None, http_status=None, failing_since=None, is_known_dead=False)
     )
 
 
 async def record_failure(
-    tx: Transaction, source_id: int, fault: str, http_status: int | None, next_poll_at: datetime
+    tx: Transaction,
+    source_id: int,
+    fault: str,
+    http_status: int | None,
+    now: datetime,
+    next_poll_at: datetime,
 ) -> None:
     await tx.execute(
         feeds.update()
         .where(feeds.c.source_id == source_id)
         .values(failures=feeds.c.failures + 1, fault=fault, http_status=http_status)
+        .values(failing_since=sa.func.coalesce(feeds.c.failing_since, now))
         .values(next_poll_at=next_poll_at)
     )
+
+
+async def failing_share(tx: Transaction, since: datetime) -> tuple[int, int]:
+    """How many wanted feeds have been failing since then, short of dead; and of how many."""
+    failing = sa.func.count().filter(feeds.c.failing_since <= since)
+    query = sa.select(failing, sa.func.count()).join_from(feeds, tables.sources)
+    count, total = (await tx.execute(query.where(is_wanted(), ~feeds.c.is_known_dead))).one()
+    return count, total
+
+
+async def take_newly_dead(tx: Transaction, since: datetime) -> list[tuple[Dead, list[int]]]:
+    """Feeds that have been failing since then, each once, with the readers who added them."""
+    subscriptions = events.subscriptions()
+    subscribers = sa.select(sa.func.array_agg(subscriptions.c.reader_id)).where(
+        subscriptions.c.source_id == feeds.c.source_id
+    )
+    marked = feeds.update().where(feeds.c.failing_since <= since, ~feeds.c.is_known_dead)
+    dead = list(await tx.scalars(marked.values(is_known_dead=True).returning(feeds.c.source_id)))
+    query: Query = sa.select(
+        tables.sources.c.title,
+        tables.sources.c.audience == Audience.EVERYONE,
+        *feeds.c["fault", "http_status"],
+        subscribers.scalar_subquery(),
+    ).join_from(feeds, tables.sources)
+    rows = await tx.execute(query.where(among(feeds.c.source_id, dead)))
+    return [(Dead(*row[:-1]), row[-1] or []) for row in rows]
 
 
 async def settle(

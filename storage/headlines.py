@@ -10,7 +10,7 @@ from domain.posts import MAX_TITLE_CHARS
 from storage.columns import among
 from storage.database import Query, Transaction
 from storage.events import unsuperseded
-from storage.sources import is_visible_to
+from storage.sources import is_readable_by
 from storage.tables import events, posts, sources
 
 
@@ -24,7 +24,7 @@ class Headline:
     source_title: str
 
 
-_HEADLINES: Query = sa.select(
+HEADLINES: Query = sa.select(
     posts.c.id,
     sa.func.coalesce(
         sa.func.nullif(posts.c.title, ""), sa.func.left(posts.c.text, MAX_TITLE_CHARS)
@@ -37,15 +37,15 @@ _HEADLINES: Query = sa.select(
 async def of_posts(
     tx: Transaction, reader_id: int, post_ids: Iterable[int | None]
 ) -> dict[int | None, Headline]:
-    query = _HEADLINES.where(among(posts.c.id, post_ids), is_visible_to(reader_id))
+    query = HEADLINES.where(among(posts.c.id, post_ids), is_readable_by(reader_id))
     return {row.id: Headline(*row) for row in await tx.execute(query)}
 
 
 async def saved(tx: Transaction, reader_id: int) -> list[Headline]:
     """The last to be saved comes first."""
     query = (
-        _HEADLINES.join(events, events.c.post_id == posts.c.id)
-        .where(events.c.reader_id == reader_id, is_visible_to(reader_id))
+        HEADLINES.join(events, events.c.post_id == posts.c.id)
+        .where(events.c.reader_id == reader_id, is_readable_by(reader_id))
         .where(unsuperseded(Action.SAVE, Action.UNSAVE, "post_id"))
         .order_by(events.c.id.desc())
     )

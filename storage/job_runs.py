@@ -1,7 +1,9 @@
 """When each job ran, and how that ended."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from itertools import groupby, takewhile
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import distinct_on
@@ -17,6 +19,17 @@ class Ending(StrEnum):
     DONE = "done"
     FAILED = "failed"
     INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True, slots=True)
+class LatestRun:
+    job: str
+    started_at: datetime
+    outcome: str | None
+    """An Ending, or None while it runs."""
+    error: str | None
+    """That of the latest failure."""
+    failures_in_a_row: int
 
 
 async def start(tx: Transaction, job: str, now: datetime) -> int:
@@ -47,3 +60,19 @@ async def last_starts(tx: Transaction) -> dict[str, datetime]:
         .order_by(job_runs.c.job, job_runs.c.id.desc())
     )
     return {row.job: row.started_at for row in await tx.execute(query) if row.ended_at}
+
+
+async def latest(tx: Transaction) -> list[LatestRun]:
+    rows = await tx.execute(job_runs.select().order_by(job_runs.c.job, job_runs.c.id.desc()))
+    found = []
+    for job, group in groupby(rows, key=lambda row: row.job):
+        runs = list(group)
+        errors = [
+            run.error for run in takewhile(lambda r: r.outcome != Ending.DONE, runs) if run.error
+        ]
+        found.append(
+            LatestRun(
+                job, runs[0].started_at, runs[0].outcome, next(iter(errors), None), len(errors)
+            )
+        )
+    return found

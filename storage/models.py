@@ -56,6 +56,13 @@ async def _newest_standing(
     return (await tx.execute(query.where(_of(encoder_name), is_standing, *conditions))).scalar()
 
 
+async def any_weights(tx: Transaction) -> bool:
+    stored = (
+        sa.exists().where(column.is_not(None)) for column in (models.c.artefact, networks.c.final)
+    )
+    return bool(await tx.scalar(sa.select(sa.or_(*stored))))
+
+
 async def last_event_id(tx: Transaction, encoder_name: str) -> int:
     """Where the log ended when the newest version was stored. 0 if there is none."""
     query = sa.select(sa.func.max(models.c.last_event_id)).where(_of(encoder_name))
@@ -75,6 +82,7 @@ async def versions(tx: Transaction, encoder_name: str) -> list[ModelVersion]:
     query = sa.select(
         *models.c["id", "created_at", "trial", "was_rolled_back"], networks.c.admissions
     )
+    query = query.add_columns(models.c.artefact.is_not(None).label("has_weights"))
     query = query.select_from(models.outerjoin(networks))
     rows = await tx.execute(query.where(_of(encoder_name)).order_by(models.c.id.desc()))
     return [
@@ -84,6 +92,7 @@ async def versions(tx: Transaction, encoder_name: str) -> list[ModelVersion]:
             read_trial(row.trial),
             is_serving=row.id == serving,
             was_rolled_back=row.was_rolled_back,
+            has_weights=row.has_weights,
             networks=read_admissions(row.admissions),
         )
         for row in rows

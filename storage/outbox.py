@@ -1,24 +1,36 @@
 """Notices for readers, written by whoever has news and sent by the bot."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
 import sqlalchemy as sa
 
+from storage import readers
 from storage.columns import among
 from storage.database import Transaction
-from storage.tables import outbox, readers
+from storage.readers import Reader
+from storage.tables import outbox
+from storage.tables import readers as readers_table
 
 
 class NoticeKind(StrEnum):
-    """What the bot tells a reader unasked."""
+    """What the bot tells a reader later than at once."""
 
     FEED_REPORT = "feed_report"
+    TRAINING = "training"
+    EVALUATION = "evaluation"
     CHANNEL_REQUEST = "channel_request"
     CHAT_PAUSED = "chat_paused"
-    TRAINING = "training"
+    DIGEST = "digest"
+    DEAD_SOURCES = "dead_sources"
+    ALERTS = "alerts"
+    BROADCAST = "broadcast"
+
+
+AWAITED = (NoticeKind.FEED_REPORT, NoticeKind.TRAINING, NoticeKind.EVALUATION)
+"""Replies to what the reader has just asked for, which no pause or quiet hour holds back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,28 +38,39 @@ class Notice:
     reader_id: int
     kind: NoticeKind
     facts: dict[str, Any]
+    picture: bytes | None = None
 
 
 async def put(tx: Transaction, notice: Notice, not_before: datetime) -> None:
-    await tx.execute(
-        outbox.insert().values(
-            reader_id=notice.reader_id, kind=notice.kind, facts=notice.facts, not_before=not_before
-        )
-    )
+    await tx.execute(outbox.insert().values(**asdict(notice), not_before=not_before))
 
 
-async def take_due(tx: Transaction, now: datetime, busy: set[int], limit: int) -> list[Notice]:
-    """Removes and returns the oldest due notice of each reader who is not `busy`.
+async def take_due(
+    tx: Transaction, now: datetime, busy: set[int], limit: int
+) -> list[tuple[Reader, Notice]]:
+    """Removes and returns the oldest due notice of each reader who is not `busy`. Broadcasts go
+    last, and what falls in a reader's quiet hours is put off until they end.
 
     A notice leaves the table before it is sent, so that a crash cannot send it twice.
     """
+    is_paused = sa.func.coalesce(readers_table.c.paused_until > now, False)
     oldest = (
         sa.select(sa.func.min(outbox.c.id))
-        .join(readers)
-        .where(outbox.c.not_before <= now, ~readers.c.has_blocked_bot, ~among(readers.c.id, busy))
+        .join(readers_table)
+        .where(outbox.c.not_before <= now, readers.IS_REACHABLE, ~among(outbox.c.reader_id, busy))
+        .where(outbox.c.kind.in_(AWAITED) | ~is_paused)
         .group_by(outbox.c.reader_id)
+        .order_by(sa.func.bool_and(outbox.c.kind == NoticeKind.BROADCAST))
         .limit(limit)
     )
     taken = outbox.delete().where(outbox.c.id.in_(oldest))
-    rows = await tx.execute(taken.returning(*outbox.c["reader_id", "kind", "facts"]))
-    return [Notice(row.reader_id, NoticeKind(row.kind), row.facts) for row in rows]
+    rows = await tx.execute(taken.returning(*(outbox.c[field.name] for field in fields(Notice))))
+    notices = {row[0]: Notice(row[0], NoticeKind(row[1]), *row[2:]) for row in rows}
+    due = []
+    for reader in await readers.among_ids(tx, notices.keys()) if notices else ():
+        notice, welcome_from = notices[reader.id], reader.routine.after_quiet_hours(now)
+        if notice.kind in AWAITED or welcome_from <= now:
+            due.append((reader, notice))
+        else:
+            await put(tx, notice, welcome_from)
+    return due

@@ -1,58 +1,99 @@
 from collections.abc import Collection
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
+from domain.routine import Routine
 from storage.columns import among
 from storage.database import Transaction
-from storage.tables import readers
+from storage.tables import bans, readers
 
 
 @dataclass(frozen=True, slots=True)
 class Reader:
     id: int
     telegram_id: int
-    language: str
+    name: str
+    telegram_language: str
+    chosen_language: str | None
     is_owner: bool
     has_blocked_bot: bool
+    replaces_cards: bool
     awaiting: str | None
     """The question that the reader's next plain message answers."""
+    joined_at: datetime
+    is_banned: bool
+    routine: Routine
+
+    @property
+    def language(self) -> str:
+        return self.chosen_language or self.telegram_language
 
 
-_COLUMNS = [readers.c[field.name] for field in fields(Reader)]
+IS_BANNED = sa.exists().where(bans.c.telegram_id == readers.c.telegram_id)
+IS_REACHABLE = readers.c.telegram_id.is_not(None) & ~readers.c.has_blocked_bot & ~IS_BANNED
+
+_OWN = [readers.c[field.name] for field in fields(Reader) if field.name in readers.c]
+_SPLIT = len(_OWN) + 1
+_READERS = sa.select(*_OWN, IS_BANNED, *(readers.c[field.name] for field in fields(Routine)))
+
+
+async def where(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Reader]:
+    rows: Any = await tx.execute(_READERS.where(*conditions).order_by(readers.c.id))
+    return [Reader(*(*row[:_SPLIT], Routine(*row[_SPLIT:]))) for row in rows]
 
 
 async def find(tx: Transaction, telegram_id: int) -> Reader | None:
-    row = (
-        await tx.execute(sa.select(*_COLUMNS).where(readers.c.telegram_id == telegram_id))
-    ).first()
-    return Reader(*row) if row else None
+    return next(iter(await where(tx, readers.c.telegram_id == telegram_id)), None)
 
 
 async def get(tx: Transaction, reader_id: int) -> Reader:
-    return Reader(*(await tx.execute(sa.select(*_COLUMNS).where(readers.c.id == reader_id))).one())
+    (reader,) = await where(tx, readers.c.id == reader_id)
+    return reader
 
 
-async def admit(tx: Transaction, telegram_id: int, language: str, now: datetime) -> Reader:
-    """Creates the reader, or notes that a known one is back and which language they use."""
-    seen = {"language": language, "has_blocked_bot": False}
+async def among_ids(tx: Transaction, reader_ids: Collection[int]) -> list[Reader]:
+    return await where(tx, among(readers.c.id, reader_ids), readers.c.telegram_id.is_not(None))
+
+
+async def admit(
+    tx: Transaction, telegram_id: int, language: str, now: datetime, name: str = ""
+) -> Reader:
+    """Creates the reader, or notes that a known one is back and how Telegram now presents them."""
+    seen = {"telegram_language": language, "name": name, "has_blocked_bot": False}
     statement = (
         insert(readers)
         .values(telegram_id=telegram_id, joined_at=now, **seen)
         .on_conflict_do_update(index_elements=[readers.c.telegram_id], set_=seen)
-        .returning(*_COLUMNS)
     )
-    return Reader(*(await tx.execute(statement)).one())
+    return await get(tx, (await tx.execute(statement.returning(readers.c.id))).scalar_one())
+
+
+async def _set(tx: Transaction, reader_id: int, **values: object) -> None:
+    await tx.execute(readers.update().filter_by(id=reader_id).values(values))
 
 
 async def make_owner(tx: Transaction, reader_id: int) -> None:
-    await tx.execute(readers.update().where(readers.c.id == reader_id).values(is_owner=True))
+    await _set(tx, reader_id, is_owner=True)
 
 
 async def set_awaiting(tx: Transaction, reader_id: int, question: str | None) -> None:
-    await tx.execute(readers.update().where(readers.c.id == reader_id).values(awaiting=question))
+    await _set(tx, reader_id, awaiting=question)
+
+
+async def choose_language(tx: Transaction, reader_id: int, language: str | None) -> None:
+    await _set(tx, reader_id, chosen_language=language)
+
+
+async def set_replaces_cards(tx: Transaction, reader_id: int, replaces: bool) -> None:
+    await _set(tx, reader_id, replaces_cards=replaces)
+
+
+async def set_routine(tx: Transaction, reader_id: int, routine: Routine, now: datetime) -> None:
+    await _set(tx, reader_id, **asdict(routine), digest_due_at=routine.next_digest(now))
 
 
 async def set_blocked_bot(tx: Transaction, telegram_id: int, blocked: bool) -> None:
@@ -61,7 +102,14 @@ async def set_blocked_bot(tx: Transaction, telegram_id: int, blocked: bool) -> N
     )
 
 
+async def set_banned(tx: Transaction, telegram_id: int, banned: bool) -> None:
+    """A ban is kept apart from the reader, so that it outlasts their erasure."""
+    if banned:
+        await tx.execute(insert(bans).values(telegram_id=telegram_id).on_conflict_do_nothing())
+    else:
+        await tx.execute(bans.delete().filter_by(telegram_id=telegram_id))
+
+
 async def admins(tx: Transaction, admin_ids: Collection[int]) -> list[Reader]:
     """The owner, and those of the configured admins who have started the bot."""
-    query = sa.select(*_COLUMNS).where(readers.c.is_owner | among(readers.c.telegram_id, admin_ids))
-    return [Reader(*row) for row in await tx.execute(query)]
+    return await where(tx, readers.c.is_owner | among(readers.c.telegram_id, admin_ids))

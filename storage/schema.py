@@ -11,7 +11,7 @@ from alembic.script import ScriptDirectory
 from domain.errors import WinnowError
 from storage.database import Database, Lock, Transaction, lock_until_commit
 
-OLDEST_PGVECTOR = (0, 7)  # The first with halfvec.
+OLDEST_PGVECTOR = (0, 8)  # The first with iterative index scans.
 
 
 async def migrate(database: Database) -> None:
@@ -46,7 +46,7 @@ async def _require_pgvector(tx: Transaction) -> None:
         sa.text("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
     )
     if tuple(map(int, version.split(".")[:2])) < OLDEST_PGVECTOR:
-        raise WinnowError(f"The server has pgvector {version}; Winnow needs 0.7 or newer.")
+        raise WinnowError(f"The server has pgvector {version}; Winnow needs 0.8 or newer.")
 
 
 def _upgrade(connection: sa.Connection) -> None:

@@ -3,9 +3,11 @@ let any local user in."""
 
 import fcntl
 import os
+import platform
 import shlex
 import shutil
 import subprocess
+import sys
 import time
 from importlib.metadata import distribution
 from pathlib import Path
@@ -105,6 +107,14 @@ class Server:
     def _failure(self, deed: str) -> WinnowError:
         tail = "\n".join(self._log.read_text(errors="replace").splitlines()[-8:])
         return WinnowError(f"The embedded Postgres failed to {deed}:\n{tail}")
+
+
+def has_vector_maths() -> bool:
+    """This build's pgvector uses AVX-512 without asking, and crashes the server where it lacks."""
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        return True
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    return {"avx512f", "avx512vl", "avx512bw", "avx512dq"} <= flags
 
 
 def try_lock(file: IO[str]) -> bool:

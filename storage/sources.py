@@ -7,11 +7,12 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from domain.events import Action, Event
+from domain.posts import Review
 from domain.sources import Audience, Source, SourceKind
 from storage import events
 from storage.columns import among, digest
-from storage.database import Lock, Transaction, lock_until_commit
-from storage.tables import feeds, source_addresses, sources
+from storage.database import Lock, Query, Transaction, lock_until_commit
+from storage.tables import feeds, posts, source_addresses, sources
 
 SOURCES = sa.select(*(sources.c[field.name] for field in fields(Source)))
 
@@ -21,6 +22,8 @@ class Listed:
     id: int
     title: str
     is_shared: bool
+    is_own: bool
+    """The reader has added it."""
     fault: str | None
     http_status: int | None
 
@@ -39,6 +42,12 @@ def is_visible_to(reader_id: int) -> sa.ColumnElement[bool]:
     return (sources.c.audience == Audience.EVERYONE) | (
         (sources.c.audience == Audience.SUBSCRIBERS) & sources.c.id.in_(subscribed)
     )
+
+
+def is_readable_by(reader_id: int) -> sa.ColumnElement[bool]:
+    """For posts, joined to their sources."""
+    is_example = sources.c.kind == SourceKind.EXAMPLES
+    return is_visible_to(reader_id) & ~is_example & posts.c.review.is_distinct_from(Review.REMOVED)
 
 
 async def visible(tx: Transaction, reader_id: int, source_ids: Iterable[int]) -> list[Source]:
@@ -121,19 +130,14 @@ async def merge(tx: Transaction, twin: Source, into: Source, now: datetime) -> N
     await set_audience(tx, twin.id, Audience.NOBODY)
 
 
-async def listing(tx: Transaction, reader_id: int, *, with_catalogue: bool) -> list[Listed]:
-    """The sources that a reader added and, for an admin, the catalogue. Failing ones come first."""
-    subscriptions = events.subscriptions()
-    is_shared = sources.c.audience == Audience.EVERYONE
-    wanted: sa.ColumnElement[bool] = sources.c.id.in_(
-        sa.select(subscriptions.c.source_id).filter_by(reader_id=reader_id)
-    )
-    if with_catalogue:
-        wanted |= is_shared
-    query = (
-        sa.select(sources.c.id, sources.c.title, is_shared, feeds.c.fault, feeds.c.http_status)
+async def listing(tx: Transaction, reader_id: int) -> list[Listed]:
+    """The sources that a reader added, then the catalogue. In each, failing ones come first."""
+    subscribed = sa.select(events.subscriptions().c.source_id).filter_by(reader_id=reader_id)
+    is_own, is_shared = sources.c.id.in_(subscribed), sources.c.audience == Audience.EVERYONE
+    query: Query = (
+        sa.select(*sources.c["id", "title"], is_shared, is_own, *feeds.c["fault", "http_status"])
         .select_from(sources.outerjoin(feeds))
-        .where(wanted, sources.c.audience != Audience.NOBODY)
-        .order_by(feeds.c.fault.is_(None), sa.func.lower(sources.c.title), sources.c.id)
+        .where(is_visible_to(reader_id), sources.c.kind != SourceKind.EXAMPLES)
+        .order_by(~is_own, feeds.c.fault.is_(None), sa.func.lower(sources.c.title), sources.c.id)
     )
     return [Listed(*row) for row in await tx.execute(query)]

@@ -2,12 +2,18 @@ from typing import Any
 
 import sqlalchemy as sa
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB, TSVECTOR
 
 from domain.cards import Motive
 from domain.events import Action, Context
+from domain.experiments import Arm, Method, Variant
+from domain.posts import OPENING_CHARS, Review
+from domain.routine import Cadence, Routine
 from domain.sources import Audience, SourceKind
 from storage.columns import Time, choice, written_by
+
+TEXT_SEARCH = "'russian'"
+"""It also stems words in Latin letters, as English."""
 
 # Postgres's own default names, so that migrations need not spell them out.
 metadata = sa.MetaData(
@@ -43,6 +49,10 @@ def _flag(name: str) -> sa.Column[bool]:
     return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
 
 
+def _routine(name: str, kind: Any = sa.Integer) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, server_default=str(getattr(Routine(), name)))
+
+
 datasets = sa.Table(
     "datasets",
     metadata,
@@ -58,12 +68,36 @@ readers = sa.Table(
     # Imported readers have these two in place of a Telegram id.
     _part_of("dataset_id", "datasets", nullable=True),
     sa.Column("alias", sa.Text),
-    sa.Column("language", sa.Text),
+    sa.Column("name", sa.Text),
+    sa.Column("telegram_language", sa.Text),
+    sa.Column("chosen_language", sa.Text),
     _flag("is_owner"),
     _flag("has_blocked_bot"),
+    _flag("replaces_cards"),
+    sa.Column("time_zone", sa.Text),
+    _routine("cadence", choice(Cadence)),
+    *map(_routine, ("digest_hour", "digest_weekday", "quiet_from", "quiet_until")),
+    sa.Column("paused_until", Time),
+    sa.Column("digest_due_at", Time, index=True),
     sa.Column("awaiting", sa.Text),
     sa.Column("joined_at", Time, nullable=False),
     sa.UniqueConstraint("dataset_id", "alias"),
+)
+
+bans = sa.Table(
+    "bans",
+    metadata,
+    sa.Column("telegram_id", sa.BigInteger, primary_key=True, autoincrement=False),
+)
+
+erasures = sa.Table(
+    "erasures",
+    metadata,
+    _id(),
+    sa.Column("reader_id", sa.BigInteger, nullable=False),
+    sa.Column("time", Time, nullable=False),
+    _flag("is_in_models"),
+    written_by(),
 )
 
 invites = sa.Table(
@@ -112,6 +146,8 @@ feeds = sa.Table(
     sa.Column("fetched_at", Time),
     sa.Column("next_poll_at", Time, nullable=False, index=True),
     sa.Column("failures", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("failing_since", Time),
+    _flag("is_known_dead"),
     sa.Column("fault", sa.Text),
     sa.Column("http_status", sa.Integer),
 )
@@ -161,7 +197,19 @@ posts = sa.Table(
     sa.Column("url", sa.Text),
     sa.Column("content_digest", sa.LargeBinary, nullable=False),
     sa.Column("published_at", Time, nullable=False, index=True),
-    sa.Column("stored_at", Time, nullable=False),
+    sa.Column("stored_at", Time, nullable=False, index=True),
+    sa.Column("review", choice(Review)),
+    sa.Column(
+        "words",
+        TSVECTOR,
+        sa.Computed(
+            f"strip(to_tsvector({TEXT_SEARCH}, "
+            f"translate(title || ' ' || left(text, {OPENING_CHARS}), 'ёЁ', 'еЕ')))",
+            persisted=True,
+        ),
+    ),
+    sa.Index(None, "words", postgresql_using="gin"),
+    sa.Index(None, "review", postgresql_where=sa.text("review IS NOT NULL")),
 )
 
 # A key whose post is gone is a tombstone: it stops a pruned post from coming back.
@@ -200,7 +248,7 @@ events = sa.Table(
     metadata,
     _id(),
     _part_of("reader_id", "readers"),
-    sa.Column("time", Time, nullable=False),
+    sa.Column("time", Time, nullable=False, index=True),
     sa.Column("action", choice(Action), nullable=False),
     _part_of("post_id", "posts", nullable=True, index=True),
     _part_of("source_id", "sources", nullable=True),
@@ -209,7 +257,36 @@ events = sa.Table(
     sa.Column("context", choice(Context), nullable=False),
     written_by(),
     sa.Index(None, "reader_id", "post_id"),
+    sa.Index(None, "reader_id", "action", "time"),
     sa.Index(None, "source_id", postgresql_where=sa.text("source_id IS NOT NULL")),
+    sa.Index("events_reports_idx", "post_id", postgresql_where=sa.text("action = 'report'")),
+)
+
+digests = sa.Table(
+    "digests",
+    metadata,
+    _id(),
+    _part_of("reader_id", "readers", index=True),
+    sa.Column("made_at", Time, nullable=False),
+)
+
+experiments = sa.Table(
+    "experiments",
+    metadata,
+    _id(),
+    sa.Column("variant", choice(Variant), nullable=False),
+    sa.Column("method", choice(Method), nullable=False),
+    sa.Column("percent", sa.Integer, nullable=False),
+    sa.Column("started_at", Time, nullable=False),
+    sa.Column("ended_at", Time),
+    # So that only one can be running.
+    sa.Index(
+        None,
+        "ended_at",
+        unique=True,
+        postgresql_nulls_not_distinct=True,
+        postgresql_where=sa.text("ended_at IS NULL"),
+    ),
 )
 
 cards = sa.Table(
@@ -228,8 +305,13 @@ cards = sa.Table(
     sa.Column("message_id", sa.BigInteger),
     _flag("was_refused"),
     # Inbox ids, which let a replayed update see what it has done already.
-    sa.Column("caused_by", sa.BigInteger, nullable=False),
+    sa.Column("caused_by", sa.BigInteger),
     sa.Column("answered_by", sa.BigInteger),
+    sa.Column("context", choice(Context), nullable=False),
+    _part_of("digest_id", "digests", nullable=True, index=True),
+    _mention("experiment_id", "experiments"),
+    sa.Column("arm", choice(Arm)),
+    sa.Index(None, "experiment_id", "reader_id"),
     sa.UniqueConstraint("reader_id", "post_id"),
     sa.Index(None, "reader_id", "message_id"),
     sa.Index(None, "reader_id", "caused_by"),
@@ -275,10 +357,23 @@ models = sa.Table(
     sa.Column("last_event_id", sa.BigInteger),
 )
 
-training_requests = sa.Table(
-    "training_requests",
+job_requests = sa.Table(
+    "job_requests",
     metadata,
     _part_of("reader_id", "readers", primary_key=True),
+    sa.Column("job", sa.Text, primary_key=True),
+)
+
+alerts = sa.Table("alerts", metadata, sa.Column("trouble", sa.Text, primary_key=True))
+
+broadcasts = sa.Table(
+    "broadcasts",
+    metadata,
+    _id(),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("entities", JSONB, nullable=False),
+    sa.Column("recipients", sa.Integer),
+    sa.Column("stopped_short", sa.Integer, nullable=False, server_default="0"),
 )
 
 job_runs = sa.Table(
@@ -310,5 +405,6 @@ outbox = sa.Table(
     _part_of("reader_id", "readers"),
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("facts", JSONB, nullable=False),
+    sa.Column("picture", sa.LargeBinary),
     sa.Column("not_before", Time, nullable=False),
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from domain.events import Action
+from domain.events import DISLIKES, Action
 from domain.sources import Audience
 from storage.database import Query, Transaction
 from storage.feeds import is_wanted
@@ -36,13 +36,13 @@ async def read(tx: Transaction, now: datetime) -> Totals:
     query: Query = sa.select(
         _count(readers, is_real),
         _count(sources, sources.c.audience == Audience.EVERYONE),
-        _count(sources, sources.c.audience == Audience.SUBSCRIBERS, is_wanted()),
+        _count(sources.join(feeds), sources.c.audience == Audience.SUBSCRIBERS, is_wanted()),
         _count(sources.join(feeds), feeds.c.fault.is_not(None), is_wanted()),
         _count(posts),
         _count(posts, posts.c.stored_at > today),
         *(
-            _count(events.join(readers), is_real, events.c.time > today, events.c.action == action)
-            for action in (Action.SHOWN, Action.LIKE, Action.DISLIKE)
+            _count(events.join(readers), is_real, events.c.time > today, events.c.action.in_(kind))
+            for kind in ([Action.SHOWN], [Action.LIKE], DISLIKES)
         ),
         sa.func.pg_database_size(sa.func.current_database()),
     )

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 from sqlalchemy.dialects.postgresql import insert
 
-from domain.posts import OPENING_CHARS, EmbeddedPosts, Post
-from domain.sources import Audience
+from domain.posts import OPENING_CHARS, EmbeddedPosts, Post, Review
+from domain.sources import Audience, SourceKind
 from storage.columns import among
 from storage.database import Query, Transaction
 from storage.posts import POST_COLUMNS
@@ -94,7 +94,9 @@ async def newest(tx: Transaction, encoder: int, limit: int) -> EmbeddedPosts:
 
 
 async def oldest_first(tx: Transaction, encoder: int) -> EmbeddedPosts:
-    return await read(tx, select_embedded(encoder).order_by(posts.c.published_at, posts.c.id))
+    """Less what readers have forwarded, which no shared model may learn from."""
+    query = select_embedded(encoder).join(sources).where(sources.c.kind != SourceKind.EXAMPLES)
+    return await read(tx, query.order_by(posts.c.published_at, posts.c.id))
 
 
 async def of_posts(tx: Transaction, encoder: int, post_ids: Sequence[int]) -> EmbeddedPosts:
@@ -108,7 +110,9 @@ def select_embedded(encoder: int) -> Query:
             sa.func.coalesce(vectors.c.own_title, posts.c.title),
             sa.func.coalesce(vectors.c.own_text, sa.func.left(posts.c.text, OPENING_CHARS)),
             *posts.c["url", "published_at"],
-            *vectors.c["language", "is_advert", "story"],
+            *vectors.c["language", "is_advert"],
+            posts.c.review.is_not_distinct_from(Review.REMOVED),
+            vectors.c.story,
             # The binary form is read a dozen times faster than the text that the type parses.
             sa.func.halfvec_send(vectors.c.vector),
         )

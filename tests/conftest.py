@@ -7,6 +7,7 @@ import pytest
 from storage.database import connect
 from storage.embedded import embedded_postgres
 from storage.schema import migrate
+from storage.server import has_vector_maths
 
 _database_numbers = count()
 
@@ -46,5 +47,5 @@ async def new_database_url(tmp_path_factory):
 
 @pytest.fixture
 async def database(new_database_url):
-    async with connect(await new_database_url()) as database:
+    async with connect(await new_database_url(), has_vector_maths=has_vector_maths()) as database:
         yield database

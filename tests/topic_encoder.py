@@ -27,6 +27,10 @@ class TopicEncoder:
         return unit(unit(vectors) + 0.5 * self._direction("")).astype(np.float32)
 
     phrases = documents
+    device = "cpu"
+
+    def forget_phrases(self):
+        pass
 
     def _direction(self, name):
         return unit(np.random.default_rng(zlib.crc32(name.encode())).normal(size=self.dimension))

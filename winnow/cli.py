@@ -17,14 +17,6 @@ from winnow.logs import start_logging, without_token
 if TYPE_CHECKING:
     from winnow.settings import Settings
 
-NO_TOKEN = """\
-WINNOW_BOT_TOKEN is not set.
-
-1. In Telegram, send /newbot to @BotFather and answer its two questions.
-2. Put the token that it gives you in the environment, or in a file named .env:
-   WINNOW_BOT_TOKEN=123456:ABC-DEF...
-
-To try Winnow without a token, run `winnow demo` (or `make demo`)."""
 
 app = typer.Typer(
     help="A Telegram bot that gives each reader a personal feed.",
@@ -45,11 +37,18 @@ class Language(StrEnum):
 def run() -> None:
     """Run the bot and its jobs."""
     settings = _settings()
-    if settings.bot_token is None:
-        raise WinnowError(NO_TOKEN)
+    settings.token()  # Before the slow imports.
     from winnow.commands.run import run
 
-    _until_stopped(run(settings, settings.bot_token.get_secret_value().strip()), stop_is_clean=True)
+    _until_stopped(run(settings), stop_is_clean=True)
+
+
+@app.command()
+def doctor() -> None:
+    """Check the token, the database, the encoder, the device and the disk."""
+    from winnow.commands.doctor import doctor
+
+    _until_stopped(doctor(_settings()))
 
 
 @app.command()
@@ -154,11 +153,14 @@ def main() -> None:
     try:
         app()
     except* WinnowError as failures:
-        sys.exit(without_token(str(_first(failures))))
+        failure = _first(failures)
+        print(without_token(str(failure)), file=sys.stderr)
+        sys.exit(failure.exit_status)
 
 
-def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+def _first(failures: BaseExceptionGroup[WinnowError]) -> WinnowError:
+    first = failures.exceptions[0]
+    return first if isinstance(first, WinnowError) else _first(first)
 
 
 def _settings() -> "Settings":

@@ -9,10 +9,14 @@ from bot.dispatcher import Services
 from bot.texts import load_texts
 from domain.clock import system_clock
 from jobs.collect import Collector
+from jobs.digest import Digests
 from jobs.embed import embed_backlog
+from jobs.evaluate import Evaluator
 from jobs.prune import prune
 from jobs.schedule import Job, Schedule
-from jobs.train import Trainer, train_in_subprocess
+from jobs.subprocesses import run_winnow
+from jobs.train import Trainer
+from jobs.watch import Watch
 from recommender.interface import Recommender
 from sources.fetch import Fetcher
 from sources.starter_packs import starter_packs
@@ -31,7 +35,8 @@ def build_services(
     keep_for = timedelta(days=settings.keep_days)
     # By its address even if embedded: the demo's database is not the one that `.env` may name.
     environment = as_environment(settings) | {"WINNOW_DATABASE_URL": database.url}
-    train = partial(train_in_subprocess, environment)
+    winnow = partial(run_winnow, environment)
+    train = partial(winnow, "train", "--keep-networks")
     trainer = Trainer(database, recommender, settings.encoder, train, system_clock)
 
     schedule.add(Job.COLLECT, collector.run, min(poll_interval, timedelta(seconds=20)), overlap=10)
@@ -43,6 +48,14 @@ def build_services(
     )
     schedule.add(Job.REINDEX, recommender.reload, timedelta(hours=6))
     schedule.add(Job.TRAIN, trainer.run, timedelta(hours=settings.train_hours), overlap=2)
+    schedule.add(
+        Job.EVALUATE, Evaluator(database, winnow, system_clock).run, timedelta(days=1), overlap=2
+    )
+    schedule.add(
+        Job.DIGEST, Digests(database, recommender, system_clock).run, timedelta(seconds=30)
+    )
+    watch = Watch(database, recommender, settings.admin_ids, settings.data_dir, system_clock)
+    schedule.add(Job.WATCH, watch.run, timedelta(minutes=5))
 
     access = Access(settings.admin_ids, settings.access == "open", system_clock)
     return Services(
@@ -54,5 +67,6 @@ def build_services(
         access,
         load_texts(),
         starter_packs(),
+        settings.data_dir,
         system_clock,
     )

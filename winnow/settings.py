@@ -18,6 +18,14 @@ from domain.errors import WinnowError
 from recommender.interests.variants import InterestVariant
 
 PREFIX = "WINNOW_"
+NO_TOKEN = """\
+WINNOW_BOT_TOKEN is not set.
+
+1. In Telegram, send /newbot to @BotFather and answer its two questions.
+2. Put the token that it gives you in the environment, or in a file named .env:
+   WINNOW_BOT_TOKEN=123456:ABC-DEF...
+
+To try Winnow without a token, run `winnow demo` (or `make demo`)."""
 
 
 def _split(value: object) -> object:
@@ -49,6 +57,7 @@ class Settings(BaseSettings):
     admin_ids: Annotated[frozenset[PositiveInt], NoDecode, BeforeValidator(_split)] = frozenset()
     access: Annotated[Literal["invite", "open"], BeforeValidator(_lower)] = "invite"
     telegram_api_url: HttpUrl = HttpUrl("https://api.telegram.org")
+    telegram_proxy: SecretStr | None = None
 
     data_dir: Annotated[Path, BeforeValidator(_typed_path)] = Field(
         default_factory=lambda: user_data_path("winnow")
@@ -72,6 +81,11 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_key: SecretStr | None = None
     llm_seconds: PositiveFloat = 10
+
+    def token(self) -> str:
+        if self.bot_token is None:
+            raise WinnowError(NO_TOKEN)
+        return self.bot_token.get_secret_value().strip()
 
 
 def as_environment(settings: Settings) -> dict[str, str]:

@@ -18,9 +18,11 @@ from recommender.ranking.request import Understanding
 from recommender.training.recipe import ARTICLE, SMALL, Recipe
 from recommender.worker.engine import Window
 from recommender.worker.local import local_recommender
+from storage import search
 from storage.database import Database, connect
 from storage.embedded import embedded_postgres, erase_embedded_postgres
 from storage.schema import migrate
+from storage.server import has_vector_maths
 from winnow.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -43,8 +45,12 @@ async def open_database(settings: Settings, *, reset: bool = False) -> AsyncIter
                 raise WinnowError(
                     f"Cannot use the data folder (WINNOW_DATA_DIR): {error}"
                 ) from None
-        database = await stack.enter_async_context(connect(url))
+        can_compare = settings.database_url is not None or has_vector_maths()
+        database = await stack.enter_async_context(connect(url, has_vector_maths=can_compare))
         await migrate(database)
+        if not can_compare:  # The data may have come from a machine that could.
+            async with database.transaction() as tx:
+                await search.drop_indices(tx)
         yield database
 
 

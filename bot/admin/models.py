@@ -4,15 +4,16 @@ from aiogram import Bot, Router
 from aiogram.filters import Command
 from aiogram.types import CallbackQuery, Message
 
-from bot.buttons import Dismiss, SetRolledBack, ShowModels
+from bot.admin.buttons import SetRolledBack, ShowModels
+from bot.buttons import Dismiss
 from bot.layout import Page, button, in_rows, keyboard
 from bot.screens import Screen
 from bot.texts import Say
 from bot.trials import version_text
-from domain.models import ModelVersion, Outcome
+from domain.models import ModelVersion
 from jobs.schedule import Job, Schedule
 from recommender.interface import Recommender
-from storage import models, training_requests
+from storage import job_requests, models
 from storage.database import Database
 from storage.readers import Reader
 
@@ -50,7 +51,7 @@ async def retrain(
 ) -> None:
     await message.answer(say("training-started"))  # First, or the outcome could overtake it.
     async with database.transaction() as tx:
-        await training_requests.add(tx, reader.id)
+        await job_requests.add(tx, Job.TRAIN, reader.id)
     schedule.wake(Job.TRAIN)
 
 
@@ -60,7 +61,7 @@ async def ask_to_roll_back(
     standing = [
         version
         for version in await _versions(database, encoder_name)
-        if version.trial.outcome is Outcome.PROMOTED and not version.was_rolled_back
+        if version.has_weights and not version.was_rolled_back
     ]
     if not standing:
         await message.answer(say("rollback-nothing"))
@@ -110,7 +111,7 @@ def _screen(versions: list[ModelVersion], page_number: int, say: Say) -> Screen:
     restorers = (
         button(f"↩ {_name(one, say)}", SetRolledBack(model=one.id, rolled_back=False))
         for one in page.items
-        if one.was_rolled_back
+        if one.was_rolled_back and one.has_weights
     )
     return Screen(
         "\n\n".join(paragraphs),

@@ -1,16 +1,18 @@
-"""What is behind a card's ⋯. None of it answers the card or brings another."""
+"""What is behind a card's ⋯. None of it answers the card."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from aiogram import Bot, F, Router
 from aiogram.types import CallbackQuery, InlineKeyboardButton, InlineKeyboardMarkup, Message
 
-from bot.buttons import ExplainCard, MarkCard, ShowCardMenu
+from bot.buttons import BlameTopic, ExplainCard, MarkCard, MoreLikeThis, ShowCardMenu, ShowPrevious
 from bot.cards import CHOSEN, card_buttons, card_title
+from bot.delivery import Delivery
 from bot.layout import button, keyboard
 from bot.names import domain_name
 from bot.reasons import reasons_text
-from bot.screens import Screen, if_possible, set_buttons
+from bot.screens import Screen, if_possible, set_buttons, tapped_message
 from bot.texts import Say
 from domain.clock import Clock
 from domain.events import UNDOING, Action, Event
@@ -22,6 +24,10 @@ from storage.readers import Reader
 
 TOGGLES = UNDOING | {Action.MUTE_DOMAIN: Action.UNMUTE_DOMAIN}
 _ABOUT_SOURCE = {Action.FOLLOW, Action.UNFOLLOW, Action.MUTE, Action.UNMUTE}
+
+
+class AboutCard(Protocol):
+    card: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +44,15 @@ def card_menu_router() -> Router:
     router.callback_query.register(show_menu, ShowCardMenu.filter(), own_card)
     router.callback_query.register(mark, MarkCard.filter(is_toggle), own_card)
     router.callback_query.register(explain, ExplainCard.filter(), own_card)
+    router.callback_query.register(blame_topic, BlameTopic.filter(), own_card)
+    router.callback_query.register(more_like_this, MoreLikeThis.filter(), own_card)
+    router.callback_query.register(show_previous, ShowPrevious.filter(), own_card)
     return router
 
 
 async def own_card(
     _: CallbackQuery,
-    callback_data: ShowCardMenu | MarkCard | ExplainCard,
+    callback_data: AboutCard,
     reader: Reader,
     database: Database,
 ) -> dict[str, Card] | bool:
@@ -63,10 +72,10 @@ async def show_menu(
 ) -> None:
     async with database.transaction() as tx:
         if callback_data.is_open:
-            buttons = _menu(card, await _marks(tx, reader, card), say)
+            buttons = _menu(card, await _marks(tx, reader, card), reader, say)
         else:
             buttons = card_buttons(
-                card.id, await events.last_answer(tx, reader.id, card.post_id), say
+                card.id, await events.last_answer(tx, reader.id, card.post_id), reader, say
             )
     await _swap_in(bot, tap, card, buttons)
 
@@ -93,7 +102,7 @@ async def mark(
         if action in offered:
             await events.append(tx, asked)
             marks = await _marks(tx, reader, card)
-    await _swap_in(bot, tap, card, _menu(card, marks, say))
+    await _swap_in(bot, tap, card, _menu(card, marks, reader, say))
 
 
 async def explain(
@@ -104,6 +113,45 @@ async def explain(
     await if_possible(tap.answer())
     text = reasons_text(card, similar.get(card.similar_post_id), say)
     await bot.send_message(reader.telegram_id, text)
+
+
+async def blame_topic(
+    tap: CallbackQuery, card: Card, bot: Bot, reader: Reader, say: Say, database: Database
+) -> None:
+    """That is what a plain dislike means already, so only the question goes."""
+    async with database.transaction() as tx:
+        answer = await events.last_answer(tx, reader.id, card.post_id)
+    buttons = card_buttons(card.id, answer, reader, say, asks_why=False)
+    await _swap_in(bot, tap, card, buttons, say("noted-dislike_topic"))
+
+
+async def more_like_this(
+    tap: CallbackQuery,
+    card: Card,
+    bot: Bot,
+    reader: Reader,
+    say: Say,
+    delivery: Delivery,
+    cause: int,
+) -> None:
+    async with delivery.database.transaction() as tx:
+        earlier = await cards.caused_by(tx, reader.id, cause)
+    was_sent = earlier is not None and earlier.message_id is not None
+    if not was_sent and (pick := await delivery.recommender.similar(reader.id, card.post_id)):
+        was_sent = await delivery.send_requested(bot, reader, say, cause, pick)
+    await if_possible(tap.answer(None if was_sent else say("nothing-similar")))
+
+
+async def show_previous(
+    tap: CallbackQuery, card: Card, bot: Bot, reader: Reader, say: Say, delivery: Delivery
+) -> None:
+    """The card that was in the message moves down, so that it can still be answered."""
+    async with delivery.database.transaction() as tx:
+        previous = await cards.before(tx, reader.id, card.id)
+    await if_possible(tap.answer(None if previous else say("no-previous")))
+    if previous:
+        await delivery.send_again(bot, reader, say, previous, tapped_message(tap))
+        await delivery.send_again(bot, reader, say, card)
 
 
 async def _marks(tx: Transaction, reader: Reader, card: Card) -> Marks:
@@ -121,7 +169,7 @@ async def _marks(tx: Transaction, reader: Reader, card: Card) -> Marks:
     return Marks({action for action in is_on if is_on[action]}, sorted(covering, key=len) or own)
 
 
-def _menu(card: Card, marks: Marks, say: Say) -> InlineKeyboardMarkup:
+def _menu(card: Card, marks: Marks, reader: Reader, say: Say) -> InlineKeyboardMarkup:
     def toggle(action: Action, **facts: str) -> InlineKeyboardButton:
         label = say(f"button-{action}", **facts)
         if action in marks.standing:
@@ -129,17 +177,26 @@ def _menu(card: Card, marks: Marks, say: Say) -> InlineKeyboardMarkup:
         return button(label, MarkCard(card=card.id, action=action))
 
     return keyboard(
-        [toggle(Action.SAVE), toggle(Action.FOLLOW)],
-        [toggle(Action.MUTE)],
+        [toggle(Action.SAVE), button(say("button-more"), MoreLikeThis(card=card.id))],
+        [toggle(Action.FOLLOW), toggle(Action.MUTE)],
         [toggle(Action.MUTE_DOMAIN, domain=domain_name(one)) for one in marks.domains[:1]],
         [toggle(Action.REPORT), button(say("button-why"), ExplainCard(card=card.id))],
+        [button(say("button-previous"), ShowPrevious(card=card.id))]
+        if reader.replaces_cards
+        else [],
         [button(say("button-back"), ShowCardMenu(card=card.id, is_open=False))],
     )
 
 
-async def _swap_in(bot: Bot, tap: CallbackQuery, card: Card, buttons: InlineKeyboardMarkup) -> None:
+async def _swap_in(
+    bot: Bot,
+    tap: CallbackQuery,
+    card: Card,
+    buttons: InlineKeyboardMarkup,
+    toast: str | None = None,
+) -> None:
     """Under the tapped message or, if that is too old to edit, under a new one."""
-    await if_possible(tap.answer())
+    await if_possible(tap.answer(toast))
     if isinstance(tap.message, Message):
         await set_buttons(bot, tap.from_user.id, tap.message.message_id, buttons)
     else:

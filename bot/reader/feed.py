@@ -16,7 +16,7 @@ from bot.delivery import Delivery
 from bot.reader.answers import answer_card
 from bot.screens import if_possible
 from bot.texts import Say
-from domain.events import ANSWERS, Action
+from domain.events import ANSWERS, DISLIKES, Action
 from storage import cards, events
 from storage.database import Database
 from storage.readers import Reader
@@ -78,7 +78,7 @@ async def on_reaction(
     chosen = (after - before) or after
     if len(chosen) == 1:
         await answer_card(bot, reader, say, delivery, cause, card, chosen.pop())
-    elif not after and standing in before:
+    elif not after and (Action.DISLIKE if standing in DISLIKES else standing) in before:
         await answer_card(bot, reader, say, delivery, cause, card, Action.UNRATE)
 
 

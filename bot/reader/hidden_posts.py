@@ -19,6 +19,7 @@ from bot.names import domain_name, language_name
 from bot.reader.phrase_book import PhraseBook, tag
 from bot.screens import Screen, if_possible
 from bot.texts import Say
+from domain.cards import Motive, Pick
 from domain.verdicts import HIDING, Stage, Verdict
 from sources.addresses import find_addresses
 from storage import headlines
@@ -71,7 +72,8 @@ async def show_anyway(
     delivery: Delivery,
     cause: int,
 ) -> None:
-    was_sent = await delivery.send_requested(bot, reader, say, cause, callback_data.post)
+    pick = Pick(callback_data.post, Motive.REQUESTED, None, candidate_source="reader", model="none")
+    was_sent = await delivery.send_requested(bot, reader, say, cause, pick)
     await if_possible(tap.answer(None if was_sent else say("hidden-unavailable")))
 
 

@@ -1,10 +1,9 @@
-"""/settings: the languages that a reader reads."""
+"""The languages that a reader reads."""
 
 from aiogram import Bot, Router
-from aiogram.filters import Command
-from aiogram.types import CallbackQuery, Message
+from aiogram.types import CallbackQuery
 
-from bot.buttons import ReadAllLanguages, SetLanguage, ShowLanguages
+from bot.buttons import ReadAllLanguages, SetLanguage, Setting, ShowLanguages, ShowSetting
 from bot.cards import CHOSEN
 from bot.layout import NAME_UNITS, Page, button, in_rows, keyboard, trim
 from bot.names import language_name
@@ -15,15 +14,10 @@ from domain.events import Action
 
 def languages_router() -> Router:
     router = Router()
-    router.message.register(settings_command, Command("settings", ignore_case=True))
     router.callback_query.register(show_page, ShowLanguages.filter())
     router.callback_query.register(set_language, SetLanguage.filter())
     router.callback_query.register(read_all, ReadAllLanguages.filter())
     return router
-
-
-async def settings_command(message: Message, bot: Bot, book: PhraseBook) -> None:
-    await (await _screen(book, 0)).send(bot, message.chat.id)
 
 
 async def show_page(
@@ -49,8 +43,9 @@ async def _screen(book: PhraseBook, page_number: int) -> Screen:
     say, chosen = book.say, (await book.preferences()).languages
     # A chosen language stays on the list after its last post has gone, or it could not be dropped.
     counts = dict.fromkeys(chosen, 0) | await book.recommender.languages(book.reader.id)
+    back = [button(say("button-settings"), ShowSetting(which=Setting.ALL))]
     if not counts:
-        return Screen(say("languages-none"))
+        return Screen(say("languages-none"), keyboard(back))
     page = Page.of(sorted(counts, key=lambda code: (-counts[code], code)), page_number)
     toggles = (
         button(
@@ -66,5 +61,6 @@ async def _screen(book: PhraseBook, page_number: int) -> Screen:
             *in_rows(toggles, 2),
             page.turners(lambda number: ShowLanguages(page=number)),
             [button(say("button-all-languages"), ReadAllLanguages())] if chosen else [],
+            back,
         ),
     )

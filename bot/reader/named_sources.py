@@ -1,10 +1,9 @@
-"""Messages that name a source: an address, an @channel, or a post forwarded from one."""
+"""Messages that name a source: an address, or an @channel."""
 
 import re
 from dataclasses import dataclass
 
 from aiogram import Bot, F, Router
-from aiogram.enums import MessageOriginType
 from aiogram.filters import Command, CommandObject
 from aiogram.types import Message
 
@@ -32,7 +31,6 @@ class Named:
 
 def named_sources_router() -> Router:
     router = Router()
-    router.message.register(explain_channels, F.forward_origin.type == MessageOriginType.CHANNEL)
     for kind in (Command("interests", "sources", ignore_case=True), ~F.text.startswith("/")):
         router.message.register(add_named, kind, names_sources)
     return router
@@ -49,10 +47,6 @@ async def names_sources(
     return {"named": Named(addresses, names > 0, text)} if addresses or names else False
 
 
-async def explain_channels(message: Message, say: Say) -> None:
-    await message.answer(say("channel-how"))
-
-
 async def add_named(
     message: Message,
     named: Named,
@@ -66,7 +60,7 @@ async def add_named(
 ) -> None:
     chat_id, subscriber = message.chat.id, Subscriber(book.reader.id, is_admin)
     if named.has_channel:
-        await explain_channels(message, say)
+        await message.answer(say("channel-how"))
     if len(named.addresses) == 1:
         await add_address(bot, chat_id, subscriber, say, collector, named.addresses[0])
     elif named.addresses:

@@ -1,11 +1,20 @@
 """One reader's interests and exclusions: changing them, and showing them back."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from bot.buttons import AddPhrase, AskForPhrases, DropPhrase, OpenFeed, PhraseList, ShowPhrases
+from bot.buttons import (
+    AddPhrase,
+    AskForPhrases,
+    DropPhrase,
+    OpenFeed,
+    PhraseList,
+    ShowPhrases,
+    SuggestPacks,
+)
 from bot.layout import NAME_UNITS, Page, Row, button, in_rows, keyboard, trim
+from bot.questions import Question, expect
 from bot.screens import Screen
 from bot.texts import Say
 from domain.clock import Clock
@@ -14,7 +23,7 @@ from domain.phrases import phrase_key
 from domain.preferences import Preferences
 from recommender.interests.reading import MAX_PHRASE_CHARS, MAX_PHRASES, TooMuchText
 from recommender.interface import Recommender
-from storage import drafts, events, readers
+from storage import drafts, events
 from storage.database import Database
 from storage.readers import Reader
 
@@ -29,6 +38,7 @@ DROP = {
     PhraseList.EXCLUSIONS: Action.DROP_EXCLUSION,
 }
 TOPICS_OFFERED = 8
+EMPTY_ADVISED = 2
 
 
 def phrases_in(preferences: Preferences, of: PhraseList) -> list[str]:
@@ -67,10 +77,9 @@ class PhraseBook:
                 raise TooMuchText("phrase", MAX_PHRASE_CHARS)
             await events.append(tx, effective)
 
-    async def expect(self, of: PhraseList | None) -> None:
-        """Says which list, if any, the reader's next plain message adds to."""
-        async with self.database.transaction() as tx:
-            await readers.set_awaiting(tx, self.reader.id, of)
+    async def expect(self, question: PhraseList | Question | None) -> None:
+        """Says what, if anything, the reader's next plain message answers."""
+        await expect(self.database, self.reader, question)
 
     async def keep_draft(self, text: str) -> int:
         async with self.database.transaction() as tx:
@@ -80,8 +89,11 @@ class PhraseBook:
         async with self.database.transaction() as tx:
             return await drafts.find(tx, self.reader.id, draft_id)
 
-    async def screen(self, of: PhraseList, *extra: Row, page_number: int = 0) -> Screen:
-        """The list with a button to remove each phrase, newest page last."""
+    async def screen(
+        self, of: PhraseList, *extra: Row, page_number: int = 0, new: Collection[str] = ()
+    ) -> Screen:
+        """The list with a button to remove each phrase, newest page last. For the interests whose
+        keys are `new`, it also offers a way on."""
         preferences = await self.preferences()
         page = Page.of(phrases_in(preferences, of), page_number)
         lines = [self.say(f"{of}-title" if page.items else f"{of}-none")]
@@ -91,6 +103,13 @@ class PhraseBook:
                 self.say("interest-line", interest=phrase, count=count)
                 for phrase, count in zip(page.items, counts, strict=True)
             ]
+            advice = {
+                p: count
+                for p, count in zip(page.items, counts, strict=True)
+                if phrase_key(p) in new
+            }
+            remarks, offers = await self._advice(advice)
+            lines, extra = lines + remarks, (*extra, *offers)
             if hidden := ", ".join(preferences.exclusions.values()):
                 lines += ["", self.say("interests-hidden", phrases=trim(hidden, 4 * NAME_UNITS))]
         else:
@@ -117,7 +136,7 @@ class PhraseBook:
         keys = set(map(phrase_key, phrases))
         listed = phrases_in(await self.preferences(), of)
         page = Page.holding(listed, lambda phrase: phrase_key(phrase) in keys)
-        return await self.screen(of, *extra, page_number=page.number)
+        return await self.screen(of, *extra, page_number=page.number, new=keys)
 
     async def asking_screen(self, of: PhraseList) -> Screen:
         """The list, and the question that the next plain message answers."""
@@ -125,19 +144,39 @@ class PhraseBook:
         screen = await self.screen(of)
         return Screen(f"{screen.text}\n\n{self.say(f'{of}-ask')}", screen.buttons)
 
-    async def topics_screen(self, lead: str) -> Screen:
+    async def topics_screen(self, lead: str, *extra: Row) -> Screen:
         """Offers those broad topics on which this reader's sources have the most posts."""
         has = (await self.preferences()).interests
         topics = [topic for topic in self.say("topics").split(", ") if phrase_key(topic) not in has]
-        counts = await self.recommender.count_matches(self.reader.id, topics)
-        ranked = sorted(zip(counts, topics, strict=True), reverse=True)[:TOPICS_OFFERED]
-        offers = [
-            button(topic, AddPhrase(to=PhraseList.INTERESTS, draft=await self.keep_draft(topic)))
-            for count, topic in ranked
-            if count
+        found = (await self.recommender.commonest(self.reader.id, topics))[:TOPICS_OFFERED]
+        text = f"{self.say(lead)}\n{self.say('topics-offer')}" if found else self.say(lead)
+        return Screen(text, keyboard(*await self._offers(found), *extra))
+
+    async def _advice(self, counts: Mapping[str, int]) -> tuple[list[str], list[Row]]:
+        """Sources for the interests without posts, and directions within the broadest."""
+        rows = [
+            [
+                button(
+                    self.say("button-find-sources", interest=phrase),
+                    SuggestPacks(draft=await self.keep_draft(phrase)),
+                )
+            ]
+            for phrase in [phrase for phrase, count in counts.items() if not count][:EMPTY_ADVISED]
         ]
-        if not offers:
-            return Screen(self.say(lead))
-        return Screen(
-            f"{self.say(lead)}\n{self.say('topics-offer')}", keyboard(*in_rows(offers, 2))
+        broadest = max(counts, key=counts.__getitem__, default=None)
+        if broadest and (directions := await self.recommender.narrower(self.reader.id, broadest)):
+            return ["", self.say("interest-broad", interest=broadest)], rows + await self._offers(
+                directions, "➕ "
+            )
+        return [], rows
+
+    async def _offers(self, phrases: Sequence[str], mark: str = "") -> list[Row]:
+        async with self.database.transaction() as tx:
+            kept = [
+                await drafts.keep(tx, self.reader.id, phrase, self.clock()) for phrase in phrases
+            ]
+        offers = (
+            button(mark + phrase, AddPhrase(to=PhraseList.INTERESTS, draft=draft))
+            for phrase, draft in zip(phrases, kept, strict=True)
         )
+        return in_rows(offers, 2)

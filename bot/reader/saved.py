@@ -3,15 +3,15 @@
 from aiogram import Bot, Router
 from aiogram.filters import Command
 from aiogram.types import CallbackQuery, Message
-from aiogram.utils.formatting import Text, TextLink, as_list
+from aiogram.utils.formatting import as_list
 
-from bot.buttons import ShowSaved
-from bot.layout import NAME_UNITS, Page, keyboard, trim
+from bot.buttons import OpenPost, ShowSaved
+from bot.headlines import headline_line
+from bot.layout import Page, button, in_rows, keyboard
 from bot.screens import Screen
 from bot.texts import Say
 from storage import headlines
 from storage.database import Database
-from storage.headlines import Headline
 from storage.readers import Reader
 
 
@@ -42,12 +42,9 @@ async def show_page(
 async def _screen(database: Database, reader: Reader, page_number: int, say: Say) -> Screen:
     async with database.transaction() as tx:
         saved = await headlines.saved(tx, reader.id)
-    page = Page.of(saved, page_number)
-    text, entities = as_list(say("saved-title", count=len(saved)), *map(_line, page.items)).render()
-    return Screen(text, keyboard(page.turners(lambda number: ShowSaved(page=number))), entities)
-
-
-def _line(post: Headline) -> Text:
-    source = trim(post.source_title, NAME_UNITS)
-    title = trim(post.title, 2 * NAME_UNITS) or source
-    return Text("• ", TextLink(title, url=post.url) if post.url else title, f" — {source}")
+    page = Page.of(list(enumerate(saved, 1)), page_number)
+    lines = (headline_line(f"{number}.", post) for number, post in page.items)
+    text, entities = as_list(say("saved-title", count=len(saved)), *lines).render()
+    openers = (button(str(number), OpenPost(post=post.post_id)) for number, post in page.items)
+    turners = page.turners(lambda number: ShowSaved(page=number))
+    return Screen(text, keyboard(*in_rows(openers, 5), turners), entities)

@@ -1,21 +1,18 @@
-"""/sources: a reader's own sources and, for an admin, the catalogue."""
+"""/sources: the reader's own sources, then the catalogue."""
 
 from aiogram import Bot, Router
 from aiogram.filters import Command
-from aiogram.types import CallbackQuery, Message
+from aiogram.types import BufferedInputFile, CallbackQuery, Message
 
-from bot.buttons import RemoveSource, ShowPacks, ShowSources
-from bot.channels.joining import disconnect
+from bot.buttons import ExportSources, ShowPacks, ShowSource, ShowSources
 from bot.faults import fault_line
 from bot.layout import NAME_UNITS, Page, button, in_rows, keyboard, trim
-from bot.screens import Screen
-from bot.texts import Say
-from domain.clock import Clock
-from domain.events import Action, Event
-from domain.sources import Audience
-from storage import channels, events, sources
-from storage.database import Database
-from storage.readers import Reader
+from bot.reader.phrase_book import PhraseBook
+from bot.screens import Screen, if_possible
+from domain.preferences import Preferences
+from sources.opml import Outline, write_opml
+from storage import activity, feeds, sources
+from storage.activity import Ratings
 from storage.sources import Listed
 
 
@@ -23,94 +20,77 @@ def source_list_router() -> Router:
     router = Router()
     router.message.register(sources_command, Command("sources", ignore_case=True))
     router.callback_query.register(show_page, ShowSources.filter())
-    router.callback_query.register(remove, RemoveSource.filter())
+    router.callback_query.register(export, ExportSources.filter())
     return router
 
 
-async def sources_command(
-    message: Message, bot: Bot, reader: Reader, is_admin: bool, say: Say, database: Database
-) -> None:
-    listed = await _listing(database, reader, is_admin)
-    await _screen(listed, 0, say, is_admin).send(bot, message.chat.id)
+async def sources_command(message: Message, bot: Bot, book: PhraseBook, is_admin: bool) -> None:
+    await (await list_screen(book, 0, is_admin)).send(bot, message.chat.id)
 
 
 async def show_page(
-    tap: CallbackQuery,
-    callback_data: ShowSources,
-    bot: Bot,
-    reader: Reader,
-    is_admin: bool,
-    say: Say,
-    database: Database,
+    tap: CallbackQuery, callback_data: ShowSources, bot: Bot, book: PhraseBook, is_admin: bool
 ) -> None:
-    listed = await _listing(database, reader, is_admin)
-    await _screen(listed, callback_data.page, say, is_admin).replace(bot, tap)
+    await (await list_screen(book, callback_data.page, is_admin)).replace(bot, tap)
 
 
-async def remove(
-    tap: CallbackQuery,
-    callback_data: RemoveSource,
-    bot: Bot,
-    reader: Reader,
-    is_admin: bool,
-    say: Say,
-    database: Database,
-    clock: Clock,
-) -> None:
-    listed = await _listing(database, reader, is_admin)
-    source = next((one for one in listed if one.id == callback_data.source), None)
-    if source and not callback_data.confirmed:
-        await _question(source, callback_data.page, say, is_admin).replace(bot, tap)
-        return
-    if source:
-        async with database.transaction() as tx:
-            channel = await channels.of_source(tx, source.id)
-            if await events.is_subscribed(tx, reader.id, source.id):
-                unsubscribe = Event(reader.id, clock(), Action.UNSUBSCRIBE, source_id=source.id)
-                await events.append(tx, [unsubscribe])
-            if is_admin and not channel:
-                # Readers who added it themselves keep it.
-                await sources.set_audience(tx, source.id, Audience.SUBSCRIBERS)
-        if is_admin and channel:
-            await disconnect(bot, database, channel)
-        listed.remove(source)
-    await _screen(listed, callback_data.page, say, is_admin).replace(bot, tap)
+async def export(tap: CallbackQuery, bot: Bot, book: PhraseBook, is_admin: bool) -> None:
+    """The catalogue's addresses are for admins only: one may be that of a paid feed."""
+    async with book.database.transaction() as tx:
+        listed = await sources.listing(tx, book.reader.id)
+        titles = {one.id: one.title for one in listed if one.is_own or is_admin}
+        addresses = await feeds.addresses(tx, titles)
+    await if_possible(tap.answer(None if addresses else book.say("opml-nothing")))
+    if addresses:
+        outlines = (
+            Outline(addresses[one], title) for one, title in titles.items() if one in addresses
+        )
+        file = BufferedInputFile(write_opml("Winnow", outlines), "winnow.opml")
+        await bot.send_document(tap.from_user.id, file)
 
 
-async def _listing(database: Database, reader: Reader, is_admin: bool) -> list[Listed]:
-    async with database.transaction() as tx:
-        return await sources.listing(tx, reader.id, with_catalogue=is_admin)
-
-
-def _question(source: Listed, page: int, say: Say, is_admin: bool) -> Screen:
-    key = "source-remove-shared" if is_admin and source.is_shared else "source-remove"
-    confirm = RemoveSource(source=source.id, page=page, confirmed=True)
-    choices = [
-        button(say("button-remove"), confirm, "danger"),
-        button(say("button-cancel"), ShowSources(page=page)),
-    ]
-    return Screen(say(key, name=trim(source.title, NAME_UNITS)), keyboard(choices))
-
-
-def _screen(listed: list[Listed], page_number: int, say: Say, is_admin: bool) -> Screen:
-    page = Page.of(listed, page_number)
-    role = "admin" if is_admin else "reader"
-    lines = [say(f"sources-title-{role}", count=len(listed))]
-    lines += [
-        fault_line(say, source.title, source.fault, source.http_status)
-        if source.fault
-        else f"• {trim(source.title, NAME_UNITS)}"
-        for source in page.items
-    ]
-    removers = (
-        button(f"✖ {source.title}", RemoveSource(source=source.id, page=page.number))
-        for source in page.items
-    )
+async def list_screen(book: PhraseBook, page_number: int, is_admin: bool) -> Screen:
+    say, preferences = book.say, await book.preferences()
+    async with book.database.transaction() as tx:
+        listed = await sources.listing(tx, book.reader.id)
+        # What they follow or mute is what they come back for.
+        listed.sort(
+            key=lambda one: not (one.is_own or (one.fault and is_admin) or _marks(one, preferences))
+        )
+        page = Page.of(listed, page_number)
+        whose = None if is_admin else book.reader.id
+        ratings = await activity.by_source(tx, (one.id for one in page.items), whose)
+    own = sum(not one.is_shared for one in listed)
+    lines = [say("sources-title", own=own, shared=len(listed) - own)]
+    for source in page.items:
+        name = (
+            trim(source.title, NAME_UNITS)
+            + _marks(source, preferences)
+            + _rate(ratings.get(source.id))
+        )
+        fault = source.fault
+        lines.append(fault_line(say, name, fault, source.http_status) if fault else f"• {name}")
+    openers = (button(one.title, ShowSource(source=one.id, page=page.number)) for one in page.items)
     return Screen(
-        "\n".join([*lines, "", say(f"sources-hint-{role}")]),
+        "\n".join([*lines, "", say("sources-hint-admin" if is_admin else "sources-hint-reader")]),
         keyboard(
-            *in_rows(removers, 2),
+            *in_rows(openers, 2),
             page.turners(lambda number: ShowSources(page=number)),
-            [button(say("button-packs"), ShowPacks())] if is_admin else [],
+            [button(say("button-packs"), ShowPacks()), button(say("button-opml"), ExportSources())],
         ),
     )
+
+
+def _marks(source: Listed, preferences: Preferences) -> str:
+    holds = {
+        " 🔒": not source.is_shared,
+        " ⭐": source.id in preferences.followed,
+        " 🔇": source.id in preferences.muted_sources,
+    }
+    return "".join(mark for mark, is_true in holds.items() if is_true)
+
+
+def _rate(ratings: Ratings | None) -> str:
+    if ratings is None or ratings.like_rate is None:
+        return ""
+    return f" · 👍 {ratings.like_rate:.0%} ({ratings.likes}/{sum(ratings)})"

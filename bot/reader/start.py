@@ -6,25 +6,30 @@ from aiogram.filters import Command, CommandObject, CommandStart, MagicData
 from aiogram.types import CallbackQuery, ChatMemberUpdated, Message, User
 
 from bot.access import Access
-from bot.admin.packs import packs_screen
 from bot.buttons import OpenFeed, PhraseList
 from bot.channels.joining import approval_screen, consent_screen
 from bot.layout import button, keyboard
 from bot.menus import menu, publish_menu, withdraw_admin_menu
+from bot.reader.packs import packs_screen
+from bot.reader.phrase_book import PhraseBook
 from bot.screens import Screen, if_possible
 from bot.texts import Say, Texts
+from recommender.interface import Recommender
 from sources.starter_packs import StarterPack
-from storage import channels, events, invites, readers, sources
+from storage import channels, invites, readers, sources
 from storage.database import Database, Transaction
 from storage.readers import Reader
 
 
 def start_router() -> Router:
-    """Also turns strangers away, so the routers after it can count on a reader."""
+    """Also turns strangers and the banned away, so the routers after it can count on a reader."""
     router = Router()
+    observers = router.message, router.callback_query, router.message_reaction
+    for observer in observers:
+        observer.register(refuse_banned, MagicData(F.reader.is_banned & ~F.is_admin))
     router.message.register(start, CommandStart(ignore_case=True))
     router.my_chat_member.register(on_block_or_unblock, F.chat.type == ChatType.PRIVATE)
-    for observer in (router.message, router.callback_query, router.message_reaction):
+    for observer in observers:
         observer.register(turn_away, MagicData(F.reader.is_(None)))
     router.message.register(show_help, Command("help", ignore_case=True))
     return router
@@ -40,6 +45,7 @@ async def start(
     texts: Texts,
     access: Access,
     database: Database,
+    recommender: Recommender,
     packs: list[StarterPack],
 ) -> None:
     async with database.transaction() as tx:
@@ -49,8 +55,12 @@ async def start(
         screens = [consent_screen(channel, say) for channel in offered]
         if reader and access.is_admin(reader):
             screens += await _admin_tasks(tx, reader, say, packs)
-        if reader:
-            screens.append(await _question(tx, reader, say))
+    if reader and reader.is_banned and not access.is_admin(reader):
+        screens = [Screen(say("banned"))]
+    elif reader:
+        screens.append(
+            await _question(PhraseBook(reader, say, database, recommender, access.clock))
+        )
     if access.is_admin(reader):
         await publish_menu(bot, texts, message.chat.id)
     elif reader:
@@ -66,7 +76,7 @@ async def _redeem(
     grant = await invites.redeem(tx, token, access.clock(), owner_only=reader is not None)
     if grant is None:
         return reader
-    reader = await readers.admit(tx, user.id, say.language, access.clock())
+    reader = await access.admit(tx, user, reader)
     if grant is invites.Grant.OWNER:
         await readers.make_owner(tx, reader.id)
     return await readers.get(tx, reader.id)
@@ -76,18 +86,23 @@ async def _admin_tasks(
     tx: Transaction, admin: Reader, say: Say, packs: list[StarterPack]
 ) -> list[Screen]:
     screens = [approval_screen(channel, say) for channel in await channels.awaiting_approval(tx)]
-    if not await sources.listing(tx, admin.id, with_catalogue=True):
-        screens.append(packs_screen(packs, say, "packs-first-run"))
+    if not await sources.listing(tx, admin.id):
+        screens.append(packs_screen(packs, say, say("packs-first-run")))
     return screens
 
 
-async def _question(tx: Transaction, reader: Reader, say: Say) -> Screen:
-    await readers.set_awaiting(tx, reader.id, PhraseList.INTERESTS)
-    if (await events.preferences(tx, reader.id)).interests:
-        question, shortcut = say("start-again"), say("button-feed")
-    else:
-        question, shortcut = say("start"), say("button-just-feed")
-    return Screen(question, keyboard([button(shortcut, OpenFeed())]))
+async def _question(book: PhraseBook) -> Screen:
+    await book.expect(PhraseList.INTERESTS)
+    if (await book.preferences()).interests:
+        return Screen(
+            book.say("start-again"), keyboard([button(book.say("button-feed"), OpenFeed())])
+        )
+    return await book.topics_screen("start", [button(book.say("button-just-feed"), OpenFeed())])
+
+
+async def refuse_banned(event: object, say: Say) -> None:
+    if isinstance(event, Message | CallbackQuery):
+        await if_possible(event.answer(say("banned")))
 
 
 async def turn_away(event: object, say: Say) -> None:

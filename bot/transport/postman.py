@@ -14,6 +14,7 @@ from domain.clock import Clock
 from storage import outbox, readers
 from storage.database import OUTAGES, Database
 from storage.outbox import Notice
+from storage.readers import Reader
 
 log = logging.getLogger(__name__)
 
@@ -39,22 +40,21 @@ class Postman:
                         due = await outbox.take_due(tx, self.clock(), self._busy, NOTICES_PER_ROUND)
                 except OUTAGES:
                     continue
-                for notice in due:
+                for reader, notice in due:
                     self._busy.add(notice.reader_id)
-                    tasks.create_task(self._attempt(notice))
+                    tasks.create_task(self._attempt(reader, notice))
 
-    async def _attempt(self, notice: Notice) -> None:
+    async def _attempt(self, reader: Reader, notice: Notice) -> None:
         try:
-            await self._deliver(notice)
+            await self._deliver(reader, notice)
         except Exception:
             # It may have arrived all the same, so it is not sent again.
             log.exception("A %s notice for reader %d failed", notice.kind, notice.reader_id)
         finally:
             self._busy.discard(notice.reader_id)
 
-    async def _deliver(self, notice: Notice) -> None:
+    async def _deliver(self, reader: Reader, notice: Notice) -> None:
         async with self.database.transaction() as tx:
-            reader = await readers.get(tx, notice.reader_id)
             screens = await notice_screens(tx, notice, self.texts[reader.language])
         try:
             for screen in screens:

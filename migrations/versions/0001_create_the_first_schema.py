@@ -19,6 +19,25 @@ class Xid8(UserDefinedType[int]):
 
 def upgrade() -> None:
     op.create_table(
+        "alerts",
+        sa.Column("trouble", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("trouble"),
+    )
+    op.create_table(
+        "bans",
+        sa.Column("telegram_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("telegram_id"),
+    )
+    op.create_table(
+        "broadcasts",
+        sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("entities", postgresql.JSONB(), nullable=False),
+        sa.Column("recipients", sa.Integer()),
+        sa.Column("stopped_short", sa.Integer(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "datasets",
         sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
         sa.Column("shift", sa.Interval(), nullable=False),
@@ -30,6 +49,34 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("name"),
+    )
+    op.create_table(
+        "erasures",
+        sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
+        sa.Column("reader_id", sa.BigInteger(), nullable=False),
+        sa.Column("time", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("is_in_models", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("txid", Xid8(), server_default=sa.text("pg_current_xact_id()"), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("erasures_txid_idx", "erasures", ["txid"])
+    op.create_table(
+        "experiments",
+        sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
+        sa.Column("variant", sa.String(32), nullable=False),
+        sa.Column("method", sa.String(32), nullable=False),
+        sa.Column("percent", sa.Integer(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True)),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(
+        "experiments_ended_at_idx",
+        "experiments",
+        ["ended_at"],
+        unique=True,
+        postgresql_nulls_not_distinct=True,
+        postgresql_where=sa.text("ended_at IS NULL"),
     )
     op.create_table(
         "greeted_groups",
@@ -105,6 +152,8 @@ def upgrade() -> None:
         sa.Column("fetched_at", sa.DateTime(timezone=True)),
         sa.Column("next_poll_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("failures", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("failing_since", sa.DateTime(timezone=True)),
+        sa.Column("is_known_dead", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("fault", sa.Text()),
         sa.Column("http_status", sa.Integer()),
         sa.ForeignKeyConstraint(["source_id"], ["sources.id"], ondelete="CASCADE"),
@@ -136,21 +185,47 @@ def upgrade() -> None:
         sa.Column("content_digest", sa.LargeBinary(), nullable=False),
         sa.Column("published_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("stored_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("review", sa.String(32)),
+        sa.Column(
+            "words",
+            postgresql.TSVECTOR(),
+            sa.Computed(
+                "strip(to_tsvector('russian', "
+                "translate(title || ' ' || left(text, 1000), 'ёЁ', 'еЕ')))",
+                persisted=True,
+            ),
+        ),
         sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["source_id"], ["sources.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("posts_published_at_idx", "posts", ["published_at"])
+    op.create_index(
+        "posts_review_idx", "posts", ["review"], postgresql_where=sa.text("review IS NOT NULL")
+    )
     op.create_index("posts_source_id_idx", "posts", ["source_id"])
+    op.create_index("posts_stored_at_idx", "posts", ["stored_at"])
+    op.create_index("posts_words_idx", "posts", ["words"], postgresql_using="gin")
     op.create_table(
         "readers",
         sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
         sa.Column("telegram_id", sa.BigInteger()),
         sa.Column("dataset_id", sa.BigInteger()),
         sa.Column("alias", sa.Text()),
-        sa.Column("language", sa.Text()),
+        sa.Column("name", sa.Text()),
+        sa.Column("telegram_language", sa.Text()),
+        sa.Column("chosen_language", sa.Text()),
         sa.Column("is_owner", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("has_blocked_bot", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("replaces_cards", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("time_zone", sa.Text()),
+        sa.Column("cadence", sa.String(32), server_default="off", nullable=False),
+        sa.Column("digest_hour", sa.Integer(), server_default="9", nullable=False),
+        sa.Column("digest_weekday", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("quiet_from", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("quiet_until", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("paused_until", sa.DateTime(timezone=True)),
+        sa.Column("digest_due_at", sa.DateTime(timezone=True)),
         sa.Column("awaiting", sa.Text()),
         sa.Column("joined_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], ondelete="CASCADE"),
@@ -158,6 +233,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("dataset_id", "alias"),
         sa.UniqueConstraint("telegram_id"),
     )
+    op.create_index("readers_digest_due_at_idx", "readers", ["digest_due_at"])
     op.create_table(
         "source_addresses",
         sa.Column("address_digest", sa.LargeBinary(), nullable=False),
@@ -167,31 +243,14 @@ def upgrade() -> None:
     )
     op.create_index("source_addresses_source_id_idx", "source_addresses", ["source_id"])
     op.create_table(
-        "cards",
+        "digests",
         sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
         sa.Column("reader_id", sa.BigInteger(), nullable=False),
-        sa.Column("post_id", sa.BigInteger(), nullable=False),
-        sa.Column("motive", sa.String(32), nullable=False),
-        sa.Column("interest", sa.Text()),
-        sa.Column("candidate_source", sa.Text(), nullable=False),
-        sa.Column("model", sa.Text(), nullable=False),
-        sa.Column("other_motives", postgresql.ARRAY(sa.Text()), nullable=False),
-        sa.Column("similar_post_id", sa.BigInteger()),
-        sa.Column("also_in", sa.Integer(), nullable=False),
-        sa.Column("message_id", sa.BigInteger()),
-        sa.Column("was_refused", sa.Boolean(), server_default=sa.false(), nullable=False),
-        sa.Column("caused_by", sa.BigInteger(), nullable=False),
-        sa.Column("answered_by", sa.BigInteger()),
-        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], ondelete="CASCADE"),
+        sa.Column("made_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["reader_id"], ["readers.id"], ondelete="CASCADE"),
-        sa.ForeignKeyConstraint(["similar_post_id"], ["posts.id"], ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id"),
-        sa.UniqueConstraint("reader_id", "post_id"),
     )
-    op.create_index("cards_post_id_idx", "cards", ["post_id"])
-    op.create_index("cards_reader_id_caused_by_idx", "cards", ["reader_id", "caused_by"])
-    op.create_index("cards_reader_id_message_id_idx", "cards", ["reader_id", "message_id"])
-    op.create_index("cards_similar_post_id_idx", "cards", ["similar_post_id"])
+    op.create_index("digests_reader_id_idx", "digests", ["reader_id"])
     op.create_table(
         "drafts",
         sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
@@ -220,13 +279,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("events_post_id_idx", "events", ["post_id"])
+    op.create_index("events_reader_id_action_time_idx", "events", ["reader_id", "action", "time"])
     op.create_index("events_reader_id_post_id_idx", "events", ["reader_id", "post_id"])
+    op.create_index(
+        "events_reports_idx", "events", ["post_id"], postgresql_where=sa.text("action = 'report'")
+    )
     op.create_index(
         "events_source_id_idx",
         "events",
         ["source_id"],
         postgresql_where=sa.text("source_id IS NOT NULL"),
     )
+    op.create_index("events_time_idx", "events", ["time"])
     op.create_index("events_txid_idx", "events", ["txid"])
     op.create_table(
         "feed_reports",
@@ -236,6 +300,13 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["reader_id"], ["readers.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["source_id"], ["sources.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("reader_id", "source_id"),
+    )
+    op.create_table(
+        "job_requests",
+        sa.Column("reader_id", sa.BigInteger(), nullable=False),
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["reader_id"], ["readers.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("reader_id", "job"),
     )
     op.create_table(
         "models",
@@ -257,6 +328,7 @@ def upgrade() -> None:
         sa.Column("reader_id", sa.BigInteger(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("facts", postgresql.JSONB(), nullable=False),
+        sa.Column("picture", sa.LargeBinary()),
         sa.Column("not_before", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["reader_id"], ["readers.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
@@ -271,12 +343,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("source_id", "key_digest"),
     )
     op.create_index("post_keys_post_id_idx", "post_keys", ["post_id"])
-    op.create_table(
-        "training_requests",
-        sa.Column("reader_id", sa.BigInteger(), nullable=False),
-        sa.ForeignKeyConstraint(["reader_id"], ["readers.id"], ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("reader_id"),
-    )
     op.create_table(
         "vectors",
         sa.Column("post_id", sa.BigInteger(), nullable=False),
@@ -293,6 +359,40 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("post_id", "encoder_id"),
     )
     op.create_index("vectors_txid_idx", "vectors", ["txid"])
+    op.create_table(
+        "cards",
+        sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
+        sa.Column("reader_id", sa.BigInteger(), nullable=False),
+        sa.Column("post_id", sa.BigInteger(), nullable=False),
+        sa.Column("motive", sa.String(32), nullable=False),
+        sa.Column("interest", sa.Text()),
+        sa.Column("candidate_source", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("other_motives", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("similar_post_id", sa.BigInteger()),
+        sa.Column("also_in", sa.Integer(), nullable=False),
+        sa.Column("message_id", sa.BigInteger()),
+        sa.Column("was_refused", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("caused_by", sa.BigInteger()),
+        sa.Column("answered_by", sa.BigInteger()),
+        sa.Column("context", sa.String(32), nullable=False),
+        sa.Column("digest_id", sa.BigInteger()),
+        sa.Column("experiment_id", sa.BigInteger()),
+        sa.Column("arm", sa.String(32)),
+        sa.ForeignKeyConstraint(["digest_id"], ["digests.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["experiment_id"], ["experiments.id"], ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(["post_id"], ["posts.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["reader_id"], ["readers.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["similar_post_id"], ["posts.id"], ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("reader_id", "post_id"),
+    )
+    op.create_index("cards_digest_id_idx", "cards", ["digest_id"])
+    op.create_index("cards_experiment_id_reader_id_idx", "cards", ["experiment_id", "reader_id"])
+    op.create_index("cards_post_id_idx", "cards", ["post_id"])
+    op.create_index("cards_reader_id_caused_by_idx", "cards", ["reader_id", "caused_by"])
+    op.create_index("cards_reader_id_message_id_idx", "cards", ["reader_id", "message_id"])
+    op.create_index("cards_similar_post_id_idx", "cards", ["similar_post_id"])
     op.create_table(
         "tuned_vectors",
         sa.Column("post_id", sa.BigInteger(), nullable=False),

@@ -46,6 +46,12 @@ class Hybrid:
                 found[relevance.phrase] = self._cache[relevance.phrase, scope.key] = relevance
         return [found[phrase] for phrase in phrases]
 
+    def rough_counts(self, phrases: Sequence[str], scope: Scope) -> list[int]:
+        """Without the feedback, so several times faster, and generous to a broad subject."""
+        words = np.array([scope.catalogue.words.bm25(phrase) for phrase in phrases])
+        cosines = self.queries(phrases) @ scope.catalogue.space.vectors.T
+        return matching(cosines, words, scope).sum(axis=1).tolist()
+
     def overall(self, scores: Floats) -> Floats:
         """The soft maximum: a post that fits two interests beats one that fits one."""
         top = scores.max(axis=0)

@@ -62,6 +62,7 @@ def build_feed(model: Model, max_age: timedelta, networks: Sequence[str] = ()) -
             slate.Curiosity(weight=0.3),
             slate.SameSourceDecay(),
             slate.OutOfNetwork(factor=0.75),
+            slate.BlamedSources(factor=0.5),
             slate.LittleSeenBoost(),
         ],
         selector=FairTurns(theta=0.65),

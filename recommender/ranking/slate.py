@@ -19,6 +19,7 @@ THOMPSON_PRIOR = (1.0, 2.0)
 
 DECAY, DECAY_FLOOR = 0.5, 0.25
 CARDS_REMEMBERED = 5
+MOST_BLAME = 10
 
 
 @dataclass(frozen=True)
@@ -109,3 +110,16 @@ class OutOfNetwork:
     def adjust(self, request: Request, candidates: Candidates) -> Candidates:
         factors = np.where(request.in_network[candidates.rows], 1, self.factor)
         return candidates.valued(candidates.values * factors)
+
+
+@dataclass(frozen=True)
+class BlamedSources:
+    """Each dislike that the reader put down to a post's source lowers that source's other posts."""
+
+    factor: float
+
+    def adjust(self, request: Request, candidates: Candidates) -> Candidates:
+        sources = request.catalogue.source_ids
+        blamed = sources[request.catalogue.rows(request.reader.blamed_on_source)]
+        times = (sources[candidates.rows, None] == blamed).sum(axis=1)
+        return candidates.valued(candidates.values * self.factor ** np.minimum(times, MOST_BLAME))

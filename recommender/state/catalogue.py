@@ -30,6 +30,7 @@ class Catalogue:
         self._published = Column(np.float64)
         self._fingerprints = Column(np.int64, len(Fingerprint))
         self._adverts = Column(np.bool_)
+        self._removed = Column(np.bool_)
         self._revisions = Column(np.int64)
         self._lengths = Column(np.float32, 2)
         self.languages = Labels()
@@ -65,6 +66,11 @@ class Catalogue:
         return self._adverts.values
 
     @property
+    def removed(self) -> Mask:
+        """By an admin."""
+        return self._removed.values
+
+    @property
     def lengths(self) -> Floats:
         """Of the title and of the opening, in characters."""
         return self._lengths.values
@@ -92,6 +98,7 @@ class Catalogue:
         self._stories.put(rows, batch.stories)
         self._fingerprints.put(rows, fingerprints(posts))
         self._adverts.put(rows, [post.is_advert for post in posts])
+        self._removed.put(rows, [post.is_removed for post in posts])
         self._lengths.put(rows, [(len(post.title), len(post.text)) for post in posts])
         self._revisions.grow(len(self))
         self._revisions.values[rows] += 1

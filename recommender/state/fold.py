@@ -3,7 +3,7 @@ from copy import copy
 
 import numpy as np
 
-from domain.events import ANSWERS, Event
+from domain.events import ANSWERS, Context, Event
 from domain.posts import EmbeddedPosts
 from domain.sources import Audience, Source
 from recommender.arrays import Column, Mask
@@ -61,11 +61,11 @@ class State:
         may_see = self.is_shared.copy()
         for source_id in reader.preferences.subscribed:
             may_see[source_id] = self.sources[source_id].audience is not Audience.NOBODY
-        return may_see[self.catalogue.source_ids]
+        return may_see[self.catalogue.source_ids] & ~self.catalogue.removed
 
     def _engage(self, event: Event) -> None:
         row = self.catalogue.row_of.get(event.post_id or 0)
-        if row is not None and event.action in ANSWERS:
+        if row is not None and event.action in ANSWERS and event.context is not Context.FORWARD:
             source_id, time = int(self.catalogue.source_ids[row]), event.time.timestamp()
             likes = self.engagement.apply(row, source_id, event.reader_id, event.action, time)
             # What a reader likes in a private source is nobody else's business.

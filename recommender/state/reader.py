@@ -36,6 +36,8 @@ class ReaderState:
     skips: Standing = field(default_factory=dict)
     steps: dict[int, Step] = field(default_factory=dict)
     """Ratings and skips together, by post, oldest first."""
+    blamed_on_source: set[int] = field(default_factory=set)
+    """Posts that they disliked for where they came from."""
     marks: Marks = field(default_factory=Marks)
     _shown_at: dict[int, float] = field(default_factory=dict)
 
@@ -58,6 +60,9 @@ class ReaderState:
             self.ratings.pop(post, None)
             self.skips.pop(post, None)
             self.steps.pop(post, None)
+            self.blamed_on_source.discard(post)
+        if event.action is Action.DISLIKE_SOURCE:
+            self.blamed_on_source.add(post)
         if event.action in ANSWER_OF:
             answer, time = ANSWER_OF[event.action], event.time.timestamp()
             standing = self.skips if event.action is Action.SKIP else self.ratings

@@ -13,6 +13,7 @@ from domain.events import ANSWERS, RECOMMENDED, Action, Event
 from domain.posts import EmbeddedPosts
 from domain.sources import Source
 from recommender.arrays import Rows
+from recommender.state.engagement import ANSWER_OF
 from recommender.state.fold import State
 from recommender.state.reader import ReaderState
 
@@ -63,7 +64,7 @@ def showings(events: Sequence[Event]) -> list[Showing]:
             last_answers[*card, shown_at.get(card, event.time)] = event
     grouped = defaultdict(list)
     for (reader_id, _, time), answer in last_answers.items():
-        if answer.action is not Action.UNRATE:
+        if answer.action in ANSWER_OF:
             grouped[time, reader_id].append(answer)
     return [Showing(reader, time, answers) for (time, reader), answers in sorted(grouped.items())]
 

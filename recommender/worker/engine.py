@@ -6,17 +6,21 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from typing import Self, TypeVar
 
 import numpy as np
 
 from domain.clock import Clock
+from domain.experiments import Variant
+from domain.health import Health
 from domain.posts import EmbeddedPosts
 from recommender.encoder import Encoder, document
 from recommender.intake.arrival import LEARN_FROM, ready_to_embed
 from recommender.intake.stories import assign_stories
 from recommender.ranking.ranker import Ranker
 from recommender.ranking.request import Request, Understanding
+from recommender.ranking.variants import build_ranker
 from recommender.state.fold import State
 from recommender.worker.mirror import Mirror
 from recommender.worker.versions import Version, load_version
@@ -57,15 +61,15 @@ class _Live:
     """Replaced as a whole, so that a model never meets another model's index."""
 
     version: Version
-    ranker: Ranker
     mirror: Mirror
+    ranker: Callable[[Variant, timedelta], Ranker]
 
 
 class Engine:
     def __init__(self, shop: Workshop, encoder: Encoder, encoder_id: int) -> None:
         self.encoder = encoder
         self._shop = shop
-        self._encoder_id = encoder_id
+        self.encoder_id = encoder_id
         self._understanding = shop.understand(encoder)
         self._live = self._assemble(Version())
         self._awaited = Version()
@@ -85,7 +89,12 @@ class Engine:
         return self._live.mirror.state.catalogue.version
 
     async def ask(
-        self, reader_id: int, work: Callable[[Ranker, Request], T], phrases: Sequence[str] = ()
+        self,
+        reader_id: int,
+        work: Callable[[Ranker, Request], T],
+        phrases: Sequence[str] = (),
+        variant: Variant = Variant.SERVED,
+        max_age: timedelta | None = None,
     ) -> T | None:
         """None while there are no posts at all."""
         shop = self._shop
@@ -96,10 +105,11 @@ class Engine:
             return None
         interests = list(reader.preferences.interests.values())
         others = [*reader.preferences.exclusions.values(), *phrases]
-        await shop.off_loop(lambda: self._understanding.prepare(interests, others))
+        ranker = live.ranker(variant, max(max_age or timedelta(), shop.window.max_age))
+        await shop.off_loop(lambda: ranker.understanding.prepare(interests, others))
         async with self._state_lock:
-            request = live.ranker.request(live.mirror.state, reader, shop.clock(), shop.random)
-            return await shop.off_loop(lambda: work(live.ranker, request))
+            request = ranker.request(live.mirror.state, reader, shop.clock(), shop.random)
+            return await shop.off_loop(lambda: work(ranker, request))
 
     async def refresh(self) -> None:
         async with self._state_lock:
@@ -112,22 +122,29 @@ class Engine:
             version = self._live.version
             async with self._shop.database.transaction() as tx:
                 if (serving := await models.serving_id(tx, self.encoder.name)) != version.id:
-                    version = await load_version(tx, self._encoder_id, serving)
+                    version = await load_version(tx, self.encoder_id, serving)
                     log.info("Now ranking with %s", version.name)
                 elif only_if_due and not self._live.mirror.is_due_for_reload:
                     return
+            if self._live.mirror.holds_erased_readers:
+                self.encoder.forget_phrases()
+                self._understanding = self._shop.understand(self.encoder)
             live = self._assemble(version)
             await live.mirror.load()
             await self._index(live)
             self._live = live
 
-    async def backlog(self) -> int:
+    async def health(self) -> Health:
+        live, awaited = self._live, self._awaited.tuned
         async with self._shop.database.transaction() as tx:
-            return await vectors.backlog(tx, self._encoder_id)
-
-    async def tuning_backlog(self) -> int:
-        async with self._shop.database.transaction() as tx:
-            return await self._awaited.tuned.backlog(tx) if self._awaited.tuned else 0
+            return Health(
+                self.encoder.name,
+                self.encoder.device,
+                live.version.id,
+                len(live.mirror.state.catalogue),
+                await vectors.backlog(tx, self.encoder_id),
+                await awaited.backlog(tx) if awaited else 0,
+            )
 
     async def embed_batch(self) -> int:
         async with self._embedding_lock:
@@ -139,7 +156,7 @@ class Engine:
     async def _embed_new(self) -> int:
         off_loop = self._shop.off_loop
         async with self._shop.database.transaction() as tx:
-            if not (posts := await vectors.claim_unembedded(tx, self._encoder_id, EMBEDDING_BATCH)):
+            if not (posts := await vectors.claim_unembedded(tx, self.encoder_id, EMBEDDING_BATCH)):
                 return 0
             latest = await vectors.latest_of_sources(tx, {p.source_id for p in posts}, LEARN_FROM)
             ready = await off_loop(lambda: ready_to_embed(posts, latest))
@@ -149,7 +166,7 @@ class Engine:
                 await live.mirror.catch_up()
                 catalogue = live.mirror.state.catalogue
                 stories = await off_loop(lambda: assign_stories(catalogue, ready, raw))
-            await vectors.store(tx, self._encoder_id, posts, EmbeddedPosts(ready, raw, stories))
+            await vectors.store(tx, self.encoder_id, posts, EmbeddedPosts(ready, raw, stories))
             if live.version.tuned:
                 await live.version.tuned.embed(tx, ready)
         return len(posts)
@@ -158,7 +175,7 @@ class Engine:
         """A promoted model with a tuned encoder starts to serve once every post has its vector."""
         async with self._shop.database.transaction() as tx:
             if (awaited := await models.awaited_id(tx, self.encoder.name)) != self._awaited.id:
-                self._awaited = await load_version(tx, self._encoder_id, awaited)
+                self._awaited = await load_version(tx, self.encoder_id, awaited)
             for tuned in filter(None, (self._live.version.tuned, self._awaited.tuned)):
                 if embedded := await tuned.embed_missing(tx, EMBEDDING_BATCH):
                     return embedded
@@ -169,11 +186,16 @@ class Engine:
 
     def _assemble(self, version: Version) -> _Live:
         shop, state = self._shop, State(self.encoder.dimension)
-        ranker = version.stack.ranker(version.name, self._understanding, shop.window.max_age)
+
+        @cache
+        def ranker(variant: Variant, max_age: timedelta) -> Ranker:
+            parts = version.name, version.stack, self.encoder, self._understanding
+            return build_ranker(variant, *parts, max_age)
+
         mirror = Mirror(
-            shop.database, self._encoder_id, state, shop.window.posts, version, shop.off_loop
+            shop.database, self.encoder_id, state, shop.window.posts, version, shop.off_loop
         )
-        return _Live(version, ranker, mirror)
+        return _Live(version, mirror, ranker)
 
     async def _index(self, live: _Live) -> None:
         if live.version.stack.networks:

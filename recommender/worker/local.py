@@ -4,6 +4,9 @@ import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
 
 import numpy as np
 from cachetools import LRUCache
@@ -11,12 +14,17 @@ from cachetools import LRUCache
 from domain.cards import Pick
 from domain.clock import Clock
 from domain.errors import WinnowError
+from domain.experiments import Variant
+from domain.health import Health
 from domain.verdicts import Stage, Verdict
 from recommender.encoder import Encoder
+from recommender.interests.directions import narrower
 from recommender.interests.suggestions import suggest_interest
 from recommender.ranking import verdicts
 from recommender.ranking.ranker import Ranker
 from recommender.ranking.request import Request, Understanding
+from recommender.ranking.similar import more_like
+from recommender.worker.archive import index_archive, search_archive
 from recommender.worker.engine import Engine, Window, Workshop
 from storage import vectors
 from storage.database import Database
@@ -25,19 +33,47 @@ log = logging.getLogger(__name__)
 
 THREADS = 8  # One ranks and one embeds; the rest only wait, for the encoder or a language model.
 READERS_KEPT_WARM = 50
+FEWEST_POSTS_OF_A_TOPIC = 3
 
 
 class LocalRecommender:
-    def __init__(self, engine: Engine, successor: Engine | None) -> None:
+    def __init__(self, shop: Workshop, engine: Engine, successor: Engine | None) -> None:
         """`successor` has a new encoder, and takes over once it has embedded every post."""
+        self._shop = shop
         self._engine = engine
         self._successor = successor
         self._recent: LRUCache[int, None] = LRUCache(READERS_KEPT_WARM)
         self._warm_for: object = None
 
-    async def next(self, reader_id: int) -> Pick | None:
+    async def next(self, reader_id: int, variant: Variant = Variant.SERVED) -> Pick | None:
         self._recent[reader_id] = None
-        return await self._engine.ask(reader_id, Ranker.pick)
+        return await self._engine.ask(reader_id, Ranker.pick, variant=variant)
+
+    async def page(self, reader_id: int, count: int, max_age: timedelta | None) -> list[Pick]:
+        page = partial(Ranker.page, count=count)
+        return await self._engine.ask(reader_id, page, max_age=max_age) or []
+
+    async def similar(self, reader_id: int, post_id: int) -> Pick | None:
+        return await self._engine.ask(reader_id, partial(more_like, post_id=post_id))
+
+    async def search(self, reader_id: int, text: str) -> list[int]:
+        return await search_archive(self._shop.database, self._engine, reader_id, text)
+
+    async def commonest(self, reader_id: int, topics: Sequence[str]) -> list[str]:
+        def ordered(_: Ranker, request: Request) -> list[str]:
+            counts = request.understanding.search.rough_counts(topics, request.scope)
+            ranked = sorted(zip(counts, topics, strict=True), reverse=True)
+            return [topic for count, topic in ranked if count >= FEWEST_POSTS_OF_A_TOPIC]
+
+        return await self._engine.ask(reader_id, ordered, topics) or [] if topics else []
+
+    async def narrower(self, reader_id: int, phrase: str) -> list[str]:
+        found = await self._engine.ask(reader_id, lambda _, ask: narrower(ask, phrase), [phrase])
+        return found or []
+
+    async def closeness(self, phrase: str, others: Sequence[str]) -> list[float]:
+        encoded = await self._shop.off_loop(lambda: self._engine.encoder.phrases([phrase, *others]))
+        return (encoded[1:] @ encoded[0]).tolist()
 
     async def count_matches(self, reader_id: int, phrases: Sequence[str]) -> list[int]:
         def count(_: Ranker, request: Request) -> list[int]:
@@ -69,12 +105,11 @@ class LocalRecommender:
         )
         return {code: count for code, count in (counts or {}).items() if code}
 
-    async def backlog(self) -> int:
-        return await self._engine.backlog()
-
-    async def reembedding(self) -> int:
-        successor = self._successor
-        return await (successor.backlog() if successor else self._engine.tuning_backlog())
+    async def health(self) -> Health:
+        health, successor = await self._engine.health(), self._successor
+        if successor:
+            return replace(health, reembedding=(await successor.health()).backlog)
+        return health
 
     async def embed_batch(self) -> int:
         if embedded := await self._engine.embed_batch():
@@ -94,6 +129,7 @@ class LocalRecommender:
 
     async def reload(self) -> None:
         await self._engine.reload()
+        await index_archive(self._shop.database, self._engine)
 
 
 @asynccontextmanager
@@ -117,13 +153,13 @@ async def _start(shop: Workshop, name: str, load: Callable[[str], Encoder]) -> L
     async with shop.database.transaction() as tx:
         former = await vectors.encoder_ahead_of(tx, name)
     if former is None:
-        return LocalRecommender(wanted, None)
+        return LocalRecommender(shop, wanted, None)
     try:
         stand_in = await shop.off_loop(lambda: load(former))
     except WinnowError:
         log.warning(
             "%s no longer loads, so the feed is short until posts are embedded anew", former
         )
-        return LocalRecommender(wanted, None)
+        return LocalRecommender(shop, wanted, None)
     log.info("Ranking with %s until %s has embedded every post", former, name)
-    return LocalRecommender(await Engine.start(shop, stand_in), wanted)
+    return LocalRecommender(shop, await Engine.start(shop, stand_in), wanted)

@@ -40,6 +40,7 @@ class Mirror:
         self._moment = Moment("")
         self._held_for_readers = 0
         self._holds_erased_posts = False
+        self.holds_erased_readers = False
 
     async def load(self) -> None:
         async with self._database.snapshot() as tx:
@@ -49,7 +50,7 @@ class Mirror:
     def is_due_for_reload(self) -> bool:
         live = len(self.state.catalogue) - self._held_for_readers
         is_overgrown = live > HEADROOM * self._window or len(self.state.readers) > CACHED_READERS
-        return is_overgrown or self._holds_erased_posts
+        return is_overgrown or self._holds_erased_posts or self.holds_erased_readers
 
     async def catch_up(self) -> None:
         async with self._database.snapshot() as tx:
@@ -68,6 +69,9 @@ class Mirror:
         for source in news.sources:
             if source.audience is Audience.NOBODY and source.id in self.state.catalogue.source_ids:
                 self._holds_erased_posts = True
+        for reader_id in news.erased_readers:
+            self.state.readers.pop(reader_id, None)
+            self.holds_erased_readers = True
         await self._fold(tx, news)
 
     async def _fold(self, tx: Transaction, news: Changes) -> None:

@@ -12,7 +12,9 @@ from sources.errors import Fault
 
 
 def variables_by_key(language):
-    source = (files("bot") / "locales" / f"{language}.ftl").read_text(encoding="utf-8")
+    source = "\n".join(
+        one.read_text("utf-8") for one in (files("bot") / "locales" / language).iterdir()
+    )
     entries = parse(source).body
     assert not [entry.content for entry in entries if isinstance(entry, ast.Junk)]
     return {

@@ -6,10 +6,12 @@ import pytest
 
 from domain.errors import WinnowError
 from domain.events import Action, Event
+from domain.health import Health
 from domain.models import Outcome, Trial
-from jobs.train import Result, Trainer, train_in_subprocess
+from jobs.schedule import Job
+from jobs.train import Result, Trainer
 from recommender.training import FEWEST_ANSWERS
-from storage import events, models, outbox, readers, training_requests, vectors
+from storage import events, job_requests, models, outbox, readers, vectors
 
 NOW = datetime(2026, 3, 20, 12, tzinfo=UTC)
 
@@ -29,8 +31,8 @@ class Bench:
             await models.add(tx, encoder, Trial(Outcome.NOT_BETTER, 0), None, None, NOW)
         self.steps.append("train")
 
-    async def reembedding(self):
-        return 0
+    async def health(self):
+        return Health("test", "cpu", None, 0, 0, 0)
 
     async def refresh(self):
         self.steps.append("refresh")
@@ -39,11 +41,11 @@ class Bench:
         async with self.database.transaction() as tx:
             admin = await readers.admit(tx, 1, "en", NOW)
             await events.append(tx, [Event(admin.id, NOW, Action.LIKE)] * new_answers)
-            await training_requests.add(tx, admin.id)
+            await job_requests.add(tx, Job.TRAIN, admin.id)
 
     async def notices(self):
         async with self.database.transaction() as tx:
-            return [notice.facts for notice in await outbox.take_due(tx, NOW, set(), 9)]
+            return [notice.facts for _, notice in await outbox.take_due(tx, NOW, set(), 9)]
 
 
 async def test_training_needs_enough_answers_and_a_new_one(database):

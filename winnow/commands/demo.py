@@ -34,7 +34,7 @@ async def demo(settings: Settings, language: str, *, reset: bool) -> None:
 
 
 async def _chat(services: Services, language: str) -> None:
-    terminal = Terminal(language, system_clock)
+    terminal = Terminal(language, services.data_dir, system_clock)
     bot, dispatcher = new_bot(TOKEN, terminal), build_dispatcher(services)
     postman = Postman(bot, services.database, services.texts, system_clock)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from domain.errors import WinnowError
+from domain.errors import TooLittleData, WinnowError
 from domain.progress import unreported
 from jobs.subjects import Embed, database_subject, dataset_subject
 from recommender.encoder import Encoder
@@ -56,7 +56,9 @@ async def own_subject(settings: Settings) -> Subject:
     async with open_database(settings) as database:
         recording = await read_recording(database, settings.encoder)
     if not recording.posts.posts:
-        raise WinnowError("The bot's database has no posts to evaluate on. Name a data set folder.")
+        raise TooLittleData(
+            "The bot's database has no posts to evaluate on. Name a data set folder."
+        )
     return database_subject(recording)
 
 
@@ -87,7 +89,7 @@ def evaluate(settings: Settings, source: Path | Subject, options: Options) -> No
     ]
     tables = [runs[0].retrieval()] if options.retrieval else _usual_tables(runs, subject, options)
     if not tables:
-        raise WinnowError(
+        raise TooLittleData(
             "There is nothing to measure: no reader has wanted_tags, or both a like and a dislike "
             "among the later events."
         )

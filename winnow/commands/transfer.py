@@ -58,8 +58,8 @@ async def store_path(settings: Settings, database: Database, path: Path, shift_t
 
 
 async def embed_with_progress(recommender: Recommender) -> None:
-    waiting = await recommender.backlog() + await recommender.reembedding()
-    with progress_bar("Embedding", waiting) as advance:
+    health = await recommender.health()
+    with progress_bar("Embedding", health.backlog + health.reembedding) as advance:
         await embed_backlog(recommender, advance)
 
 

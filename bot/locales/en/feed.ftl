@@ -7,6 +7,7 @@ start =
 start-again = Welcome back! Is there anything else you would like to read about?
 invite-only = This bot is by invitation. Ask its admin for a link.
 invite-invalid = This link has expired or has been used. Ask the bot's admin for a new one.
+banned = The admin has closed this bot to you. /export and /forget still work.
 private-only = I work only in private chats. Write to @{ $username }.
 unknown-command = I don't know that command. /help lists the ones I do.
 failed = Something went wrong on my side. Please try again.
@@ -25,7 +26,19 @@ command-sources = Where posts come from
 command-saved = Posts that you saved
 command-hidden = What your filters removed
 command-why = Why a link was not shown
-command-settings = The languages that you read
+command-search = Find posts by word or meaning
+command-digest = A daily or weekly selection
+command-pause = Stop all messages for a while
+command-stats = Your reading in a picture
+command-settings = Language, time zone, quiet hours
+command-privacy = What I keep about you
+command-export = All your data in one file
+command-forget = Erase all your data
+command-readers = Readers and bans
+command-reports = Reported posts
+command-broadcast = A message to every reader
+command-evaluate = Measure the ranking
+command-experiment = Try a ranking on real readers
 command-help = How this works
 command-status = How the bot is doing
 command-invite = A link for a new reader
@@ -53,6 +66,16 @@ button-follow = ⭐ Follow the source
 button-mute = 🔇 Mute the source
 button-mute_domain = 🚫 Mute { $domain }
 button-report = 🚩 Report
+button-more = 🔁 More like this
+button-previous = ↩ Previous card
+button-dislike_topic = Not my topic
+button-dislike_source = Poor source
+button-dislike_advert = An advert
+button-dislike_seen = Seen it
+button-example = 👍 I want posts like this
+button-undo = ↩ Undo
+button-find-sources = 📦 Sources for “{ $interest }”
+button-opml = ⬇️ Export OPML
 button-why = ❓ Why this?
 button-back = ◀ Back
 button-show = 👁 Show anyway
@@ -74,6 +97,8 @@ motive-community = 👥 liked by readers like you
 motive-trending = 🔥 trending
 motive-little_seen = 🌱 a little-seen source
 motive-unread = 📄 not read yet
+motive-similar = 🔁 more like it
+motive-search = 🔎 you opened it
 motive-requested = 👁 at your request
 also-in = also in { $count } { $count ->
         [one] source
@@ -94,6 +119,12 @@ age-years = { $count } { $count ->
         [one] year
        *[other] years
     } ago
+noted-dislike_topic = Noted: less on this topic. /mute hides one for good.
+noted-dislike_source = Noted: less from this source. The topic does not suffer.
+noted-dislike_advert = Noted: an advert. The topic does not suffer.
+noted-dislike_seen = Noted: you have seen it. The topic does not suffer.
+nothing-similar = I have nothing else like it that you haven't seen.
+no-previous = This was your first card.
 card-passed = You have moved past this card. /feed brings the next one.
 card-too-old = Saved. This card is too old for me to mark.
 card-gone = I no longer have this post. /feed brings the next one.
@@ -120,6 +151,8 @@ reason-little_seen = Its source is seldom seen, so I gave it a chance.
 reason-exploration = It is a try at something different, to learn your taste.
 reason-fresh = It was among the newest posts.
 reason-unread = Nothing in particular: it was the best of what you had not seen.
+reason-similar = You asked for more like “{ $title }”.
+reason-search = You opened it from a list.
 reason-requested = It was hidden, and you asked to see it.
 reason-story = { $count } other { $count ->
         [one] source tells
@@ -163,6 +196,7 @@ interest-line = • { $interest } — { $count ->
         [one] { $count } matching post
        *[other] { $count } matching posts
     }
+interest-broad = “{ $interest }” is broad. Its posts lead in the directions marked ➕.
 interests-hidden = Hidden: { $phrases } (/mute)
 interests-ask = Type the topics to add, separated by commas.
 exclusions-title = I hide posts about:
@@ -181,110 +215,15 @@ too-much-message = That is too long: I read up to { $limit } characters at a tim
 too-much-phrases = That is too many: a list holds up to { $limit } topics. Nothing changed.
 too-much-phrase = A topic can be up to { $limit } characters long. Separate topics with commas. Nothing changed.
 
-## Sources
+## Search and examples
 
-source-added = Added { $name } to your sources.
-source-added-shared = Added { $name } to the catalogue. Every reader can get its posts.
-source-known = You already have { $name }.
-source-empty = The feed is empty now. I will keep checking it.
-source-fault = ⚠️ { $name }: { $cause }
-source-remove = Remove { $name } from your sources?
-source-remove-shared = Remove { $name } from the catalogue, for every reader?
-sources-title-reader = { $count ->
-        [0] You have added no sources. Your feed comes from the shared catalogue.
-       *[other] Your sources ({ $count }), on top of the shared catalogue:
-    }
-sources-title-admin = { $count ->
-        [0] The catalogue is empty.
-       *[other] The catalogue ({ $count }):
-    }
-sources-hint-reader = To add one, send me its address or an OPML file. What you add is not shown to other readers.
-sources-hint-admin = To add one, send me its address or an OPML file. What you add is shared with every reader.
-feeds-queued = { $new ->
-        [0] No new feeds.
-        [one] Added { $new } feed. I will tell you whether it works.
-       *[other] Added { $new } feeds. I will tell you whether they work.
-    }{ $known ->
-        [0] { "" }
-       *[other] { " " }Already there: { $known }.
-    }
-feeds-report = { $failed ->
-        [0] The new feeds work ({ $working }). Try /feed.
-       *[other] New feeds that work: { $working }. These failed, and I will keep trying them unless you remove them in /sources:
-    }
-opml-empty = That OPML file lists no feeds.
-opml-too-large = I read OPML files of up to { $limit } MB.
-opml-too-many = I add up to { $limit } feeds at a time. Nothing was added.
-
-fault-invalid_address = this is not a web address
-fault-private_address = the address is on a private network
-fault-telegram = Telegram pages cannot be read as feeds
-fault-unreachable = the server cannot be reached
-fault-certificate = the server's certificate is not valid
-fault-timeout = the server took too long
-fault-too_large = it is too large
-fault-too_many_redirects = there are too many redirects
-fault-http_status = the server answered with error { $status }
-fault-not_a_feed = this is not a feed, and I found none there
-fault-not_opml = this is not an OPML file
-
-## Channels
-
-channel-how = I can read a Telegram channel only if its owner adds me to it as an admin and agrees. If its author has a website, send me that address instead.
-channel-consent =
-    I was added to your channel { $name }.
-
-    Do you agree that I store its new posts, show them to this bot's readers, and use them to rank their feeds, which includes training this bot's ranking models?
-
-    You can withdraw at any time by removing me from the channel. I then delete its posts.
-channel-agreed = Thank you. I will start reading { $name } once this bot's admin approves it.
-channel-request = The owner of the channel { $name } offers it to the catalogue.
-channel-approved = { $name } is in the catalogue. Its new posts will reach readers.
-channel-declined = { $name } will not be added. I have left the channel and kept nothing.
-
-## Admins
-
-packs = Each pack adds a few well-known feeds to the catalogue.
-packs-first-run = You are this bot's admin, and its catalogue is empty. Tap a pack to add a few well-known feeds, or send me an address or an OPML file.
-invite-link =
-    This link admits one reader within { $days } days:
-    { $link }
-status =
-    Readers: { $readers }
-    Sources: { $shared_sources } shared, { $private_sources } private, { $failing_sources } failing
-    Posts: { $posts }, of which { $backlog } wait to be embedded
-    Database: { $megabytes } MB
-
-    In the last 24 hours
-    New posts: { $posts_today }
-    Cards: { $cards_today }, 👍 { $likes_today }, 👎 { $dislikes_today }
-chat-paused = Telegram has stopped me from writing to chat { $chat } for { $minutes } min. Its messages will wait; other chats are not affected.
-
-## Models
-
-ranker-model = model { $id }
-ranker-untrained = the untrained ranker
-models-title = Serving now: { $ranker }.
-models-none = Nothing has been trained yet. /retrain tries now.
-model-line = Model { $id }, { $time }
-model-rolled-back = Model { $id }, { $time }, rolled back
-trial-too_little_data = Too little data to train and judge a model (examples: { $examples }). The ranker did not change.
-trial-not_better = Not promoted: it did not beat the serving ranker by more than noise (examples: { $examples }).
-trial-promoted = Promoted: it beat the serving ranker (examples: { $examples }).
-trial-figures = On { $sittings } later { $sittings ->
-        [one] reader-day
-       *[other] reader-days
-    } it put { $challenger }% of pairs of answers in the right order, against { $incumbent }%; noise alone could give a lead of { $margin } points.
-networks-features = Networks that inform the ranker: { $names }.
-networks-sources = Networks that find candidates: { $names }.
-networks-off = Networks that added nothing and stay off: { $names }.
-training-reembedding = Posts are being embedded anew, and training waits for that. Still to do: { $posts }.
-training-started = Training has started. I will tell you how it ends.
-training-too_few_answers = There is too little to train on. Answers to cards so far: { $has } of the { $needs } needed.
-training-nothing_new = Nobody has answered a card since the last training, so there is nothing new to learn. See /models.
-training-failed = Training failed: { $error }. The bot's log has the details.
-rollback = Roll back model { $id }? In its place, { $heir } will serve at once.
-rollback-nothing = The untrained ranker is serving, so there is nothing to roll back.
+search-ask = What should I look for? Up to { $limit } characters.
+search-found = Posts on “{ $query }”. A number opens its card.
+search-nothing = I found nothing on “{ $query }”.
+example-offer = Should I keep this post as an example of what you want? It would shape only your own feed, and train no shared model.
+example-no-text = This post has no text, so I can learn nothing from it.
+example-kept = Kept. It counts as a post that you liked.
+example-dropped = I have deleted the example.
 
 ## The terminal
 

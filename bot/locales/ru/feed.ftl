@@ -7,6 +7,7 @@ start =
 start-again = С возвращением! О чём ещё вам интересно читать?
 invite-only = Этот бот работает по приглашениям. Попросите ссылку у его администратора.
 invite-invalid = Ссылка устарела или уже использована. Попросите у администратора новую.
+banned = Администратор закрыл вам доступ к боту. Команды /export и /forget по-прежнему работают.
 private-only = Я работаю только в личных чатах. Напишите @{ $username }.
 unknown-command = Такой команды я не знаю. Список команд: /help
 failed = У меня что-то сломалось. Попробуйте ещё раз.
@@ -25,7 +26,19 @@ command-sources = Откуда берутся посты
 command-saved = Сохранённые посты
 command-hidden = Что скрыли ваши фильтры
 command-why = Почему пост не показан
-command-settings = Языки, на которых вы читаете
+command-search = Поиск по словам и по смыслу
+command-digest = Подборка раз в день или в неделю
+command-pause = Временно ничего не присылать
+command-stats = Ваше чтение на графике
+command-settings = Язык, часовой пояс, тихие часы
+command-privacy = Что я о вас храню
+command-export = Все ваши данные одним файлом
+command-forget = Стереть все ваши данные
+command-readers = Читатели и блокировки
+command-reports = Жалобы на посты
+command-broadcast = Сообщение всем читателям
+command-evaluate = Измерить качество ранжирования
+command-experiment = Проверить ранжирование на читателях
 command-help = Как это работает
 command-status = Состояние бота
 command-invite = Ссылка для нового читателя
@@ -53,6 +66,16 @@ button-follow = ⭐ Следить за источником
 button-mute = 🔇 Скрыть источник
 button-mute_domain = 🚫 Скрыть { $domain }
 button-report = 🚩 Пожаловаться
+button-more = 🔁 Ещё похожее
+button-previous = ↩ Прошлая карточка
+button-dislike_topic = Не моя тема
+button-dislike_source = Плохой источник
+button-dislike_advert = Реклама
+button-dislike_seen = Уже знаю
+button-example = 👍 Хочу такие посты
+button-undo = ↩ Отменить
+button-find-sources = 📦 Источники: «{ $interest }»
+button-opml = ⬇️ Скачать OPML
 button-why = ❓ Почему это?
 button-back = ◀ Назад
 button-show = 👁 Всё равно показать
@@ -74,6 +97,8 @@ motive-community = 👥 нравится похожим читателям
 motive-trending = 🔥 сейчас популярно
 motive-little_seen = 🌱 малоизвестный источник
 motive-unread = 📄 из непрочитанного
+motive-similar = 🔁 ещё похожее
+motive-search = 🔎 вы его открыли
 motive-requested = 👁 по вашей просьбе
 also-in = ещё в { $count } { $count ->
         [one] источнике
@@ -97,6 +122,12 @@ age-years = { $count } { $count ->
         [few] года
        *[many] лет
     } назад
+noted-dislike_topic = Учту: этой темы будет меньше. Скрыть её совсем: /mute
+noted-dislike_source = Учту: этого источника будет меньше. На тему это не повлияет.
+noted-dislike_advert = Учту, что это реклама. На тему это не повлияет.
+noted-dislike_seen = Учту, что вы это уже знаете. На тему это не повлияет.
+nothing-similar = Похожих постов, которых вы не видели, у меня нет.
+no-previous = Это ваша первая карточка.
 card-passed = Эту карточку вы уже пролистали. Следующая: /feed
 card-too-old = Сохранил. Карточка слишком старая, отметить её не могу.
 card-gone = Этого поста у меня больше нет. Следующий: /feed
@@ -123,6 +154,8 @@ reason-little_seen = Этот источник видят редко, и я да
 reason-exploration = Я попробовал что-то новое, чтобы узнать ваш вкус.
 reason-fresh = Пост был одним из самых свежих.
 reason-unread = Особой причины нет: это лучшее из того, что вы ещё не видели.
+reason-similar = Вы попросили похожее на «{ $title }».
+reason-search = Вы открыли его из списка.
 reason-requested = Пост был скрыт, и вы попросили его показать.
 reason-story = О том же { $count ->
         [one] пишет ещё { $count } источник
@@ -168,6 +201,7 @@ interest-line = • { $interest } — { $count ->
         [few] { $count } поста
        *[many] { $count } постов
     }
+interest-broad = «{ $interest }» — широкая тема. Направления из её постов отмечены ➕.
 interests-hidden = Скрываю: { $phrases } (/mute)
 interests-ask = Напишите через запятую темы, которые добавить.
 exclusions-title = Скрываю посты на эти темы:
@@ -186,115 +220,15 @@ too-much-message = Слишком длинно. Предел знаков в с�
 too-much-phrases = Слишком много. Предел тем в списке: { $limit }. Ничего не изменилось.
 too-much-phrase = Слишком длинная тема. Предел знаков в ней: { $limit }. Разделяйте темы запятыми. Ничего не изменилось.
 
-## Sources
+## Search and examples
 
-source-added = Добавил в ваши источники: { $name }.
-source-added-shared = Добавил в каталог: { $name }. Эти посты доступны всем читателям.
-source-known = Этот источник уже есть: { $name }.
-source-empty = Постов там пока нет. Я буду проверять.
-source-fault = ⚠️ { $name }: { $cause }
-source-remove = Удалить «{ $name }» из ваших источников?
-source-remove-shared = Удалить «{ $name }» из каталога для всех читателей?
-sources-title-reader = { $count ->
-        [0] Своих источников у вас нет. Лента собирается из общего каталога.
-       *[other] Ваши источники ({ $count }) в дополнение к общему каталогу:
-    }
-sources-title-admin = { $count ->
-        [0] Каталог пуст.
-       *[other] Каталог ({ $count }):
-    }
-sources-hint-reader = Чтобы добавить источник, пришлите его адрес или файл OPML. Другие читатели его не увидят.
-sources-hint-admin = Чтобы добавить источник, пришлите его адрес или файл OPML. Он будет доступен всем читателям.
-feeds-queued = { $new ->
-        [0] Новых лент нет.
-        [one] Добавил { $new } ленту. Проверю и сообщу результат.
-        [few] Добавил { $new } ленты. Проверю и сообщу результат.
-       *[many] Добавил { $new } лент. Проверю и сообщу результат.
-    }{ $known ->
-        [0] { "" }
-       *[other] { " " }Уже были: { $known }.
-    }
-feeds-report = { $failed ->
-        [0] Новые ленты работают ({ $working }). Откройте /feed.
-       *[other] Новых лент работает: { $working }. Эти не открылись; я буду пробовать снова, пока вы не удалите их в /sources:
-    }
-opml-empty = В этом файле OPML нет лент.
-opml-too-large = Я читаю файлы OPML размером до { $limit } МБ.
-opml-too-many = Слишком много. Предел лент за один раз: { $limit }. Ничего не добавлено.
-
-fault-invalid_address = это не веб-адрес
-fault-private_address = адрес ведёт в частную сеть
-fault-telegram = страницы Telegram нельзя читать как ленты
-fault-unreachable = сервер недоступен
-fault-certificate = у сервера недействительный сертификат
-fault-timeout = сервер отвечает слишком долго
-fault-too_large = слишком большой размер
-fault-too_many_redirects = слишком много перенаправлений
-fault-http_status = сервер ответил ошибкой { $status }
-fault-not_a_feed = это не лента, и ленты я там не нашёл
-fault-not_opml = это не файл OPML
-
-## Channels
-
-channel-how = Я могу читать Telegram-канал, только если его владелец добавит меня в администраторы и даст согласие. Если у автора есть сайт, пришлите его адрес.
-channel-consent =
-    Меня добавили в ваш канал «{ $name }».
-
-    Согласны ли вы, чтобы я сохранял его новые посты, показывал их читателям этого бота и использовал для ранжирования их лент, в том числе для обучения моделей этого бота?
-
-    Согласие можно отозвать в любой момент: удалите меня из канала, и я сотру его посты.
-channel-agreed = Спасибо. Я начну читать «{ $name }», когда администратор бота одобрит канал.
-channel-request = Владелец канала «{ $name }» предлагает добавить его в каталог.
-channel-approved = Канал «{ $name }» в каталоге. Его новые посты будут приходить читателям.
-channel-declined = Канал «{ $name }» не добавлен. Я вышел из него и ничего не сохранил.
-
-## Admins
-
-packs = Каждая подборка добавляет в каталог несколько известных лент.
-packs-first-run = Вы администратор этого бота, а его каталог пока пуст. Выберите подборку известных лент или пришлите адрес либо файл OPML.
-invite-link =
-    Ссылка для одного читателя, действует { $days } { $days ->
-        [one] день
-        [few] дня
-       *[many] дней
-    }:
-    { $link }
-status =
-    Читателей: { $readers }
-    Источников: общих { $shared_sources }, личных { $private_sources }, с ошибками { $failing_sources }
-    Постов: { $posts }, из них ждут обработки { $backlog }
-    База данных: { $megabytes } МБ
-
-    За последние сутки
-    Новых постов: { $posts_today }
-    Карточек: { $cards_today }, 👍 { $likes_today }, 👎 { $dislikes_today }
-chat-paused = Telegram запретил мне писать в чат { $chat } на { $minutes } мин. Его сообщения подождут; остальные чаты работают.
-
-## Models
-
-ranker-model = модель { $id }
-ranker-untrained = ранжирование без обучения
-models-title = Сейчас работает { $ranker }.
-models-none = Обученных моделей пока нет. Попробовать сейчас: /retrain
-model-line = Модель { $id }, { $time }
-model-rolled-back = Модель { $id }, { $time }, отозвана
-trial-too_little_data = Слишком мало данных, чтобы обучить и проверить модель (примеров: { $examples }). Ранжирование не изменилось.
-trial-not_better = Не принята: она не лучше действующего ранжирования с учётом шума (примеров: { $examples }).
-trial-promoted = Принята: она лучше действовавшего ранжирования (примеров: { $examples }).
-trial-figures = На { $sittings } { $sittings ->
-        [one] отложенном читателе-дне
-       *[other] отложенных читателе-днях
-    } она верно упорядочила { $challenger }% пар ответов против { $incumbent }%; шум мог бы дать перевес в { $margin } п. п.
-networks-features = Сети, дающие признаки для ранжирования: { $names }.
-networks-sources = Сети, подбирающие кандидатов: { $names }.
-networks-off = Сети, которые ничего не добавили и выключены: { $names }.
-training-reembedding = Посты обрабатываются заново, обучение ждёт этого. Осталось: { $posts }.
-training-started = Обучение началось. Я сообщу, чем оно закончится.
-training-too_few_answers = Учиться пока не на чем. Ответов на карточки: { $has }, а нужно { $needs }.
-training-nothing_new = С прошлого обучения никто не отвечал на карточки, так что учиться нечему. Модели: /models
-training-failed = Обучение не удалось: { $error }. Подробности в журнале бота.
-rollback = Откатить модель { $id }? Вместо неё сразу заработает { $heir }.
-rollback-nothing = Работает ранжирование без обучения, откатывать нечего.
+search-ask = Что найти? Не длиннее { $limit } знаков.
+search-found = Посты по запросу «{ $query }». Номер открывает карточку.
+search-nothing = По запросу «{ $query }» ничего не нашлось.
+example-offer = Сохранить этот пост как пример того, что вам нужно? Он повлияет только на вашу ленту и не пойдёт в обучение общих моделей.
+example-no-text = В этом посте нет текста, так что учиться мне не на чем.
+example-kept = Сохранено. Он считается постом, который вам понравился.
+example-dropped = Пример удалён.
 
 ## The terminal
 

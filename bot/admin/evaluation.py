@@ -1,0 +1,51 @@
+"""/evaluate."""
+
+from typing import Any
+
+from aiogram import Router
+from aiogram.filters import Command
+from aiogram.types import Message
+from aiogram.utils.formatting import Pre, Text
+from tabulate import tabulate
+
+from bot.screens import Screen
+from bot.texts import Say
+from jobs.schedule import Job, Schedule
+from storage import job_requests
+from storage.database import Database
+from storage.readers import Reader
+
+
+def evaluation_router() -> Router:
+    router = Router()
+    router.message.register(evaluate, Command("evaluate", ignore_case=True))
+    return router
+
+
+async def evaluate(
+    message: Message, reader: Reader, say: Say, database: Database, schedule: Schedule
+) -> None:
+    await message.answer(say("evaluation-started"))  # First, or the outcome could overtake it.
+    async with database.transaction() as tx:
+        await job_requests.add(tx, Job.EVALUATE, reader.id)
+    schedule.wake(Job.EVALUATE)
+
+
+def evaluation_screens(facts: dict[str, Any], plot: bytes | None, say: Say) -> list[Screen]:
+    if "error" in facts:
+        return [Screen(say("evaluation-failed", error=facts["error"]))]
+    if not facts["lines"]:
+        return [Screen(say("evaluation-too-little"))]
+    rows = [
+        [
+            line["variant"],
+            *(f"{line['metrics']['AUC'][key]:.2f}" for key in ("mean", "low", "high")),
+        ]
+        for line in facts["lines"]
+    ]
+    # Narrow enough for a phone.
+    table = tabulate(rows, ["", "AUC", "≥", "≤"], "plain", disable_numparse=True)
+    text, entities = Text(
+        say("evaluation", count=facts["lines"][0]["count"]), "\n", Pre(table)
+    ).render()
+    return [Screen(text, entities=entities), Screen(say("evaluation-plot"), picture=plot)]

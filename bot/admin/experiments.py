@@ -1,0 +1,151 @@
+"""/experiment."""
+
+from aiogram import Bot, Router
+from aiogram.filters import Command
+from aiogram.types import CallbackQuery, Message
+
+from bot.admin.buttons import PlanExperiment, ShowExperiments, StopExperiment
+from bot.cards import age
+from bot.layout import Page, Row, button, keyboard
+from bot.screens import Screen
+from bot.texts import Say
+from domain.clock import Clock
+from domain.experiments import Arm, Experiment, Method, Variant
+from recommender.evaluation.experiments import Comparison, compare
+from storage import experiments
+from storage.database import Database
+
+PERCENTS = (10, 25, 50, 100)
+
+
+def experiments_router() -> Router:
+    router = Router()
+    router.message.register(experiment_command, Command("experiment", ignore_case=True))
+    router.callback_query.register(show, ShowExperiments.filter())
+    router.callback_query.register(plan, PlanExperiment.filter())
+    router.callback_query.register(stop, StopExperiment.filter())
+    return router
+
+
+async def experiment_command(
+    message: Message, bot: Bot, say: Say, database: Database, clock: Clock
+) -> None:
+    await (await _screen(database, 0, say, clock)).send(bot, message.chat.id)
+
+
+async def show(
+    tap: CallbackQuery,
+    callback_data: ShowExperiments,
+    bot: Bot,
+    say: Say,
+    database: Database,
+    clock: Clock,
+) -> None:
+    await (await _screen(database, callback_data.place, say, clock)).replace(bot, tap)
+
+
+async def plan(
+    tap: CallbackQuery,
+    callback_data: PlanExperiment,
+    bot: Bot,
+    say: Say,
+    database: Database,
+    clock: Clock,
+) -> None:
+    variant, method, percent = callback_data.variant, callback_data.method, callback_data.percent
+    if variant and method and percent and callback_data.confirmed:
+        async with database.transaction() as tx:
+            await experiments.start(tx, variant, method, percent, clock())
+        await (await _screen(database, 0, say, clock)).replace(bot, tap)
+        return
+
+    def then(label: str, **choice: object) -> Row:
+        return [button(label, callback_data.model_copy(update=choice))]
+
+    if variant is None:
+        text, rows = say("plan-variant"), [then(say(_key(one)), variant=one) for one in Variant]
+    elif method is None:
+        text, rows = say("plan-method"), [then(say(f"method-{one}"), method=one) for one in Method]
+    elif percent is None:
+        text, rows = say("plan-percent"), [then(f"{one}%", percent=one) for one in PERCENTS]
+    else:
+        text, rows = (
+            _design(variant, method, percent, say),
+            [then(say("button-start"), confirmed=True)],
+        )
+    cancel = button(say("button-cancel"), ShowExperiments(place=0))
+    await Screen(text, keyboard(*rows, [cancel])).replace(bot, tap)
+
+
+async def stop(
+    tap: CallbackQuery,
+    callback_data: StopExperiment,
+    bot: Bot,
+    say: Say,
+    database: Database,
+    clock: Clock,
+) -> None:
+    if not callback_data.confirmed:
+        choices = [
+            button(
+                say("button-stop"), callback_data.model_copy(update={"confirmed": True}), "danger"
+            ),
+            button(say("button-cancel"), ShowExperiments(place=0)),
+        ]
+        await Screen(say("experiment-stop-ask"), keyboard(choices)).replace(bot, tap)
+        return
+    async with database.transaction() as tx:
+        await experiments.stop(tx, callback_data.experiment, clock())
+    await (await _screen(database, 0, say, clock)).replace(bot, tap)
+
+
+async def _screen(database: Database, place: int, say: Say, clock: Clock) -> Screen:
+    new = [button(say("button-new-experiment"), PlanExperiment())]
+    async with database.snapshot() as tx:
+        if not (history := await experiments.newest_first(tx)):
+            return Screen(say("experiments-none"), keyboard(new))
+        page = Page.of(history, place, size=1)
+        (experiment,) = page.items
+        comparison = compare(await experiments.tallies(tx, experiment.id), experiment.method)
+    since = age(clock() - (experiment.ended_at or experiment.started_at), say)
+    paragraphs = [
+        say("experiment-ended" if experiment.ended_at else "experiment-running", age=since),
+        _design(experiment.variant, experiment.method, experiment.percent, say),
+        _results(experiment, comparison, say),
+    ]
+    stopper = [button(say("button-stop"), StopExperiment(experiment=history[0].id))]
+    turners = page.turners(lambda number: ShowExperiments(place=number))
+    return Screen(
+        "\n\n".join(paragraphs), keyboard(new if history[0].ended_at else stopper, turners)
+    )
+
+
+def _key(variant: Variant) -> str:
+    return f"variant-{variant.name.lower()}"
+
+
+def _design(variant: Variant, method: Method, percent: int, say: Say) -> str:
+    return say(
+        "experiment-design",
+        variant=say(_key(variant)),
+        method=say(f"method-{method}"),
+        percent=percent,
+    )
+
+
+def _results(experiment: Experiment, found: Comparison, say: Say) -> str:
+    lines = [
+        say(f"arm-{arm}", percent=round(100 * found.like_rates[arm], 1), count=found.readers[arm])
+        for arm in Arm
+    ]
+    if found.margin is None:
+        return "\n".join([*lines, say("experiment-too-few")])
+    difference, margin = round(100 * found.difference, 1), round(100 * found.margin, 1)
+    lines.append(say("experiment-difference", difference=difference, margin=margin))
+    if not experiment.ended_at:
+        verdict = "open"
+    elif found.is_clear:
+        verdict = "better" if found.difference > 0 else "worse"
+    else:
+        verdict = "unclear"
+    return "\n".join([*lines, say(f"experiment-{verdict}")])

@@ -1,0 +1,123 @@
+"""/invite, and /readers with its bans. An admin sees how much a reader reads, and never what."""
+
+from datetime import datetime
+
+from aiogram import Bot, Router
+from aiogram.filters import Command
+from aiogram.types import CallbackQuery, Message
+from aiogram.utils.deep_linking import create_start_link
+
+from bot.access import Access
+from bot.admin.buttons import SetBanned, ShowReaders
+from bot.cards import age
+from bot.layout import NAME_UNITS, Page, button, in_rows, keyboard, trim
+from bot.screens import Screen
+from bot.texts import Say
+from storage import activity, invites, readers
+from storage.activity import Ratings
+from storage.database import Database
+from storage.readers import Reader
+
+
+def readers_router() -> Router:
+    router = Router()
+    router.message.register(invite, Command("invite", ignore_case=True))
+    router.message.register(readers_command, Command("readers", ignore_case=True))
+    router.callback_query.register(show_page, ShowReaders.filter())
+    router.callback_query.register(set_banned, SetBanned.filter())
+    return router
+
+
+async def invite(message: Message, bot: Bot, say: Say, database: Database, access: Access) -> None:
+    async with database.transaction() as tx:
+        token = await invites.create(tx, invites.Grant.READER, access.clock())
+    link = await create_start_link(bot, token)
+    await message.answer(say("invite-link", link=link, days=invites.LIFETIME.days))
+
+
+async def readers_command(
+    message: Message, bot: Bot, say: Say, database: Database, access: Access
+) -> None:
+    await (await _screen(database, access, 0, say)).send(bot, message.chat.id)
+
+
+async def show_page(
+    tap: CallbackQuery,
+    callback_data: ShowReaders,
+    bot: Bot,
+    say: Say,
+    database: Database,
+    access: Access,
+) -> None:
+    await (await _screen(database, access, callback_data.page, say)).replace(bot, tap)
+
+
+async def set_banned(
+    tap: CallbackQuery,
+    callback_data: SetBanned,
+    bot: Bot,
+    say: Say,
+    database: Database,
+    access: Access,
+) -> None:
+    screen = None
+    async with database.transaction() as tx:
+        for reader in await readers.among_ids(tx, [callback_data.reader]):
+            if not callback_data.is_banned or (
+                callback_data.confirmed and not access.is_admin(reader)
+            ):
+                await readers.set_banned(tx, reader.telegram_id, callback_data.is_banned)
+            elif not callback_data.confirmed:
+                choices = [
+                    button(
+                        say("button-ban"),
+                        callback_data.model_copy(update={"confirmed": True}),
+                        "danger",
+                    ),
+                    button(say("button-cancel"), ShowReaders(page=callback_data.page)),
+                ]
+                screen = Screen(say("ban-ask", name=_name(reader)), keyboard(choices))
+    await (screen or await _screen(database, access, callback_data.page, say)).replace(bot, tap)
+
+
+async def _screen(database: Database, access: Access, page_number: int, say: Say) -> Screen:
+    async with database.snapshot() as tx:
+        last_seen = await activity.last_seen(tx)
+        page = Page.of(list(last_seen), page_number)
+        listed = sorted(
+            await readers.among_ids(tx, page.items), key=lambda r: page.items.index(r.id)
+        )
+        ratings = await activity.by_reader(tx, page.items)
+    lines = [
+        _line(one, ratings.get(one.id, Ratings()), last_seen[one.id], access, say) for one in listed
+    ]
+    toggles = (
+        button(
+            f"{'↩' if one.is_banned else '⛔'} {_name(one)}",
+            SetBanned(reader=one.id, is_banned=not one.is_banned, page=page.number),
+        )
+        for one in listed
+        if not access.is_admin(one)
+    )
+    return Screen(
+        "\n".join([say("readers-title", count=len(last_seen)), *lines]),
+        keyboard(*in_rows(toggles, 2), page.turners(lambda number: ShowReaders(page=number))),
+    )
+
+
+def _name(reader: Reader) -> str:
+    return trim(reader.name, NAME_UNITS) or str(reader.telegram_id)
+
+
+def _line(reader: Reader, ratings: Ratings, seen: datetime, access: Access, say: Say) -> str:
+    holds = {
+        "reader-admin": access.is_admin(reader),
+        "reader-banned": reader.is_banned,
+        "reader-left": reader.has_blocked_bot,
+    }
+    facts = [
+        f"• {_name(reader)} ({reader.telegram_id})",
+        f"👍 {ratings.likes} 👎 {ratings.dislikes}",
+        age(access.clock() - seen, say),
+    ]
+    return " · ".join([*facts, *(say(key) for key, is_true in holds.items() if is_true)])

@@ -1,0 +1,161 @@
+## Admins
+
+packs = Каждая подборка добавляет в каталог несколько известных лент.
+packs-first-run = Вы администратор этого бота, а его каталог пока пуст. Выберите подборку известных лент или пришлите адрес либо файл OPML.
+invite-link =
+    Ссылка для одного читателя, действует { $days } { $days ->
+        [one] день
+        [few] дня
+       *[many] дней
+    }:
+    { $link }
+chat-paused = Telegram запретил мне писать в чат { $chat } на { $minutes } мин. Его сообщения подождут; остальные чаты работают.
+
+## Models
+
+ranker-model = модель { $id }
+ranker-untrained = ранжирование без обучения
+models-title = Сейчас работает { $ranker }.
+models-none = Обученных моделей пока нет. Попробовать сейчас: /retrain
+model-line = Модель { $id }, { $time }
+model-erased = Модель { $id }, { $time }, стёрта вместе с читателем, на котором училась
+model-rolled-back = Модель { $id }, { $time }, отозвана
+trial-too_little_data = Слишком мало данных, чтобы обучить и проверить модель (примеров: { $examples }). Ранжирование не изменилось.
+trial-not_better = Не принята: она не лучше действующего ранжирования с учётом шума (примеров: { $examples }).
+trial-promoted = Принята: она лучше действовавшего ранжирования (примеров: { $examples }).
+trial-figures = На { $sittings } { $sittings ->
+        [one] отложенном читателе-дне
+       *[other] отложенных читателе-днях
+    } она верно упорядочила { $challenger }% пар ответов против { $incumbent }%; шум мог бы дать перевес в { $margin } п. п.
+networks-features = Сети, дающие признаки для ранжирования: { $names }.
+networks-sources = Сети, подбирающие кандидатов: { $names }.
+networks-off = Сети, которые ничего не добавили и выключены: { $names }.
+training-reembedding = Посты обрабатываются заново, обучение ждёт этого. Осталось: { $posts }.
+training-started = Обучение началось. Я сообщу, чем оно закончится.
+training-too_few_answers = Учиться пока не на чем. Ответов на карточки: { $has }, а нужно { $needs }.
+training-nothing_new = С прошлого обучения никто не отвечал на карточки, так что учиться нечему. Модели: /models
+training-failed = Обучение не удалось: { $error }. Подробности в журнале бота.
+rollback = Откатить модель { $id }? Вместо неё сразу заработает { $heir }.
+rollback-nothing = Работает ранжирование без обучения, откатывать нечего.
+
+## Status
+
+status =
+    Читателей: { $readers }
+    Источников: общих { $shared_sources }, личных { $private_sources }, с ошибками { $failing_sources }
+    Постов: { $posts }
+    База данных: { $megabytes } МБ; на диске бота свободно { $free } ГБ
+
+    За последние сутки
+    Новых постов: { $posts_today }
+    Карточек: { $cards_today }, 👍 { $likes_today }, 👎 { $dislikes_today }
+status-worker =
+    Работает { $ranker }, на { $device }
+    Энкодер: { $encoder }
+    Постов в работе: { $live }; ждут обработки: { $backlog }
+status-reembedding = Осталось обработать заново до переключения: { $count }
+status-latency = Выбор карточки: { $median } мс; до { $slow } мс у 95% последних ({ $count })
+status-no-latency = С момента запуска карточек не запрашивали.
+status-jobs = Задачи
+job-collect = сбор
+job-digest = подборки
+job-embed = обработка постов
+job-evaluate = оценка качества
+job-prune = очистка
+job-reindex = индексация
+job-train = обучение
+job-watch = присмотр
+job-line-done = ✅ { $job }: { $age }
+job-line-running = ⏳ { $job }: идёт, начало { $age }
+job-line-interrupted = ⏹ { $job }: прервано, начало { $age }
+job-line-failed = ⚠️ { $job }: { $count } { $count ->
+        [one] сбой
+        [few] сбоя
+       *[other] сбоев
+    } подряд, последний { $age }: { $error }
+button-chart = 📈 График
+button-failing = ⚠️ Источники с ошибками
+button-reports = 🚩 Жалобы: { $count }
+chart-caption = Читатель учитывается в тот день или ту неделю, когда ответил на карточку.
+chart-readers = Читателей в день
+chart-retention = Сколько читателей остаётся
+chart-days-ago = дней назад
+chart-week-after-joining = неделя с начала чтения
+
+alert-job = ⚠️ Задача раз за разом не удаётся, { $job }: { $detail }
+alert-disk = ⚠️ На диске осталось всего { $detail } МБ.
+alert-feeds = ⚠️ Большинство лент ({ $detail }) не работает уже несколько часов. Проверьте сеть сервера.
+alert-worker = ⚠️ Сервис ранжирования не отвечает: { $detail }
+alert-over = ✅ Снова в порядке: { $what }.
+trouble-disk = диск
+trouble-feeds = ленты
+trouble-worker = сервис ранжирования
+
+## Readers, reports and broadcasts
+
+readers-title = Читатели ({ $count }), сначала недавние. ⛔ блокирует; пригласить: /invite
+reader-admin = администратор
+reader-banned = заблокирован
+reader-left = остановил бота
+ban-ask = Заблокировать { $name }? Данные сохранятся, блокировку можно будет снять.
+button-ban = Заблокировать
+reports-title = { $count ->
+        [0] Нерассмотренных жалоб нет.
+        [one] Вашего решения ждёт { $count } пост. Сама по себе жалоба ничего не скрывает.
+        [few] Вашего решения ждут { $count } поста. Сама по себе жалоба ничего не скрывает.
+       *[other] Вашего решения ждут { $count } постов. Сама по себе жалоба ничего не скрывает.
+    }
+review-kept = оставлен
+review-removed = убран для всех
+button-review-kept = ✅ Оставить № { $number }
+button-review-removed = 🗑 Убрать № { $number }
+button-review-undo = ↩ Отменить № { $number }
+broadcast-ask = Пришлите текст для всех читателей. Перед отправкой вы его увидите.
+broadcast-confirm = Отправить сообщение выше { $count } { $count ->
+        [one] читателю
+       *[other] читателям
+    }?
+broadcast-progress = Отправлено: { $sent } из { $total }.{ $waiting ->
+        [0] { "" }
+       *[other] { " " }В очереди: { $waiting }. У кого пауза или тихие часы, получат позже.
+    }
+button-send = Отправить
+button-refresh = 🔄 Обновить
+button-stop = ⏹ Остановить
+
+## Evaluation and experiments
+
+evaluation-started = Проверяю ранжирование на оценках читателей. Это займёт от минуты до получаса; результаты пришлю.
+evaluation-failed = Проверка не удалась: { $error }. Подробности в журнале бота.
+evaluation-too-little = Измерять пока нечего: среди последних оценок ни у кого нет и 👍, и 👎.
+evaluation = Как часто каждый способ ставит понравившийся пост выше другого (AUC; 0.50 — наугад), с 95%-ми интервалами. Проверка идёт на последних 30% ответов, модель учится на остальных. Измерено списков: { $count }.
+evaluation-plot = «served» — то, что использовал бы этот бот.
+experiments-none = Экспериментов ещё не было. Эксперимент включает части читателей другое ранжирование и сравнивает, сколько карточек им нравится.
+experiment-running = Идёт, начался { $age }.
+experiment-ended = Закончился { $age }.
+experiment-design =
+    Вариант: { $variant }
+    Метод: { $method }
+    Участвует читателей: { $percent }%
+arm-control = Как сейчас: нравится { $percent }% (читателей: { $count })
+arm-treatment = Вариант: нравится { $percent }% (читателей: { $count })
+experiment-too-few = Для интервала нужно хотя бы по три читателя с разными результатами на каждой стороне.
+experiment-difference = Разница: { $difference } ± { $margin } п. п. (95%, по читателям).
+experiment-open = Решайте, когда остановиться, не глядя на это число: остановка на первом удачном результате находит выигрыш там, где его нет.
+experiment-better = Вариант лучше.
+experiment-worse = Вариант хуже.
+experiment-unclear = Разницы не видно.
+experiment-stop-ask = Остановить эксперимент? Результаты сохранятся, но продолжить его будет нельзя.
+plan-variant = Что сравнить с действующим ранжированием?
+plan-method = В A/B-тесте каждый читатель получает одну из сторон, и читателей нужны сотни. При чередовании каждый получает карточки обеих сторон, и читателей нужно намного меньше.
+plan-percent = Какая доля читателей будет участвовать?
+variant-served = То же самое, для проверки
+variant-untrained = Без обученных моделей
+variant-a_j = Интересы по методу A+J
+variant-max_min = Капсулы max-min
+variant-fresh = Четверть предельного возраста
+variant-focused = Меньше разнообразия
+method-ab = A/B-тест
+method-interleaving = Чередование
+button-new-experiment = 🧪 Новый эксперимент
+button-start = ▶️ Начать

@@ -1,0 +1,76 @@
+"""A forwarded post as an example of what the reader wants."""
+
+from aiogram import Bot, F, Router
+from aiogram.enums import MessageOriginType
+from aiogram.types import CallbackQuery, Message
+
+from bot.buttons import Dismiss, DropExample, KeepExample, OpenFeed
+from bot.layout import button, keyboard
+from bot.reader.phrase_book import PhraseBook
+from bot.screens import Screen, if_possible
+from jobs.schedule import Job, Schedule
+from sources.addresses import find_addresses
+from sources.channel import channel_entry
+from storage import drafts, examples
+
+FEWEST_WORDS = 4
+
+
+def examples_router() -> Router:
+    router = Router()
+    router.message.register(offer, F.forward_origin, is_post)
+    router.callback_query.register(keep, KeepExample.filter())
+    router.callback_query.register(drop, DropExample.filter())
+    return router
+
+
+async def is_post(message: Message) -> bool:
+    """A friend's message with little more than an address is a source to add, and no post."""
+    text = message.text or message.caption or ""
+    return (
+        _is_from_channel(message) or len(text.split()) - len(find_addresses(text)) >= FEWEST_WORDS
+    )
+
+
+def _is_from_channel(message: Message) -> bool:
+    return bool(message.forward_origin and message.forward_origin.type == MessageOriginType.CHANNEL)
+
+
+async def offer(message: Message, bot: Bot, book: PhraseBook) -> None:
+    """Nothing is kept as a post until the reader agrees."""
+    say, text = book.say, (message.text or message.caption or "").strip()
+    how = f"\n\n{say('channel-how')}" if _is_from_channel(message) else ""
+    if text:
+        choices = [
+            button(
+                say("button-example"), KeepExample(draft=await book.keep_draft(text)), "primary"
+            ),
+            button(say("button-cancel"), Dismiss()),
+        ]
+        await Screen(say("example-offer") + how, keyboard(choices)).send(bot, message.chat.id)
+    elif not message.media_group_id:  # An album's text is in just one of its messages.
+        await message.answer(say("example-no-text") + how)
+
+
+async def keep(
+    tap: CallbackQuery, callback_data: KeepExample, bot: Bot, book: PhraseBook, schedule: Schedule
+) -> None:
+    say, text = book.say, await book.draft(callback_data.draft) or ""
+    if (entry := channel_entry(text, [text], None, book.clock())) is None:
+        await if_possible(tap.answer(say("button-expired")))
+        return
+    async with book.database.transaction() as tx:
+        post_id = await examples.add(tx, book.reader.id, entry, book.clock())
+    schedule.wake(Job.EMBED)
+    choices = [
+        button(say("button-feed"), OpenFeed(), "primary"),
+        button(say("button-undo"), DropExample(post=post_id, draft=callback_data.draft)),
+    ]
+    await Screen(say("example-kept"), keyboard(choices)).replace(bot, tap)
+
+
+async def drop(tap: CallbackQuery, callback_data: DropExample, bot: Bot, book: PhraseBook) -> None:
+    async with book.database.transaction() as tx:
+        await examples.remove(tx, book.reader.id, callback_data.post, book.clock())
+        await drafts.drop(tx, book.reader.id, callback_data.draft)
+    await Screen(book.say("example-dropped")).replace(bot, tap)

@@ -1,0 +1,65 @@
+"""/privacy, /export and /forget. They work for a banned reader too."""
+
+from aiogram import Bot, F, Router
+from aiogram.filters import Command, MagicData
+from aiogram.types import BufferedInputFile, CallbackQuery, Message
+
+from bot.buttons import Forget
+from bot.layout import button, keyboard
+from bot.menus import withdraw_admin_menu
+from bot.screens import Screen
+from bot.texts import Say
+from domain.clock import Clock
+from recommender.interface import Recommender
+from storage import dossier, erasure
+from storage.database import Database
+from storage.readers import Reader
+
+
+def privacy_router() -> Router:
+    router, is_known = Router(), MagicData(F.reader.is_not(None))
+    router.message.register(privacy, Command("privacy", ignore_case=True))
+    router.message.register(export, Command("export", ignore_case=True), is_known)
+    router.message.register(ask_to_forget, Command("forget", ignore_case=True), is_known)
+    router.callback_query.register(forget, Forget.filter(), is_known)
+    return router
+
+
+async def privacy(message: Message, say: Say) -> None:
+    await message.answer(say("privacy"))
+
+
+async def export(message: Message, reader: Reader, say: Say, database: Database) -> None:
+    async with database.transaction() as tx:
+        content = await dossier.read(tx, reader.id)
+    await message.answer_document(BufferedInputFile(content, "winnow.json"), caption=say("export"))
+
+
+async def ask_to_forget(message: Message, bot: Bot, reader: Reader, say: Say) -> None:
+    choices = [
+        button(say("button-forget"), Forget(reader=reader.id, is_sure=True), "danger"),
+        button(say("button-cancel"), Forget(reader=reader.id, is_sure=False)),
+    ]
+    text = "\n\n".join([say("forget-ask"), *([say("forget-owner")] if reader.is_owner else [])])
+    await Screen(text, keyboard(choices)).send(bot, message.chat.id)
+
+
+async def forget(
+    tap: CallbackQuery,
+    callback_data: Forget,
+    bot: Bot,
+    reader: Reader,
+    say: Say,
+    database: Database,
+    recommender: Recommender,
+    clock: Clock,
+) -> None:
+    # An old button must not erase the new life of somebody who came back.
+    if not callback_data.is_sure or callback_data.reader != reader.id:
+        await Screen(say("dismissed")).replace(bot, tap)
+        return
+    async with database.transaction() as tx:
+        await erasure.erase(tx, reader.id, clock())
+    await Screen(say("forgotten")).replace(bot, tap)
+    await withdraw_admin_menu(bot, reader.telegram_id)
+    await recommender.refresh()

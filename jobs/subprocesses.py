@@ -1,0 +1,46 @@
+"""Heavy work runs in a process of its own, so that the chat never waits for it."""
+
+import asyncio
+import logging
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+
+from domain.errors import TooLittleData, WinnowError
+
+log = logging.getLogger(__name__)
+
+NICENESS = 10
+OUTPUT_CHARS_LOGGED = 4000
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"
+)
+
+
+async def run_winnow(settings: Mapping[str, str], *arguments: str) -> str:
+    """Returns what the command prints. Settings go by the environment, which other users cannot
+    read."""
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "winnow", *arguments),
+        env={**os.environ, **settings, **_ONE_THREAD},
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.PIPE,
+        process_group=0,  # Or Ctrl-C would reach it first, and a stop would pass for a failure.
+    )
+    try:
+        os.setpriority(os.PRIO_PROCESS, process.pid, max(NICENESS, os.nice(0)))
+        output, errors = await process.communicate()
+    finally:
+        # Safe at any moment, since a command stores its result in one transaction.
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+    if process.returncode == TooLittleData.exit_status:
+        raise TooLittleData(errors.decode(errors="replace"))
+    if process.returncode:
+        said = errors.decode(errors="replace")[-OUTPUT_CHARS_LOGGED:]
+        log.warning("`winnow %s` said:\n%s", arguments[0], said)
+        raise WinnowError(f"`winnow {arguments[0]}` ended with status {process.returncode}")
+    return output.decode(errors="replace")

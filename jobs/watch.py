@@ -1,0 +1,72 @@
+"""Tells readers of sources that have died, and admins of whatever stays broken: each once."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from domain.clock import Clock
+from domain.errors import WinnowError
+from jobs.schedule import Job
+from recommender.interface import Recommender
+from storage import alerts, feeds, job_runs, outbox, readers
+from storage.database import Database, Transaction
+from storage.outbox import Notice, NoticeKind
+
+DEAD_AFTER = timedelta(days=3)
+FAILURES_IN_A_ROW = 3
+MOST_FEEDS_FAILING_FOR = timedelta(hours=2)
+LEAST_FREE_BYTES = 2**30
+
+
+def free_bytes(folder: Path) -> int:
+    """The folder itself need not exist, as with an external database."""
+    return shutil.disk_usage(next(one for one in (folder, *folder.parents) if one.exists())).free
+
+
+@dataclass(frozen=True)
+class Watch:
+    database: Database
+    recommender: Recommender
+    admin_ids: Collection[int]
+    data_dir: Path
+    clock: Clock
+
+    async def run(self) -> None:
+        troubles = {}
+        try:
+            await self.recommender.health()
+        except WinnowError as error:
+            troubles["worker"] = str(error)
+        if (free := free_bytes(self.data_dir)) < LEAST_FREE_BYTES:
+            troubles["disk"] = str(free // 2**20)
+        async with self.database.transaction() as tx:
+            admins = [admin.id for admin in await readers.admins(tx, self.admin_ids)]
+            await self._mourn(tx, admins)
+            troubles |= await self._stored_troubles(tx)
+            new, over = await alerts.replace(tx, troubles if admins else ())
+            facts = {"new": {trouble: troubles[trouble] for trouble in new}, "over": over}
+            for admin in admins if new or over else ():
+                await outbox.put(tx, Notice(admin, NoticeKind.ALERTS, facts), self.clock())
+
+    async def _stored_troubles(self, tx: Transaction) -> dict[str, str]:
+        troubles = {
+            f"job-{run.job}": run.error or ""
+            for run in await job_runs.latest(tx)
+            if run.job in set(Job) and run.failures_in_a_row >= FAILURES_IN_A_ROW
+        }
+        failing, total = await feeds.failing_share(tx, self.clock() - MOST_FEEDS_FAILING_FOR)
+        if failing > max(total / 2, 2):
+            troubles["feeds"] = f"{failing}/{total}"
+        return troubles
+
+    async def _mourn(self, tx: Transaction, admins: list[int]) -> None:
+        by_reader = defaultdict(list)
+        for dead, subscribers in await feeds.take_newly_dead(tx, self.clock() - DEAD_AFTER):
+            for reader_id in {*subscribers, *(admins if dead.is_shared else ())}:
+                by_reader[reader_id].append(asdict(dead))
+        for reader_id, listed in by_reader.items():
+            notice = Notice(reader_id, NoticeKind.DEAD_SOURCES, {"sources": listed})
+            await outbox.put(tx, notice, self.clock())

@@ -1,0 +1,40 @@
+"""The rankings that an experiment may try against the one that serves."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from domain.experiments import Variant
+from recommender.encoder import Encoder
+from recommender.interests.variants import InterestVariant
+from recommender.models.capsules import max_min_start
+from recommender.models.stack import Stack
+from recommender.ranking.assembly import build_understanding
+from recommender.ranking.ranker import Ranker
+from recommender.ranking.request import Understanding
+from recommender.ranking.selectors import FairTurns
+
+
+def build_ranker(
+    variant: Variant,
+    name: str,
+    stack: Stack,
+    encoder: Encoder,
+    understanding: Understanding,
+    max_age: timedelta,
+) -> Ranker:
+    match variant:
+        case Variant.SERVED:
+            return stack.ranker(name, understanding, max_age)
+        case Variant.UNTRAINED:
+            return Stack().ranker(variant, understanding, max_age)
+        case Variant.A_J:
+            return stack.ranker(name, build_understanding(encoder, InterestVariant.A_J), max_age)
+        case Variant.MAX_MIN:
+            return stack.ranker(name, replace(understanding, capsule_start=max_min_start), max_age)
+        case Variant.FRESH:
+            return stack.ranker(name, understanding, max_age / 4)
+        case Variant.FOCUSED:
+            ranker = stack.ranker(name, understanding, max_age)
+            return replace(
+                ranker, pipeline=replace(ranker.pipeline, selector=FairTurns(theta=0.95))
+            )

@@ -1,0 +1,40 @@
+"""Posts that a reader forwarded as examples. Each reader's are a private source of their own."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from domain.events import Action, Context, Event
+from domain.posts import Entry
+from domain.sources import Audience, SourceKind
+from storage import erasure, events, posts, sources, tables
+from storage.database import Transaction
+
+
+def _address(reader_id: int) -> str:
+    return f"examples:{reader_id}"
+
+
+async def add(tx: Transaction, reader_id: int, entry: Entry, now: datetime) -> int:
+    """Stores it as liked, and returns the post's id."""
+    source, is_new = await sources.find_or_create(
+        tx, SourceKind.EXAMPLES, _address(reader_id), "", Audience.SUBSCRIBERS
+    )
+    if is_new:
+        await events.append(tx, [Event(reader_id, now, Action.SUBSCRIBE, source_id=source.id)])
+    stored = await posts.store(tx, source.id, [entry], now)
+    (post_id,) = stored.post_ids
+    assert post_id is not None
+    if stored.new:
+        like = Event(reader_id, now, Action.LIKE, post_id, context=Context.FORWARD)
+        await events.append(tx, [like])
+    return post_id
+
+
+async def remove(tx: Transaction, reader_id: int, post_id: int, now: datetime) -> None:
+    if source := await sources.at(tx, _address(reader_id)):
+        # Without a tombstone, so that it can be forwarded again.
+        keys = tables.post_keys.delete().filter_by(source_id=source.id, post_id=post_id)
+        if await tx.scalar(sa.select(keys.returning(sa.true()).cte())):
+            await tx.execute(tables.posts.delete().filter_by(id=post_id))
+            await erasure.announce(tx, reader_id, now, taught_models=False)

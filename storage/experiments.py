@@ -1,0 +1,55 @@
+from dataclasses import fields
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from domain.events import Action
+from domain.experiments import Experiment, Method, Tally, Variant
+from storage.database import Transaction
+from storage.events import standing_answers
+from storage.tables import cards, events, experiments
+
+_EXPERIMENTS = sa.select(*(experiments.c[field.name] for field in fields(Experiment)))
+
+
+async def start(
+    tx: Transaction, variant: Variant, method: Method, percent: int, now: datetime
+) -> None:
+    """Does nothing while another runs."""
+    values = {"variant": variant, "method": method, "percent": percent, "started_at": now}
+    await tx.execute(insert(experiments).values(values).on_conflict_do_nothing())
+
+
+async def stop(tx: Transaction, experiment_id: int, now: datetime) -> None:
+    statement = experiments.update().filter_by(id=experiment_id, ended_at=None)
+    await tx.execute(statement.values(ended_at=now))
+
+
+async def newest_first(tx: Transaction) -> list[Experiment]:
+    return [Experiment(*row) for row in await tx.execute(_EXPERIMENTS.order_by(sa.desc("id")))]
+
+
+async def running(tx: Transaction, reader_id: int) -> tuple[Experiment, int] | None:
+    """With the number of cards that the reader has had in it."""
+    had = sa.select(sa.func.count()).where(
+        cards.c.reader_id == reader_id, cards.c.experiment_id == experiments.c.id
+    )
+    query = _EXPERIMENTS.add_columns(had.scalar_subquery()).filter_by(ended_at=None)
+    row = (await tx.execute(query)).first()
+    return (Experiment(*row[:-1]), row[-1]) if row else None
+
+
+async def tallies(tx: Transaction, experiment_id: int) -> list[Tally]:
+    shown = sa.select(cards.c.reader_id, cards.c.post_id).filter_by(experiment_id=experiment_id)
+    answers = standing_answers(sa.tuple_(events.c.reader_id, events.c.post_id).in_(shown))
+    is_its_card = (cards.c.reader_id == answers.c.reader_id) & (
+        cards.c.post_id == answers.c.post_id
+    )
+    likes = sa.func.count().filter(answers.c.action == Action.LIKE)
+    query = (
+        sa.select(cards.c.reader_id, cards.c.arm, sa.func.count(), likes)
+        .join(answers, is_its_card)
+        .group_by(cards.c.reader_id, cards.c.arm)
+    )
+    return [Tally(*row) for row in await tx.execute(query)]

@@ -1,0 +1,57 @@
+"""Posts of the catalogue that readers have reported. Only an admin can remove one."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from domain.events import Action
+from domain.posts import Review
+from domain.sources import Audience
+from storage.database import Transaction
+from storage.events import unsuperseded
+from storage.headlines import HEADLINES, Headline
+from storage.tables import events, posts, sources, vectors
+
+_IS_SHARED = sources.c.audience == Audience.EVERYONE
+
+
+@dataclass(frozen=True, slots=True)
+class Reported:
+    post: Headline
+    reports: int
+    review: Review | None
+
+
+async def listing(tx: Transaction) -> list[Reported]:
+    """Those that wait come first, by their number of reports; then the reviewed ones."""
+    counts = (
+        sa.select(events.c.post_id, sa.func.count().label("reports"))
+        .where(unsuperseded(Action.REPORT, Action.UNREPORT, "post_id"))
+        .group_by(events.c.post_id)
+        .subquery()
+    )
+    listed = sa.union(
+        sa.select(counts.c.post_id), sa.select(posts.c.id).filter_by(review=Review.REMOVED)
+    )
+    reports = sa.func.coalesce(counts.c.reports, 0)
+    query = (
+        HEADLINES.add_columns(reports, posts.c.review)
+        .outerjoin(counts, counts.c.post_id == posts.c.id)
+        .where(_IS_SHARED, posts.c.id.in_(listed))
+        .order_by(posts.c.review.is_not(None), reports.desc(), posts.c.id.desc())
+    )
+    return [Reported(Headline(*row[:-2]), *row[-2:]) for row in await tx.execute(query)]
+
+
+async def review(tx: Transaction, post_id: int, verdict: Review | None) -> None:
+    shared = sa.select(sources.c.id).where(_IS_SHARED)
+    await tx.execute(
+        posts.update()
+        .filter_by(id=post_id)
+        .where(posts.c.source_id.in_(shared))
+        .values(review=verdict)
+    )
+    # The live window follows the vectors.
+    await tx.execute(
+        vectors.update().filter_by(post_id=post_id).values(txid=sa.func.pg_current_xact_id())
+    )

@@ -1,0 +1,97 @@
+"""`winnow doctor`: checks what the bot needs, and names the fix for each fault."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+
+from aiogram.exceptions import AiogramError
+
+from bot.transport.polling import sign_in
+from domain.clock import system_clock
+from domain.errors import WinnowError
+from jobs.watch import LEAST_FREE_BYTES, free_bytes
+from storage import totals
+from winnow.logs import without_token
+from winnow.settings import Settings
+from winnow.telegram import open_bot
+from winnow.wiring import load_encoder, open_database
+
+Check = Callable[[Settings], Awaitable[str]]
+"""Returns what it found, or raises a WinnowError that says what to do."""
+
+
+async def token(settings: Settings) -> str:
+    async with open_bot(settings) as bot:
+        return f"Telegram knows it as @{(await sign_in(bot)).username}"
+
+
+async def webhook(settings: Settings) -> str:
+    try:
+        async with open_bot(settings) as bot:
+            address = (await bot.get_webhook_info()).url
+    except (AiogramError, WinnowError):
+        raise WinnowError("It cannot be checked until the token works.") from None
+    if address:
+        raise WinnowError(
+            "Another program has set a webhook for this token, so Winnow would get no messages. "
+            "Stop that program and have it call deleteWebhook, or make a new bot in @BotFather."
+        )
+    return "none is set"
+
+
+async def database(settings: Settings) -> str:
+    async with open_database(settings) as opened, opened.transaction() as tx:
+        figures = await totals.read(tx, system_clock())
+    found = f"{'external' if settings.database_url else 'embedded'}, with {figures.posts} posts"
+    if opened.has_vector_maths:
+        return found
+    return (
+        f"{found}. This CPU lacks AVX-512, which the embedded pgvector needs, so /search finds "
+        "older posts by word only. To lift that, set WINNOW_DATABASE_URL."
+    )
+
+
+async def encoder(settings: Settings) -> str:
+    loaded = await asyncio.to_thread(load_encoder, settings.encoder)
+    return f"{loaded.name}, {loaded.dimension} dimensions"
+
+
+async def device(settings: Settings) -> str:
+    import torch
+
+    from recommender.devices import best_device, has_bfloat16
+
+    best = best_device()
+    if best.type == "cuda":
+        return torch.cuda.get_device_name(best)
+    if await asyncio.to_thread(os.path.exists, "/dev/nvidiactl"):
+        raise WinnowError(
+            f"There is an NVIDIA GPU, but torch {torch.__version__} cannot use it. Install torch's "
+            "CUDA build and a driver that suits it."
+        )
+    return f"CPU, {os.cpu_count()} cores, {'with' if has_bfloat16(best) else 'without'} bfloat16"
+
+
+async def disk(settings: Settings) -> str:
+    free = free_bytes(settings.data_dir)
+    if free < LEAST_FREE_BYTES:
+        raise WinnowError(
+            f"Only {free // 2**20} MB are free at {settings.data_dir}. Free some space, lower "
+            "WINNOW_KEEP_DAYS, or move WINNOW_DATA_DIR."
+        )
+    return f"{free / 2**30:.1f} GB free at {settings.data_dir}"
+
+
+CHECKS: list[Check] = [token, webhook, database, encoder, device, disk]
+
+
+async def doctor(settings: Settings) -> None:
+    failures = 0
+    for check in CHECKS:
+        try:
+            print(f"ok    {check.__name__}: {await check(settings)}", flush=True)
+        except WinnowError as error:
+            print(f"FAIL  {check.__name__}: {without_token(str(error))}", flush=True)
+            failures += 1
+    if failures:
+        raise WinnowError(f"{failures} of {len(CHECKS)} checks failed.")

@@ -1,0 +1,26 @@
+from aiogram import Bot
+from aiogram.client.session.aiohttp import AiohttpSession
+from aiogram.client.telegram import TelegramAPIServer
+from aiogram.utils.token import TokenValidationError
+
+from bot.serving import new_bot
+from bot.transport.proxy import proxy_faults
+from domain.errors import WinnowError
+from winnow.settings import Settings
+
+
+def open_bot(settings: Settings) -> Bot:
+    """Use it as a context manager, which closes its connections."""
+    api = TelegramAPIServer.from_base(str(settings.telegram_api_url))
+    proxy = settings.telegram_proxy.get_secret_value().strip() if settings.telegram_proxy else None
+    try:
+        session = AiohttpSession(api=api, proxy=proxy)
+        session.middleware(proxy_faults)
+        return new_bot(settings.token(), session)
+    except TokenValidationError:
+        raise WinnowError("WINNOW_BOT_TOKEN should look like 123456:ABC-DEF…") from None
+    except ValueError:
+        raise WinnowError(
+            "WINNOW_TELEGRAM_PROXY should look like socks5://user:password@host:1080 or "
+            "http://host:3128."
+        ) from None
