@@ -29,10 +29,12 @@ class Lessons:
         for event in events:
             by_reader[event.reader_id].append(event)
         mentioned, posts = {event.post_id for event in events}, recording.posts
+        forwarded = {one.post_id for one in recording.events if one.context is Context.FORWARD}
         existing = [
             index
             for index, post in enumerate(posts.posts)
-            if post.published_at <= events[-1].time or post.id in mentioned
+            if post.id in mentioned
+            or (post.published_at <= events[-1].time and post.id not in forwarded)
         ]
         self.device, self._seed, self.random = device, seed, np.random.default_rng(seed)
         self.catalogue = Catalogue(posts.vectors.shape[1])

@@ -35,8 +35,10 @@ def negative_chances(counts: Integers) -> Floats:
 
 def label_aware(capsules: Tensor, is_real: Tensor, targets: Tensor) -> Tensor:
     """For each target, the reader as that target sees them: mostly their nearest capsule."""
-    agreement = (targets @ capsules.mT).masked_fill(~is_real[:, None], -torch.inf)
-    return (agreement / ATTENTION_TEMPERATURE).softmax(dim=-1) @ capsules
+    agreement = targets @ capsules.mT / ATTENTION_TEMPERATURE
+    # Finite, since where all texts are the same, even a reader's only capsule is zero.
+    agreement = agreement.masked_fill(~is_real[:, None], torch.finfo(agreement.dtype).min)
+    return agreement.softmax(dim=-1) @ capsules
 
 
 class Mind(IndexedNetwork):

@@ -11,12 +11,12 @@ class Marks:
     def __init__(self) -> None:
         self.posts: defaultdict[Action, set[int | None]] = defaultdict(set)
         # A source is also unmuted or unfollowed from a list, or from another of its cards.
-        self._done_on: dict[tuple[Action, int | None], int | None] = {}
+        self._done_on: dict[tuple[Action, int | None], set[int | None]] = {}
 
     def apply(self, event: Event) -> None:
         if event.action in UNDOING:
             self.posts[event.action].add(event.post_id)
             if event.source_id:
-                self._done_on[event.action, event.source_id] = event.post_id
+                self._done_on.setdefault((event.action, event.source_id), set()).add(event.post_id)
         elif action := _UNDOES.get(event.action):
-            self.posts[action].discard(self._done_on.pop((action, event.source_id), event.post_id))
+            self.posts[action] -= self._done_on.pop((action, event.source_id), {event.post_id})

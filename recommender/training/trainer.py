@@ -78,8 +78,9 @@ class Trainer:
         early, cut = (generation.early, generation.cut) if generation else (None, np.inf)
         if isinstance(networks, Recipe) and len(bare) >= FEWEST_FOR_NETWORKS:
             cut = float(np.quantile(bare.times, NETWORKS_SHARE, method="higher"))
-            if bare.times[0] < cut < held_out_since:
-                past = self.recording.before(datetime.fromtimestamp(cut, UTC))
+            past = self.recording.before(datetime.fromtimestamp(cut, UTC))
+            # A card that was shown before the cut may have been answered only after it.
+            if bare.times[0] < cut < held_out_since and showings(past.events):
                 names = [*SERVED_NETWORKS, *also]
                 early = Ensemble.trained(past, networks, names, self.seed, self.progress)
         gathered = gather(
