@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from domain.errors import WinnowError
 from domain.events import Action, Event
 from domain.posts import EmbeddedPosts, Entry, Post
 from domain.progress import unreported
@@ -99,7 +100,11 @@ async def store(database, log):
 
 
 def started(database, encoder=ENCODER, live_posts=1000, clock=lambda: START, former=()):
-    load = {one.name: one for one in (encoder, *former)}.get
+    def load(name):
+        if not (found := [one for one in (encoder, *former) if one.name == name]):
+            raise WinnowError(f"Cannot load the encoder {name}.")
+        return found[0]
+
     window, random = Window(live_posts, 2 * DAY), np.random.default_rng(0)
     return local_recommender(
         database, encoder.name, load, build_understanding, window, clock, random

@@ -14,9 +14,11 @@ from recommender.evaluation import evaluate as evaluation
 from recommender.evaluation import results
 from recommender.ranking.features import GROUPS
 from recommender.training import fitting
+from recommender.training.recipe import RETRIEVERS
 from recommender.training.trainer import Trainer
 from storage.database import connect
 from tests import scopes
+from tests.networks import clans
 from tests.recommender import logs
 from tests.recommender.logs import DAY, START
 from tests.topic_encoder import TopicEncoder
@@ -115,7 +117,8 @@ def evaluate(tmp_path_factory):
             return trainings[-1]
 
         trainings, scores = [], root / f"{next(numbers)}.jsonl"
-        options = replace(PLAIN, scores=None if "samples" in options else scores, **options)
+        has_scores = not options.keys() & {"samples", "retrieval"}
+        options = replace(PLAIN, scores=scores if has_scores else None, **options)
         source = write(data) if isinstance(data, dict) else data
         with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as output:
             patch.setattr(command, "load_encoder", lambda name: encoder)
@@ -273,6 +276,37 @@ async def test_ablation_leaves_out_each_group_beside_a_model_with_all(
     assert (whole == ["served"]) == (chance is logs.likes_old_posts)
 
 
+@pytest.fixture
+def tiny_networks(monkeypatch):
+    monkeypatch.setitem(fitting._BOOSTING, "iterations", 10)
+    monkeypatch.setattr(command, "recipe", lambda settings: clans.TINY)
+    monkeypatch.setattr("recommender.training.trainer.FEWEST_FOR_NETWORKS", 500)
+
+
+@pytest.mark.usefixtures("tiny_networks")
+async def test_ablation_measures_every_network_whether_or_not_it_was_admitted(evaluate):
+    log = clans.recording(days=7, posts=60)
+    run = await evaluate(data_set(log, 6), ablate=True, variants=["served"])
+    lines = run.lines("replay")
+    modes = ("argus-daily", "argus-two-tower", "argus")
+    networks = [*modes, *(f"{mode}-from-scratch" for mode in modes), *RETRIEVERS]
+    assert {"no network", *(f"only {name}" for name in networks)} <= lines.keys()
+    alone = [lines[f"{name} alone"]["metrics"]["AUC"]["mean"] for name in networks]
+    assert min(alone) > 0.7
+
+
+@pytest.mark.usefixtures("tiny_networks")
+async def test_retrieval_finds_the_last_likes_with_each_source(evaluate):
+    run = await evaluate(data_set(clans.recording(daily=10), 8), retrieval=True)
+    lines = run.lines("retrieval")
+    assert list(run.tables) == ["retrieval"]
+    assert [name for name in lines if name != "merged"] == [*RETRIEVERS, "capsules", "taste"]
+    # Half of all posts fit into the first fifty, so chance would find half of the likes.
+    for name, line in lines.items():
+        assert line["count"] == 32
+        assert line["metrics"]["Recall@50"]["mean"] > 0.8, name
+
+
 async def test_with_no_folder_it_replays_the_bots_own_database(evaluate, new_database_url):
     url = await new_database_url()
     with pytest.raises(WinnowError, match="no posts to evaluate on"):
@@ -305,6 +339,8 @@ def all_liked():
         (small, {"variants": ["i"]}, "needs posts with tags"),
         (topical, {"variants": ["b"]}, "needs WINNOW_LLM_URL"),
         (small, {"samples": 2}, "--samples needs --readers"),
+        (small, {"retrieval": True, "ablate": True}, "--retrieval does not go with"),
+        (lambda: small() | {"events": []}, {"retrieval": True}, "needs a reader with 10 likes"),
     ],
 )
 async def test_what_cannot_be_measured_is_refused_with_the_cause(evaluate, data, options, message):

@@ -1,6 +1,7 @@
 """What every filter, candidate source and model of the feed must do."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -10,8 +11,12 @@ from domain.verdicts import Stage
 from recommender.models.scoring import Untrained
 from recommender.ranking.features import LiveFeatures
 from recommender.ranking.feed import CANDIDATES, build_feed
+from recommender.retrieval.learned import Learned
+from recommender.training.recipe import RETRIEVERS
+from tests.networks import clans
 from tests.recommender.logs import promotion
 from tests.recommender.worlds import ANN, BOB, CAT, MAX_AGE, World
+from tests.scopes import ENCODER
 
 FEED = build_feed(Untrained(), MAX_AGE)
 
@@ -101,6 +106,38 @@ def test_a_source_proposes_only_eligible_posts_within_its_quota(world):
             assert eligible[rows].all(), source
 
 
+@cache
+def retrievers():
+    """Trained on another log, so that they know few of a world's posts and none of its texts."""
+    log = clans.recording(readers=4, days=3, posts=40)
+    vectors = ENCODER.documents([post.text for post in log.posts.posts])
+    log = replace(log, posts=replace(log.posts, vectors=vectors))
+    return clans.trained(log, RETRIEVERS).networks
+
+
+def informed(world):
+    understanding = replace(world.understanding, networks=retrievers())
+    return replace(world.request(), understanding=understanding)
+
+
+@pytest.mark.parametrize("name", RETRIEVERS)
+def test_a_learned_source_proposes_its_best_eligible_posts_in_order(world, name):
+    request = informed(world)
+    scores = request.reading(name)(np.arange(len(request.catalogue)))["score"]
+    for eligible in masks(world):
+        eligible.flags.writeable = False
+        rows = Learned(name, 4).propose(request, eligible)
+        assert eligible[rows].all()
+        expected = np.sort(scores[eligible & (scores != 0)])[::-1][:4]
+        assert scores[rows] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["mind", "elsa", "beeformer"])
+def test_a_source_that_reads_likes_proposes_nothing_without_one(name):
+    world = answering(Action.DISLIKE)
+    assert not len(Learned(name, 4).propose(informed(world), masks(world)[0]))
+
+
 def test_a_score_is_finite_and_depends_on_no_other_candidate(world, model):
     rows = np.arange(len(world.state.catalogue))
     for score in (model.light, model.final):
@@ -120,6 +157,14 @@ def test_there_is_a_card_exactly_when_a_post_is_eligible(world, model):
 
 def test_the_quotas_add_up():
     assert sum(source.quota for source in FEED.sources) == CANDIDATES
+
+
+@pytest.mark.parametrize("count", range(1, len(RETRIEVERS) + 1))
+def test_the_other_sources_make_room_for_learned_ones(count):
+    quotas = [one.quota for one in build_feed(Untrained(), MAX_AGE, RETRIEVERS[:count]).sources]
+    assert len(quotas) == len(FEED.sources) + count
+    assert min(quotas) > 0
+    assert CANDIDATES - len(quotas) < sum(quotas) <= CANDIDATES
 
 
 class Broken:
