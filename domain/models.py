@@ -56,6 +56,6 @@ class ModelVersion:
     is_serving: bool
     was_rolled_back: bool
     has_weights: bool
-    """Only a promoted one has, until a reader whom it learned from is forgotten."""
+    """A promoted one has, until it is too old or a reader whom it learned from is forgotten."""
     networks: Mapping[str, Admission]
     """Empty if none were trained."""

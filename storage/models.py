@@ -11,6 +11,8 @@ from storage.database import Transaction
 from storage.networks import read_admissions, read_trial
 from storage.tables import encoders, events, models, networks
 
+MODELS_KEPT = 8
+
 
 def _of(encoder_name: str) -> sa.ColumnElement[bool]:
     """A model's features depend on the encoder, so it serves with no other."""
@@ -25,7 +27,14 @@ async def add(
     networks_id: int | None,
     now: datetime,
 ) -> int:
-    """Only a promoted model has an artefact."""
+    """Only a promoted model has an artefact, and only the last few keep theirs."""
+    if artefact:
+        kept = sa.select(models.c.id).where(
+            models.c.encoder_id == encoder_id, models.c.artefact.is_not(None)
+        )
+        serving_first = kept.order_by(models.c.was_rolled_back, models.c.id.desc())
+        oldest = models.update().where(models.c.id.in_(serving_first.offset(MODELS_KEPT - 1)))
+        await tx.execute(oldest.values(artefact=None))
     statement = models.insert().values(
         encoder_id=encoder_id,
         created_at=now,
@@ -42,10 +51,12 @@ async def serving_id(tx: Transaction, encoder_name: str) -> int | None:
     return await _newest_standing(tx, encoder_name, networks.c.is_ready.is_not(False))
 
 
-async def awaited_id(tx: Transaction, encoder_name: str) -> int | None:
-    """The model that would serve if its networks were ready."""
+async def awaited(tx: Transaction, encoder_name: str) -> tuple[int, int] | None:
+    """The model that would serve if its networks were ready, and their id."""
     newest = await _newest_standing(tx, encoder_name)
-    return None if newest == await serving_id(tx, encoder_name) else newest
+    query = sa.select(models.c.id, networks.c.id).join(networks).where(~networks.c.is_ready)
+    row = (await tx.execute(query.where(models.c.id == newest))).first()
+    return (row[0], row[1]) if row else None
 
 
 async def _newest_standing(

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from domain.models import Admission, Outcome, Trial
 from storage.database import Transaction
-from storage.tables import models, networks
+from storage.tables import models, networks, tuned_vectors
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,8 @@ async def add(
     )
     earlier = networks.update().filter_by(encoder_id=encoder_id)
     await tx.execute(earlier.values(early=None, final=sa.case((in_use, networks.c.final))))
+    emptied = sa.select(networks.c.id).where(networks.c.final.is_(None))
+    await tx.execute(tuned_vectors.delete().where(tuned_vectors.c.networks_id.in_(emptied)))
     statement = networks.insert().values(
         asdict(generation) | {"encoder_id": encoder_id, "created_at": now, "is_ready": is_ready}
     )

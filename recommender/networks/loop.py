@@ -1,6 +1,7 @@
 """The one training loop."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ from torch import Tensor, nn
 
 Batch = TypeVar("Batch")
 
+FEWEST_STEPS = 20
 WARM_UP = 0.05
 LONGEST_GRADIENT = 5.0
 
@@ -27,15 +29,13 @@ def descend(
 ) -> None:
     """One step a batch. `losses` may yield a batch's loss in parts, whose gradients accumulate,
     so that only one part's activations are held at a time."""
-    steps = int(np.ceil(epochs * len(batches)))
-    order = [
-        index for _ in range(int(np.ceil(epochs))) for index in random.permutation(len(batches))
-    ]
+    steps = max(int(np.ceil(epochs * len(batches))), FEWEST_STEPS) if batches else 0
+    order = chain.from_iterable(random.permutation(len(batches)) for _ in range(steps))
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (WARM_UP * steps + 1), 1 - step / (steps + 1))
     )
     model.train()
-    for index in order[:steps]:
+    for index in islice(order, steps):
         for loss in losses(batches[index]):
             torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(model.parameters(), LONGEST_GRADIENT)

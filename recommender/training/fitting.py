@@ -36,11 +36,20 @@ def fit_heads(
 ) -> Boosted:
     names = [name for name in examples.features if group_of(name) in groups]
     sittings = examples.sittings()
-    heads = {}
+    heads: dict[str, Head] = {}
     for action, happened in labels.items():
         heads[action] = Head(float(happened.mean()))
         counts, sizes = np.bincount(sittings, happened), np.bincount(sittings)
         if np.minimum(counts, sizes - counts).sum() >= FEWEST_EXAMPLES:
+            # Where readers only ever give two answers, one head is the other's mirror.
+            mirror = next(
+                (h for a, h in heads.items() if h.trees and (labels[a] != happened).all()), None
+            )
+            if mirror:
+                heads[action] = Head(
+                    1 - mirror.base_rate, mirror.trees, -mirror.slope, -mirror.intercept
+                )
+                continue
             trees = _fit(examples.features, names, happened * 1.0, sittings, {"random_seed": seed})
             slope, intercept = _platt(trees.predict(examples.features), happened)
             heads[action] = Head(float(happened.mean()), trees, slope, intercept)

@@ -24,7 +24,7 @@ from recommender.ranking.variants import build_ranker
 from recommender.state.fold import State
 from recommender.worker.mirror import Mirror
 from recommender.worker.versions import Version, load_version
-from storage import models, networks, vectors
+from storage import models, networks, tuned_vectors, vectors
 from storage.database import Database
 
 log = logging.getLogger(__name__)
@@ -135,15 +135,16 @@ class Engine:
             self._live = live
 
     async def health(self) -> Health:
-        live, awaited = self._live, self._awaited.tuned
+        live = self._live
         async with self._shop.database.transaction() as tx:
+            awaited = await models.awaited(tx, self.encoder.name)
             return Health(
                 self.encoder.name,
                 self.encoder.device,
                 live.version.id,
                 len(live.mirror.state.catalogue),
                 await vectors.backlog(tx, self.encoder_id),
-                await awaited.backlog(tx) if awaited else 0,
+                await tuned_vectors.backlog(tx, self.encoder_id, awaited[1]) if awaited else 0,
             )
 
     async def embed_batch(self) -> int:
@@ -174,7 +175,8 @@ class Engine:
     async def _embed_tuned(self) -> int:
         """A promoted model with a tuned encoder starts to serve once every post has its vector."""
         async with self._shop.database.transaction() as tx:
-            if (awaited := await models.awaited_id(tx, self.encoder.name)) != self._awaited.id:
+            awaited, _ = await models.awaited(tx, self.encoder.name) or (None, None)
+            if awaited != self._awaited.id:
                 self._awaited = await load_version(tx, self.encoder_id, awaited)
             for tuned in filter(None, (self._live.version.tuned, self._awaited.tuned)):
                 if embedded := await tuned.embed_missing(tx, EMBEDDING_BATCH):

@@ -13,7 +13,7 @@ from recommender.training.recipe import Recipe
 from recommender.training.trainer import Trainer, Training
 from recommender.worker.history import read_recording
 from recommender.worker.versions import load_version
-from storage import models, networks, vectors
+from storage import erasure, models, networks, vectors
 from storage.database import Database, Transaction
 from storage.networks import StoredGeneration
 
@@ -36,13 +36,17 @@ class Retraining:
             if await vectors.encoder_ahead_of(tx, self.encoder_name):
                 raise WinnowError(f"Train once {self.encoder_name} has embedded every post.")
             encoder_id = await vectors.encoder_id(tx, self.encoder_name)
-            serving = await models.serving_id(tx, self.encoder_name)
+            # Models that learned from a forgotten reader go, whatever takes their place.
+            erasures = await erasure.owed_by_models(tx)
+            serving = None if erasures else await models.serving_id(tx, self.encoder_name)
             incumbent = await load_version(tx, encoder_id, serving)
-            kept_id, kept = await self._recent(tx, encoder_id) if keep_networks else (None, None)
+            may_keep = keep_networks and not erasures
+            kept_id, kept = await self._recent(tx, encoder_id) if may_keep else (None, None)
         recording = await read_recording(self.database, self.encoder_name)
         trainer = Trainer(recording, self.understanding, self.max_age, 0, progress)
         training = await asyncio.to_thread(trainer.train, incumbent.stack, kept or self.recipe)
         async with self.database.transaction() as tx:
+            await erasure.settle(tx, erasures)
             await self._store(tx, encoder_id, training, kept_id)
             return (await models.versions(tx, self.encoder_name))[0]
 

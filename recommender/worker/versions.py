@@ -25,9 +25,6 @@ class TunedVectors:
     encoder_id: int
     networks_id: int
 
-    async def backlog(self, tx: Transaction) -> int:
-        return await tuned_vectors.backlog(tx, self.encoder_id, self.networks_id)
-
     async def embed_missing(self, tx: Transaction, limit: int) -> int:
         posts = await tuned_vectors.claim_missing(tx, self.encoder_id, self.networks_id, limit)
         if posts:

@@ -92,7 +92,7 @@ async def test_all_that_a_pick_says_is_stored_and_worded(empty_bot, web):
     pick = Pick(1, Motive.LIKES, None, "taste", "model 7 hybrid", (Motive.FOLLOWED,), 2, also_in=2)
     async with empty_bot.database.transaction() as tx:
         reader = await readers.find(tx, user.id)
-        card = await cards.log(tx, reader.id, pick, 0, now)
+        card = await cards.log(tx, reader.id, pick, cards.Occasion(), now)
         similar = (await headlines.of_posts(tx, reader.id, [2]))[card.similar_post_id]
     assert "Notes · ещё в 2 источниках · " in card_message(card, user.id, say, now).text
     text = reasons_text(card, similar, say)

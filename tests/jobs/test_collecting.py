@@ -21,7 +21,7 @@ async def unfollow(site, reader):
 
 async def reports(site):
     async with site.database.transaction() as tx:
-        return [notice.facts for notice in await outbox.take_due(tx, site.now, set(), 10)]
+        return [notice.facts for _, notice in await outbox.take_due(tx, site.now, set(), 10)]
 
 
 async def test_polls_are_conditional_and_wait_their_turn(site):

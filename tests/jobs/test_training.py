@@ -9,6 +9,7 @@ from domain.events import Action, Event
 from domain.health import Health
 from domain.models import Outcome, Trial
 from jobs.schedule import Job
+from jobs.subprocesses import run_winnow
 from jobs.train import Result, Trainer
 from recommender.training import FEWEST_ANSWERS
 from storage import events, job_requests, models, outbox, readers, vectors
@@ -82,7 +83,7 @@ def stand_in(tmp_path, monkeypatch):
 async def test_a_process_that_fails_is_an_error_with_its_words_in_the_log(stand_in, caplog):
     stand_in("import os; exit(os.environ['WINNOW_ENCODER'] + os.environ['MKL_NUM_THREADS'])")
     with pytest.raises(WinnowError, match="status 1"):
-        await train_in_subprocess({"WINNOW_ENCODER": "threads: "})
+        await run_winnow({"WINNOW_ENCODER": "threads: "}, "train")
     assert "threads: 1" in caplog.text
 
 
@@ -95,7 +96,7 @@ async def test_the_process_has_a_low_priority_and_stops_with_the_job(stand_in):
             f"link = socket.create_connection({server.sockets[0].getsockname()})\n"
             "link.send(b'%d\\n' % os.getpid()); link.recv(1)"
         )
-        job = asyncio.create_task(train_in_subprocess({}))
+        job = asyncio.create_task(run_winnow({}, "train"))
         reading, writing = await connected.get()
         assert os.getpriority(os.PRIO_PROCESS, int(await reading.readline())) >= 10
         job.cancel()

@@ -157,7 +157,7 @@ async def test_a_tuned_encoder_serves_once_every_post_has_its_vector(tuned, monk
     async with started(tuned) as recommender:
         assert await recommender.embed_batch() == EMBEDDING_BATCH
         await recommender.refresh()
-        assert await recommender.reembedding() == POSTS - EMBEDDING_BATCH
+        assert (await recommender.health()).reembedding == POSTS - EMBEDDING_BATCH
         assert (await recommender.next(READER)).model == "untrained"
 
     async with started(tuned) as recommender:
@@ -185,6 +185,6 @@ async def test_a_tuned_encoder_that_is_rolled_back_while_it_waits_embeds_no_more
         await recommender.embed_batch()
         await roll_back(tuned, 1)
         await embed_backlog(recommender)
-        assert await recommender.reembedding() == 0
+        assert (await recommender.health()).reembedding == 0
         assert (await recommender.next(READER)).model == "untrained"
     assert len(await second_vectors(tuned)) == EMBEDDING_BATCH

@@ -68,7 +68,10 @@ async def publish_for_reader_one(database):
 
 async def test_the_former_encoder_serves_until_the_new_one_has_every_post(database, old, new):
     async with started(database, new, former=[old]) as recommender:
-        assert (await recommender.backlog(), await recommender.reembedding()) == (0, POSTS)
+        assert ((await recommender.health()).backlog, (await recommender.health()).reembedding) == (
+            0,
+            POSTS,
+        )
         assert await recommender.embed_batch() == EMBEDDING_BATCH
         assert await serving(recommender, old, new) == ["old"]
 
@@ -83,7 +86,7 @@ async def test_the_former_encoder_serves_until_the_new_one_has_every_post(databa
         assert (await recommender.next(1)).post_id == LATEST
         oldest = await recommender.count_matches(1, ["post1"])
         assert oldest != [0], "the last batch is in the window too"
-        assert await recommender.reembedding() == 0
+        assert (await recommender.health()).reembedding == 0
 
 
 async def test_a_restart_resumes_and_in_the_end_needs_the_former_encoder_no_more(
@@ -93,7 +96,7 @@ async def test_a_restart_resumes_and_in_the_end_needs_the_former_encoder_no_more
         await recommender.embed_batch()
     async with started(database, new, former=[old]) as recommender:
         assert await serving(recommender, old, new) == ["old"]
-        assert await recommender.reembedding() == POSTS - EMBEDDING_BATCH
+        assert (await recommender.health()).reembedding == POSTS - EMBEDDING_BATCH
         await embed_backlog(recommender)
     assert len(new.embedded) == len(set(new.embedded)) == POSTS
     async with started(database, new) as recommender:
