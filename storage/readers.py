@@ -1,7 +1,6 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
-from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
@@ -36,14 +35,21 @@ class Reader:
 IS_BANNED = sa.exists().where(bans.c.telegram_id == readers.c.telegram_id)
 IS_REACHABLE = readers.c.telegram_id.is_not(None) & ~readers.c.has_blocked_bot & ~IS_BANNED
 
-_OWN = [readers.c[field.name] for field in fields(Reader) if field.name in readers.c]
-_SPLIT = len(_OWN) + 1
-_READERS = sa.select(*_OWN, IS_BANNED, *(readers.c[field.name] for field in fields(Routine)))
+_OWN = [field.name for field in fields(Reader) if field.name in readers.c]
+_ROUTINE = [field.name for field in fields(Routine)]
+_READERS = sa.select(*(readers.c[name] for name in _OWN + _ROUTINE), IS_BANNED.label("is_banned"))
 
 
 async def where(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Reader]:
-    rows: Any = await tx.execute(_READERS.where(*conditions).order_by(readers.c.id))
-    return [Reader(*(*row[:_SPLIT], Routine(*row[_SPLIT:]))) for row in rows]
+    rows = await tx.execute(_READERS.where(*conditions).order_by(readers.c.id))
+    return [
+        Reader(
+            **{name: row[name] for name in _OWN},
+            is_banned=row["is_banned"],
+            routine=Routine(**{name: row[name] for name in _ROUTINE}),
+        )
+        for row in rows.mappings()
+    ]
 
 
 async def find(tx: Transaction, telegram_id: int) -> Reader | None:

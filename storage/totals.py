@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from domain.events import DISLIKES, Action
 from domain.sources import Audience
 from storage.database import Query, Transaction
+from storage.events import standing_answers
 from storage.feeds import is_wanted
 from storage.tables import events, feeds, posts, readers, sources
 
@@ -33,6 +34,10 @@ async def read(tx: Transaction, now: datetime) -> Totals:
     """Today is the last 24 hours. Imported readers are left out."""
     today = now - timedelta(days=1)
     is_real = readers.c.telegram_id.is_not(None)
+    is_today = (events.c.time > today) & events.c.reader_id.in_(
+        sa.select(readers.c.id).where(is_real)
+    )
+    answers = standing_answers(is_today)
     query: Query = sa.select(
         _count(readers, is_real),
         _count(sources, sources.c.audience == Audience.EVERYONE),
@@ -40,10 +45,9 @@ async def read(tx: Transaction, now: datetime) -> Totals:
         _count(sources.join(feeds), feeds.c.fault.is_not(None), is_wanted()),
         _count(posts),
         _count(posts, posts.c.stored_at > today),
-        *(
-            _count(events.join(readers), is_real, events.c.time > today, events.c.action.in_(kind))
-            for kind in ([Action.SHOWN], [Action.LIKE], DISLIKES)
-        ),
+        _count(events, is_today, events.c.action == Action.SHOWN),
+        _count(answers, answers.c.action == Action.LIKE),
+        _count(answers, answers.c.action.in_(DISLIKES)),
         sa.func.pg_database_size(sa.func.current_database()),
     )
     return Totals(*(await tx.execute(query)).one())

@@ -137,6 +137,7 @@ def _results(experiment: Experiment, found: Comparison, say: Say) -> str:
     lines = [
         say(f"arm-{arm}", percent=round(100 * found.like_rates[arm], 1), count=found.readers[arm])
         for arm in Arm
+        if found.readers[arm]
     ]
     if found.margin is None:
         return "\n".join([*lines, say("experiment-too-few")])
