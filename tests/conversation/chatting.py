@@ -1,8 +1,10 @@
 """Steps of a conversation, each of which returns when the bot has finished with it."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 
+from bot.dispatcher import Services
 from domain.events import ANSWERS
 from storage import events, inbox, readers, vectors
 from storage.database import Database
@@ -42,6 +44,27 @@ async def tap(user, message, label):
     return found
 
 
+async def walk(user, screen, *labels):
+    """Taps one button after another on a screen that changes in place, and returns it."""
+    for label in labels:
+        assert await tap(user, screen, label) == []
+    return screen
+
+
+async def double_tap(user, message, label):
+    """Both taps are made before the bot sees either. Returns the new messages."""
+    queries = [await user.press(message, label) for _ in range(2)]
+    found = await replies(user)
+    assert all(query.text is not None for query in queries), "a tap was never answered"
+    allow_redrawing(user.telegram)
+    return found
+
+
+def allow_redrawing(telegram):
+    """A repeated tap draws its screen all the same: a crash may have cut the first one short."""
+    telegram.violations[:] = [one for one in telegram.violations if "not modified" not in one]
+
+
 async def read_feed(user, limit):
     """Up to `limit` cards, and fewer if the feed ends."""
     cards, message = [], await ask(user, "/feed")
@@ -63,9 +86,12 @@ def title(card):
 
 
 def listed(screen):
-    """The phrases or sources on a screen, without their counts."""
-    lines = [line for line in screen.text.splitlines() if line.startswith("• ")]
-    return [line.removeprefix("• ").partition(" — ")[0] for line in lines]
+    """The phrases, sources or posts on a screen, without their counts and marks."""
+    return re.findall(r"^(?:•|\d+\.) (.*?)(?: [—🔒⭐🔇].*| · 👍.*)?$", screen.text, re.MULTILINE)
+
+
+def ticked(screen):
+    return [label.removeprefix("✓ ") for label in screen.buttons if label.startswith("✓")]
 
 
 def feed(name, *titles, text=None):
@@ -93,6 +119,8 @@ class Stage:
     database: Database
     admin: User
     encoder: str
+    services: Services | None = None
+    """Those of a bot in this process."""
 
     async def reader(self, interests=None, language="en"):
         user = self.telegram.user(language=language)
@@ -107,9 +135,14 @@ class Stage:
         web.serve("/notes", rss("Notes", items))
         return await self.reader(web.url("/notes"))
 
-    async def log_of(self, user):
+    async def row_of(self, user):
         async with self.database.transaction() as tx:
-            return await events.of_readers(tx, [(await readers.find(tx, user.id)).id])
+            return await readers.find(tx, user.id)
+
+    async def log_of(self, user):
+        reader = await self.row_of(user)
+        async with self.database.transaction() as tx:
+            return await events.of_readers(tx, [reader.id])
 
     async def answers(self, user):
         """What the reader has said about cards, as it is stored."""

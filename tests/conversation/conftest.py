@@ -15,13 +15,13 @@ from storage.database import connect
 from tests.conversation.bot_process import running_bot
 from tests.conversation.chatting import Stage, ask
 from tests.fake_telegram import FakeTelegram
+from tests.recommender.logs import started
 from tests.topic_encoder import TopicEncoder
 from tests.web_server import WebServer
 from winnow.commands.demo import SAMPLES
 from winnow.commands.transfer import store_path
 from winnow.services import build_services
 from winnow.settings import Settings
-from winnow.wiring import open_recommender
 
 
 @pytest.fixture
@@ -71,8 +71,8 @@ def own_bot(database, caplog):
     """
 
     @asynccontextmanager
-    async def start(packs=(), private_hosts=("127.0.0.1",)):
-        encoder, limits = TopicEncoder(), FetchLimits(host_gap_seconds=0)
+    async def start(packs=(), private_hosts=("127.0.0.1",), encoder=None, live_posts=1000):
+        encoder, limits = encoder or TopicEncoder(), FetchLimits(host_gap_seconds=0)
         async with FakeTelegram() as telegram:
             admin = telegram.user()
             settings = Settings(access="open", admin_ids={admin.id}, encoder=encoder.name)
@@ -80,14 +80,14 @@ def own_bot(database, caplog):
             async with (
                 new_bot(telegram.token, session) as client,
                 Fetcher(system_clock, private_hosts, limits) as fetcher,
-                open_recommender(settings, database, encoder) as recommender,
+                started(database, encoder, live_posts, system_clock) as recommender,
             ):
                 services = build_services(settings, database, recommender, fetcher)
                 services = replace(services, packs=list(packs))
                 jobs = asyncio.create_task(services.schedule.run())
                 serving = asyncio.create_task(serve(client, services))
                 try:
-                    yield Stage(telegram, database, admin, encoder.name), serving
+                    yield Stage(telegram, database, admin, encoder.name, services), serving
                     faults = [one for one in caplog.records if one.levelno >= logging.ERROR]
                 finally:
                     for task in (serving, jobs):

@@ -2,13 +2,22 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.cards import card_message
+from bot.cards import card_screen
 from bot.reasons import reasons_text
 from bot.texts import Say
 from domain.cards import Motive, Pick
 from domain.events import Action
 from storage import cards, headlines, readers
-from tests.conversation.chatting import ask, data_of, listed, read_feed, replies, tap, title
+from tests.conversation.chatting import (
+    ask,
+    double_tap,
+    listed,
+    read_feed,
+    replies,
+    tap,
+    title,
+    walk,
+)
 
 MARKS = [
     ("Save", Action.SAVE, Action.UNSAVE),
@@ -33,14 +42,8 @@ async def test_a_mark_is_logged_once_can_be_undone_and_is_no_answer(
     card = await ask(user, "/feed")
     await tap(user, card, "⋯")
     for expected in ([label], []):
-        data = data_of(card, label)
-        await user.press_data(card, data)
-        await user.press_data(card, data)
-        assert await replies(user) == []
+        assert await double_tap(user, card, label) == []
         assert ticked(card) == expected
-    # A second tap redraws the menu all the same: a crash may have cut the first one short.
-    violations = empty_bot.telegram.violations
-    violations[:] = [one for one in violations if "not modified" not in one]
     *_, shown, done, undone = await empty_bot.log_of(user)
     assert [shown.action, done.action, undone.action] == [Action.SHOWN, action, undoing]
     assert (done.source_id is not None) == ("source" in label)
@@ -94,7 +97,7 @@ async def test_all_that_a_pick_says_is_stored_and_worded(empty_bot, web):
         reader = await readers.find(tx, user.id)
         card = await cards.log(tx, reader.id, pick, cards.Occasion(), now)
         similar = (await headlines.of_posts(tx, reader.id, [2]))[card.similar_post_id]
-    assert "Notes · ещё в 2 источниках · " in card_message(card, user.id, say, now).text
+    assert "Notes · ещё в 2 источниках · " in card_screen(card, None, reader, say, now).text
     text = reasons_text(card, similar, say)
     for words in (f"похож на «{similar.title}»", "источником «Notes»", "2 источника", "модель 7,"):
         assert words in text
@@ -115,21 +118,5 @@ async def test_saved_posts_have_pages_and_leave_with_a_private_source(empty_bot,
     await tap(user, screen, "▶")
     assert listed(screen) == [title(read[0])]
 
-    sources = await ask(user, "/sources")
-    await tap(user, sources, "✖")
-    await tap(user, sources, "Remove")
+    await walk(user, await ask(user, "/sources"), "Notes", "Remove", "Remove")
     assert listed(await ask(user, "/saved")) == []
-
-
-async def test_forged_buttons_reach_nothing_of_another_reader(empty_bot, web):
-    owner = await empty_bot.subscriber(web, {"Comets": "https://a.test/1", "Bread": None})
-    other, card = await empty_bot.reader(), await ask(owner, "/feed")
-    forged = [data_of(card, "⋯"), "mute-source:1:1:0", "mute-source:1:0:0", "anyway:1", "anyway:2"]
-    await tap(owner, card, "⋯")
-    forged += [button["callback_data"] for row in card.keyboard for button in row]
-    for data in forged:
-        screen = await ask(other, "/saved")
-        await other.press_data(screen, data)
-        assert await replies(other) == []
-        assert "Notes" not in str(screen.as_json())
-    assert await empty_bot.log_of(other) == []

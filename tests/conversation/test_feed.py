@@ -53,7 +53,7 @@ async def test_changing_or_removing_a_rating_brings_no_card(bot):
     card = await ask(user, "/feed")
     await tap(user, card, "👍")
     assert await tap(user, card, "👎") == []
-    assert card.buttons == ["👍", "✓ 👎", "⋯"]
+    assert card.buttons[:4] == ["👍", "✓ 👎", "⋯", "Not my topic"]
     assert await tap(user, card, "✓ 👎") == []
     assert card.buttons == ["👍", "👎", "⋯"]
     assert await bot.answers(user) == [Action.LIKE, Action.DISLIKE, Action.UNRATE]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.conversation.chatting import ask, listed, read_feed, replies, reply, tap, title
+from tests.conversation.chatting import ask, listed, read_feed, replies, reply, tap, title, walk
 
 ENGLISH = "The comet will be visible in the evening sky for the whole of next week"
 RUSSIAN = "Хлеб на закваске нужно выдерживать в холодильнике всю ночь"
@@ -43,8 +43,8 @@ async def test_mute_lists_sources_and_domains_with_undo(user):
 
 
 async def test_settings_choose_languages_and_none_means_all(user):
-    screen = await ask(user, "/settings")
-    assert screen.buttons == ["English · 1", "Russian · 1"]
+    screen = await walk(user, await ask(user, "/settings"), "Languages of posts")
+    assert screen.buttons == ["English · 1", "Russian · 1", "◀ Settings"]
     await tap(user, screen, "Russian")
     assert "✓ Russian · 1" in screen.buttons
     assert list(map(title, await read_feed(user, 9))) == [RUSSIAN]

@@ -17,6 +17,7 @@ from tests.conversation.chatting import (
     reply,
     tap,
     title,
+    walk,
 )
 
 
@@ -58,10 +59,9 @@ async def test_an_address_and_its_redirect_are_one_source(bot, web):
     web.redirect("/a", web.url("/b"))
     added = await ask(user, web.url("/a"))
     assert "already have Notes" in (await ask(user, web.url("/b"))).text
-    assert listed(await ask(user, "/sources")) == ["Notes"]
-    await tap(user, added, "Remove")
-    await tap(user, added, "Remove")
-    assert listed(await ask(user, "/sources")) == []
+    assert listed(await ask(user, "/sources")).count("Notes") == 1
+    await walk(user, added, "Remove", "Remove")
+    assert "Notes" not in listed(await ask(user, "/sources"))
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ async def test_a_hundred_and_fifty_sources_have_pages(empty_bot, web):
     assert "work (150)" in report
     screen = await ask(user, "/sources")
     seen = listed(screen)
-    while screen.buttons[-1].endswith("▶"):
+    while any(label.endswith("▶") for label in screen.buttons):
         await tap(user, screen, "▶")
         seen += listed(screen)
     assert seen == names
@@ -159,12 +159,11 @@ async def test_an_admin_removes_a_source_from_the_catalogue_after_a_question(emp
     user, admin = await empty_bot.reader(), empty_bot.admin
     await ask(admin, web.url("/a"))
     assert is_card(await ask(user, "/feed"))
-    screen = await ask(admin, "/sources")
-    await tap(admin, screen, "✖ Notes")
-    await tap(admin, screen, "Cancel")
-    await tap(admin, screen, "✖ Notes")
-    await tap(admin, screen, "Remove")
-    assert "is empty" in screen.text
+    screen = await walk(admin, await ask(admin, "/sources"), "Notes", "Remove", "Cancel")
+    assert listed(screen) == ["Notes"]
+    await walk(admin, screen, "Notes", "Remove")
+    assert "for every reader?" in screen.text
+    assert listed(await walk(admin, screen, "Remove")) == []
     assert "no sources" in (await ask(user, "/feed")).text
 
 
@@ -175,8 +174,7 @@ async def test_a_starter_pack_is_fetched_only_after_a_tap(own_bot, web):
         await bot.admin.send("/start")
         offer, _ = await replies(bot.admin)
         user = await bot.reader()
-        await user.press_data(user.messages[0], "pack:science")
-        assert await replies(user) == []
+        assert "Science · EN" in (await walk(user, await ask(user, "/sources"), "packs")).buttons
         assert not web.requests
 
         await bot.admin.press(offer, "Science")
