@@ -1,63 +1,58 @@
-"""Narrower directions within a broad interest, named by words from its posts."""
+"""Narrower directions within a broad interest, named by words from its posts' titles."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 
-from recommender.arrays import Mask, Rows, best, unit
-from recommender.models.capsules import hard_routing
+from recommender.arrays import Rows, best, unit
+from recommender.interests.nouns import nouns
 from recommender.ranking.request import Request
-from recommender.state.catalogue import Catalogue
-from recommender.words import stem, stems, words
+from recommender.words import stems
 
-BROAD_FROM = 60  # matches
-POSTS_READ = 800
-GROUPS = 10
+BROAD_FROM = 80  # matches
+POSTS_READ = 500
+FEWEST_TITLES = 4
+CANDIDATES = 24
 DIRECTIONS = 6
-NAME_CANDIDATES = 3
-FEWEST_TITLES = 3
+# Cosines, in units of the catalogue's spread.
+LEAST_FIT = 2.0
+MOST_OVERLAP = 4.0
 
 
 def narrower(request: Request, phrase: str) -> list[str]:
-    search, catalogue = request.understanding.search, request.catalogue
+    search, space = request.understanding.search, request.catalogue.space
     (found,) = search.relevance([phrase], request.scope)
-    if found.matches.sum() < BROAD_FROM:
+    if (count := int(found.matches.sum())) < BROAD_FROM:
         return []
-    rows = best(found.score, POSTS_READ, found.matches)
-    vectors = catalogue.space.vectors[rows]
-    # Less what they all share, which is the broad interest itself.
-    within = unit(vectors - vectors.mean(axis=0))
-    owner = hard_routing(within, within[:: -(-len(rows) // GROUPS)]).owner
-    taken = {term for one in (phrase, *request.reader.preferences.interests) for term in stems(one)}
-    groups = [owner == group for group in np.argsort(-np.bincount(owner))]
-    titles = [_title_words(catalogue, rows[group]) for group in groups]
-    overall = Counter[str]()
-    for spellings in titles:
-        overall.update({term: spelled.total() for term, spelled in spellings.items()})
+    rows = best(found.score, min(2 * count, POSTS_READ), request.scope.allowed)
+    if not (holders := _holders(request, phrase, rows)):
+        return []
+    # Less what all the posts share, which is the broad interest itself.
+    within = unit(space.vectors[rows] - space.vectors[rows].mean(axis=0))
+    sums = np.array([within[places].sum(axis=0) for places in holders.values()])
+    sizes = np.array(list(map(len, holders.values())))
+    # The length that n unrelated posts sum to is √n. A word of one subject goes beyond it.
+    candidates = best((sums**2).sum(axis=1) / sizes, CANDIDATES)
+    names, centres = [list(holders)[one] for one in candidates], unit(sums[candidates])
+    # A name must say both what sets its posts apart, and what they are about.
+    about = unit(np.array([space.vectors[rows[holders[name]]].sum(axis=0) for name in names]))
+    fits = np.minimum(*((search.queries(names) * one).sum(axis=1) for one in (centres, about)))
+    overlaps = centres @ centres.T / space.spread
 
-    named: list[tuple[Mask, list[str]]] = []
-    for group, spellings in zip(groups, titles, strict=True):
-        merit = {
-            term: spelled.total() ** 2 / overall[term] * catalogue.words.rarity(term)
-            for term, spelled in spellings.items()
-            if spelled.total() >= FEWEST_TITLES and term not in taken and len(term) > 1
-        }
-        terms = sorted(merit, key=merit.__getitem__, reverse=True)[:NAME_CANDIDATES]
-        taken.update(terms)
-        if terms and len(named) < DIRECTIONS:
-            # The shortest spelling is most often the dictionary form.
-            named.append((group, [min(spellings[term], key=len) for term in terms]))
-    search.prepare([name for _, names in named for name in names])
-    return [
-        names[int((search.queries(names) @ vectors[group].mean(axis=0)).argmax())]
-        for group, names in named
-    ]
+    chosen: list[int] = []
+    for one in best(fits, CANDIDATES, fits > LEAST_FIT * space.spread).tolist():
+        if len(chosen) < DIRECTIONS and not (overlaps[one, chosen] > MOST_OVERLAP).any():
+            chosen.append(one)
+    return [names[one] for one in chosen]
 
 
-def _title_words(catalogue: Catalogue, rows: Rows) -> dict[str, Counter[str]]:
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for row in rows.tolist():
-        for word in set(words(catalogue.posts[row].title)):
-            if not word.isdigit():
-                spellings[stem(word)][word] += 1
-    return spellings
+def _holders(request: Request, phrase: str, rows: Rows) -> dict[str, list[int]]:
+    """For each noun that the reader has not typed, the places of the posts that are titled so."""
+    preferences = request.reader.preferences
+    typed = {term for one in (phrase, *preferences.interests) for term in stems(one)}
+    holders = defaultdict(list)
+    for place, row in enumerate(rows.tolist()):
+        for term, noun in nouns(request.catalogue.posts[row].title).items():
+            if term not in typed:
+                holders[noun].append(place)
+    return {noun: places for noun, places in holders.items() if len(places) >= FEWEST_TITLES}

@@ -1,14 +1,14 @@
 """Offers a capsule that no typed interest covers as a new interest."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 
 from recommender.arrays import Floats, Rows, best
+from recommender.interests.nouns import nouns
 from recommender.models.capsules import NEIGHBOUR_COSINE
 from recommender.ranking.request import ON_SUBJECT, Request
 from recommender.state.catalogue import Catalogue
-from recommender.words import stem, words
 
 FEWEST_LIKES = 3
 NAME_CANDIDATES = 30
@@ -44,14 +44,11 @@ def _name(request: Request, members: Rows, centre: Floats) -> str | None:
 
 
 def _shared_words(catalogue: Catalogue, rows: Rows) -> list[str]:
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for row in rows.tolist():
-        post = catalogue.posts[row]
-        for term, word in {stem(word): word for word in words(f"{post.text} {post.title}")}.items():
-            spellings[term][word] += 1
-    shared = [term for term, found in spellings.items() if found.total() > 1 and not term.isdigit()]
-    merit = np.array(
-        [(spellings[term].total() - 1) * catalogue.words.rarity(term) for term in shared]
-    )
-    # The shortest spelling is most often the dictionary form.
-    return [min(spellings[shared[index]], key=len) for index in best(merit, NAME_CANDIDATES)]
+    found = [
+        nouns(f"{catalogue.posts[row].text} {catalogue.posts[row].title}") for row in rows.tolist()
+    ]
+    spelling = {term: noun for one in found for term, noun in one.items()}
+    counts = Counter(term for one in found for term in one)
+    shared = [term for term, count in counts.items() if count > 1]
+    merit = np.array([(counts[term] - 1) * catalogue.words.rarity(term) for term in shared])
+    return [spelling[shared[index]] for index in best(merit, NAME_CANDIDATES)]

@@ -1,0 +1,30 @@
+"""Words that can name a subject, in the form that a reader would type."""
+
+from functools import cache, lru_cache
+
+from pymorphy3 import MorphAnalyzer
+
+from recommender.words import stem, words
+
+
+def nouns(text: str) -> dict[str, str]:
+    """By stem."""
+    return {stem(word): noun for word in words(text) if (noun := _as_noun(word))}
+
+
+@lru_cache(maxsize=50_000)
+def _as_noun(word: str) -> str | None:
+    """Only Russian words are parsed. People and places are left out: most are in the news for a day."""
+    if word.isdigit() or len(word) < 2:
+        return None
+    if word.isascii():
+        return word
+    parsed = _analyser().parse(word)[0]
+    if "NOUN" not in parsed.tag or {"Name", "Surn", "Patr", "Geox"} & parsed.tag.grammemes:
+        return None
+    return parsed.normal_form if parsed.is_known else word
+
+
+@cache
+def _analyser() -> MorphAnalyzer:
+    return MorphAnalyzer()
