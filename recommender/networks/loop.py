@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 Batch = TypeVar("Batch")
 
-FEWEST_STEPS = 20
 WARM_UP = 0.05
 LONGEST_GRADIENT = 5.0
 
@@ -29,7 +28,7 @@ def descend(
 ) -> None:
     """One step a batch. `losses` may yield a batch's loss in parts, whose gradients accumulate,
     so that only one part's activations are held at a time."""
-    steps = max(int(np.ceil(epochs * len(batches))), FEWEST_STEPS) if batches else 0
+    steps = int(np.ceil(epochs * len(batches)))
     order = chain.from_iterable(random.permutation(len(batches)) for _ in range(steps))
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (WARM_UP * steps + 1), 1 - step / (steps + 1))

@@ -23,6 +23,8 @@ from recommender.training.retrievals import Retrieval
 
 PAIRS_A_SITTING = 100
 RIDGE = 10.0
+LEAST_RECALL_GAIN = 0.01
+"""Less is not worth a source's time on every request, however sure."""
 
 
 def as_features(names: Collection[str], base: Floats, examples: Examples) -> dict[str, Trial]:
@@ -51,7 +53,9 @@ def as_sources(names: Collection[str], retrievals: Sequence[Retrieval]) -> dict[
         return np.array([retrieval.recall(quotas) for retrieval in retrievals])
 
     return _one_at_a_time(
-        names, recalls, lambda new, old: paired_trial(new, old, np.ones(len(new)), len(new))
+        names,
+        recalls,
+        lambda new, old: paired_trial(new, old, np.ones(len(new)), len(new), LEAST_RECALL_GAIN),
     )
 
 

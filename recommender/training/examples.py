@@ -48,6 +48,8 @@ class Examples:
     readers: Integers
     posts: Integers
     times: Floats
+    in_request: Mask | None = None
+    """Whether the log says that the post was shown together with others."""
 
     @classmethod
     def of(cls, showings: Sequence[Showing], features: Features) -> Self:
@@ -58,6 +60,7 @@ class Examples:
             np.array([event.reader_id for event in events]),
             np.array([event.post_id for event in events]),
             np.array([showing.time.timestamp() for showing in showings for _ in showing.answers]),
+            np.array([event.request is not None for event in events]),
         )
 
     def __len__(self) -> int:
@@ -71,9 +74,19 @@ class Examples:
             readers=self.readers[chosen],
             posts=self.posts[chosen],
             times=self.times[chosen],
+            in_request=None if self.in_request is None else self.in_request[chosen],
         )
 
     def sittings(self) -> Integers:
-        """Numbers each reader's days. Cards come one at a time, so a request compares nothing."""
-        pairs = np.column_stack([self.readers, self.times // DAY_SECONDS])
-        return np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
+        """Numbers each reader's days."""
+        return _numbered(self.readers, self.times // DAY_SECONDS)
+
+    def rivals(self) -> Integers:
+        """Numbers the groups within which answers can be compared: posts that were shown together,
+        and for cards that came one at a time, the sitting."""
+        moments = self.times * (0 if self.in_request is None else self.in_request)
+        return _numbered(self.sittings(), moments)
+
+
+def _numbered(*keys: Integers | Floats) -> Integers:
+    return np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel()

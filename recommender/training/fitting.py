@@ -12,11 +12,12 @@ from recommender.ranking.features import COSTLY_GROUPS, Features, as_matrix, gro
 from recommender.training.examples import Examples, FeatureTable
 
 FEWEST_EXAMPLES = 50
-"""Of an action beside its absence in one sitting. With fewer, its head is the base rate."""
+"""Of an action beside its absence among rivals. With fewer, its head is the base rate."""
+TYPICAL_PAIRS, MOST_PAIRS = 30, 200
 
 _BOOSTING = {
     # Learns the order within a group, and not how generous its reader was that day.
-    "loss_function": "PairLogit:max_pairs=200",
+    "loss_function": f"PairLogit:max_pairs={MOST_PAIRS}",
     "iterations": 500,
     "learning_rate": 0.06,
     "depth": 5,
@@ -35,25 +36,30 @@ def fit_heads(
     examples: Examples, labels: Mapping[str, Mask], groups: Collection[str], seed: int
 ) -> Boosted:
     names = [name for name in examples.features if group_of(name) in groups]
-    sittings = examples.sittings()
+    rivals = examples.rivals()
     heads: dict[str, Head] = {}
     for action, happened in labels.items():
-        heads[action] = Head(float(happened.mean()))
-        counts, sizes = np.bincount(sittings, happened), np.bincount(sittings)
-        if np.minimum(counts, sizes - counts).sum() >= FEWEST_EXAMPLES:
-            # Where readers only ever give two answers, one head is the other's mirror.
-            mirror = next(
-                (h for a, h in heads.items() if h.trees and (labels[a] != happened).all()), None
+        # Where readers only ever give two answers, one head is the other's mirror.
+        opposite = next((heads[one] for one in heads if (labels[one] != happened).all()), None)
+        if opposite:
+            heads[action] = Head(
+                1 - opposite.base_rate, opposite.trees, -opposite.slope, -opposite.intercept
             )
-            if mirror:
-                heads[action] = Head(
-                    1 - mirror.base_rate, mirror.trees, -mirror.slope, -mirror.intercept
-                )
-                continue
-            trees = _fit(examples.features, names, happened * 1.0, sittings, {"random_seed": seed})
-            slope, intercept = _platt(trees.predict(examples.features), happened)
-            heads[action] = Head(float(happened.mean()), trees, slope, intercept)
+        else:
+            heads[action] = _fit_head(examples.features, names, happened, rivals, seed)
     return Boosted(heads, float(examples.times.max()))
+
+
+def _fit_head(
+    features: Features, names: Sequence[str], happened: Mask, rivals: Integers, seed: int
+) -> Head:
+    counts, sizes = np.bincount(rivals, happened), np.bincount(rivals)
+    if np.minimum(counts, sizes - counts).sum() < FEWEST_EXAMPLES:
+        return Head(float(happened.mean()))
+    # A long list has more pairs than it has evidence.
+    weights = np.sqrt(TYPICAL_PAIRS / np.clip(counts * (sizes - counts), 1, MOST_PAIRS))
+    trees = _fit(features, names, happened * 1.0, rivals, {"random_seed": seed}, weights)
+    return Head(float(happened.mean()), trees, *_platt(trees.predict(features), happened))
 
 
 def with_light_ranker(
@@ -76,9 +82,12 @@ def _fit(
     targets: Floats,
     groups: Integers,
     options: Mapping[str, object],
+    group_weights: Floats | None = None,
 ) -> Trees:
     order = np.argsort(groups, kind="stable")
     pool = Pool(as_matrix(features, names)[order], targets[order], group_id=groups[order])
+    if group_weights is not None:
+        pool.set_group_weight(group_weights[groups[order]])
     return Trees(CatBoost({**_BOOSTING, **options}).fit(pool), names)
 
 

@@ -54,13 +54,15 @@ def judge(challenger: Floats, incumbent: Floats, held_out: Examples, examples: i
     return paired_trial(new, old, weights, examples)
 
 
-def paired_trial(new: Floats, old: Floats, weights: Floats, examples: int) -> Trial:
+def paired_trial(
+    new: Floats, old: Floats, weights: Floats, examples: int, least_gain: float = 0.0
+) -> Trial:
     if len(new) < FEWEST_SITTINGS:
         return Trial(Outcome.TOO_LITTLE_DATA, examples, len(new))
     weights = weights / weights.sum()
     gain = weights @ (new - old)
     # Each residual is enlarged by its own pull on the mean, or a few heavy sittings would pass.
     error = np.linalg.norm(weights * (new - old - gain) / np.sqrt(1 - weights))
-    margin = float(stdtrit(1 / (weights @ weights) - 1, CONFIDENCE) * error)
+    margin = max(float(stdtrit(1 / (weights @ weights) - 1, CONFIDENCE) * error), least_gain)
     outcome = Outcome.PROMOTED if gain > margin else Outcome.NOT_BETTER
     return Trial(outcome, examples, len(new), float(weights @ new), float(weights @ old), margin)
