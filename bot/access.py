@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aiogram.enums import ChatType
-from aiogram.types import TelegramObject, User
+from aiogram.types import Message, TelegramObject, User
 
 from bot.texts import language_of
 from domain.clock import Clock
@@ -15,6 +15,8 @@ from storage.outbox import NoticeKind
 from storage.readers import Reader
 
 Handler = Callable[[TelegramObject, dict[str, Any]], Awaitable[Any]]
+
+ABOUT_OWN_DATA = ("/privacy", "/export", "/forget")
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,13 @@ class Access:
     def is_admin(self, reader: Reader | None) -> bool:
         return reader is not None and (reader.is_owner or reader.telegram_id in self.admin_ids)
 
-    async def recognise(self, tx: Transaction, user: User) -> Reader | None:
+    def lets_in(self, user: User) -> bool:
+        return self.is_open or user.id in self.admin_ids
+
+    async def recognise(self, tx: Transaction, user: User, *, wants_in: bool) -> Reader | None:
         """The reader behind a private chat, admitted now if they need no invitation."""
         reader = await readers.find(tx, user.id)
-        if reader is None and not (self.is_open or user.id in self.admin_ids):
+        if reader is None and not (wants_in and self.lets_in(user)):
             return None
         return await self.admit(tx, user, reader)
 
@@ -57,6 +62,12 @@ class Access:
             await outbox.put(tx, outbox.Notice(admin.id, kind, facts), self.clock())
 
 
+def _wants_in(update: TelegramObject) -> bool:
+    """A stray tap, or blocking the bot, must not bring back somebody who was just forgotten."""
+    message: Message | None = getattr(update, "message", None)
+    return message is not None and not (message.text or "").lower().startswith(ABOUT_OWN_DATA)
+
+
 async def identify(handler: Handler, update: TelegramObject, data: dict[str, Any]) -> Any:
     """Middleware that gives handlers `reader` (None for a stranger), `is_admin` and `say`."""
     access: Access = data["access"]
@@ -65,7 +76,7 @@ async def identify(handler: Handler, update: TelegramObject, data: dict[str, Any
     reader = None
     if user and chat and chat.type == ChatType.PRIVATE:
         async with database.transaction() as tx:
-            reader = await access.recognise(tx, user)
+            reader = await access.recognise(tx, user, wants_in=_wants_in(update))
     language = reader.language if reader else language_of(user.language_code if user else None)
     data |= {"reader": reader, "is_admin": access.is_admin(reader), "say": data["texts"][language]}
     return await handler(update, data)

@@ -65,7 +65,8 @@ class KeepExample(CallbackData, prefix="example"):
 
 
 class DropExample(CallbackData, prefix="no-example"):
-    post: RowId
+    post: RowId | None
+    """None if it was only offered."""
     draft: RowId
 
 

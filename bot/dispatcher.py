@@ -93,11 +93,11 @@ def build_dispatcher(services: Services) -> Dispatcher:
         feed_router(),
         card_menu_router(),
         digest_ratings_router(),
+        examples_router(),  # Before those that take any text for the answer to their question.
         search_router(),
         stats_router(),
         settings_router(),
         routine_router(),
-        examples_router(),
         saved_router(),
         hidden_posts_router(),
         languages_router(),

@@ -7,6 +7,11 @@ from domain.cards import Motive
 from storage.cards import Card
 from storage.headlines import Headline
 
+_NAMING_A_POST: dict[str, str] = {
+    Motive.LIKES: "reason-liked-post",
+    Motive.SIMILAR: "reason-similar-post",
+}
+
 
 def reasons_text(card: Card, similar: Headline | None, say: Say) -> str:
     facts = {
@@ -16,7 +21,7 @@ def reasons_text(card: Card, similar: Headline | None, say: Say) -> str:
     }
     lines = [say("reasons-title", title=card_title(card))]
     for motive in (card.motive, *card.other_motives):
-        key = "reason-liked-post" if motive == Motive.LIKES and similar else f"reason-{motive}"
+        key = (similar and _NAMING_A_POST.get(motive)) or f"reason-{motive}"
         lines.append(f"• {say(key, **facts)}")
     if card.also_in:
         lines.append(f"• {say('reason-story', count=card.also_in)}")

@@ -56,7 +56,9 @@ class Terminal(BaseSession):
         """A button's number or emoji presses it; anything else is a message."""
         update_id, self._has_moved_on, self._offers = next(self._ids), False, []
         for number, (message_id, button) in enumerate(self._buttons, 1):
-            if line in (str(number), button.text, button.text.split()[0]):
+            # A label may be a number too, such as an hour.
+            names = [str(number)] if line.isdigit() else [button.text, button.text.split()[0]]
+            if line in names:
                 self._is_answering = str(button.callback_data).startswith(AnswerCard.__prefix__)
                 tap = CallbackQuery(
                     id=str(update_id),

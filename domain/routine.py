@@ -37,14 +37,16 @@ class Routine:
         return moment.astimezone(zone_named(self.time_zone))
 
     def next_digest(self, after: datetime) -> datetime | None:
+        """One that falls in quiet hours is due when they end, and one in a pause is skipped."""
         if self.cadence is Cadence.OFF:
             return None
-        days = (self.local(after).date() + timedelta(days=ahead) for ahead in range(9))
+        after = max(after, self.paused_until or after)
+        days = (self.local(after).date() + timedelta(days=ahead) for ahead in range(-1, 9))
         return next(
             moment
             for day in days
             if self.cadence is Cadence.DAILY or day.weekday() == self.digest_weekday
-            if (moment := self._at(day, self.digest_hour)) > after
+            if (moment := self.after_quiet_hours(self._at(day, self.digest_hour))) > after
         )
 
     def is_paused(self, now: datetime) -> bool:

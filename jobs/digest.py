@@ -38,7 +38,7 @@ class Digests:
 
     async def _prepare(self, reader: Reader, due_at: datetime) -> None:
         now, routine, picks = self.clock(), reader.routine, []
-        is_away = reader.has_blocked_bot or reader.is_banned or routine.is_paused(now)
+        is_away = reader.has_blocked_bot or reader.is_banned
         if not is_away and now - due_at <= LATEST.get(routine.cadence, timedelta.min):
             max_age = timedelta(weeks=1) if routine.cadence is Cadence.WEEKLY else None
             picks = await self.recommender.page(reader.id, MOST_POSTS, max_age)

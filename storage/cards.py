@@ -73,6 +73,15 @@ async def in_message(tx: Transaction, reader_id: int, message_id: int) -> Card |
     return await _latest(tx, reader_id, cards.c.message_id == message_id)
 
 
+async def was_displaced(
+    tx: Transaction, reader_id: int, card: Card, message_id: int | None
+) -> bool:
+    """Whether the message holds another card by now, as the second of two quick taps may find."""
+    if message_id in (None, card.message_id):
+        return False
+    return await _latest(tx, reader_id, cards.c.message_id == message_id) is not None
+
+
 async def caused_by(tx: Transaction, reader_id: int, cause: int) -> Card | None:
     return await _latest(tx, reader_id, cards.c.caused_by == cause)
 
@@ -119,7 +128,7 @@ async def set_message(tx: Transaction, reader_id: int, card_id: int, message_id:
     concerned = cards.update().filter_by(reader_id=reader_id)
     await tx.execute(
         concerned.where(is_this | (cards.c.message_id == message_id)).values(
-            message_id=sa.case((is_this, sa.literal(message_id, sa.BigInteger)))
+            message_id=sa.case((is_this, sa.literal(message_id, sa.BigInteger))), was_refused=False
         )
     )
 

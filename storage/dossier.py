@@ -7,7 +7,19 @@ import sqlalchemy as sa
 from domain.sources import SourceKind
 from storage.database import Transaction
 from storage.events import subscriptions
-from storage.tables import cards, drafts, events, feeds, outbox, posts, readers, sources
+from storage.readers import IS_BANNED
+from storage.tables import (
+    cards,
+    channels,
+    digests,
+    drafts,
+    events,
+    feeds,
+    outbox,
+    posts,
+    readers,
+    sources,
+)
 
 
 def _listed(query: sa.Select[Any]) -> sa.ScalarSelect[Any]:
@@ -24,21 +36,31 @@ async def read(tx: Transaction, reader_id: int) -> bytes:
     """Postgres writes it, which is several times faster than reading the rows would be."""
     added = sources.c.id.in_(sa.select(subscriptions().c.source_id).filter_by(reader_id=reader_id))
     own_events = events.c.reader_id == reader_id
+    met = posts.c.id.in_(sa.select(events.c.post_id).where(own_events))
+    named = sa.union(
+        sa.select(events.c.source_id).where(own_events), sa.select(posts.c.source_id).where(met)
+    )
     parts = {
-        "reader": sa.select(*_without(readers, "dataset_id", "alias")).filter_by(id=reader_id),
+        "reader": sa.select(
+            *_without(readers, "dataset_id", "alias"), IS_BANNED.label("is_banned")
+        ).where(readers.c.id == reader_id),
         "events": sa.select(*_without(events, "id", "reader_id", "txid"))
         .where(own_events)
         .order_by(events.c.id),
         "cards": sa.select(*_without(cards, "reader_id", "caused_by", "answered_by"))
         .filter_by(reader_id=reader_id)
         .order_by(cards.c.id),
-        "posts": sa.select(*posts.c["id", "source_id", "title", "url"]).where(
-            posts.c.id.in_(sa.select(events.c.post_id).where(own_events))
-        ),
+        "posts": sa.select(*posts.c["id", "source_id", "title", "url"]).where(met),
+        "sources": sa.select(*sources.c["id", "kind", "title"]).where(sources.c.id.in_(named)),
+        "digests": sa.select(*digests.c["id", "made_at"]).filter_by(reader_id=reader_id),
+        "channels": sa.select(sources.c.title, *channels.c["chat_id", "agreed_at"])
+        .join_from(sources, channels)
+        .join(readers, readers.c.telegram_id == channels.c.owner_telegram_id)
+        .where(readers.c.id == reader_id),
         "added_sources": sa.select(sources.c.id, sources.c.title, feeds.c.address)
         .join(feeds)
         .where(added),
-        "examples": sa.select(*posts.c["id", "text", "stored_at"])
+        "examples": sa.select(*posts.c["id", "title", "text", "stored_at"])
         .join(sources)
         .where(added, sources.c.kind == SourceKind.EXAMPLES),
         "drafts": sa.select(*drafts.c["text", "created_at"]).filter_by(reader_id=reader_id),

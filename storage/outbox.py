@@ -42,7 +42,10 @@ class Notice:
 
 
 async def put(tx: Transaction, notice: Notice, not_before: datetime) -> None:
-    await tx.execute(outbox.insert().values(**asdict(notice), not_before=not_before))
+    """Does nothing for a reader who has been forgotten since the news was prepared."""
+    reader = sa.select(readers_table.c.id).filter_by(id=notice.reader_id)
+    if await tx.scalar(reader.with_for_update(read=True, key_share=True)):
+        await tx.execute(outbox.insert().values(**asdict(notice), not_before=not_before))
 
 
 async def take_due(

@@ -4,13 +4,13 @@ import asyncio
 from datetime import datetime
 
 from aiogram import Bot
-from aiogram.types import CallbackQuery, Message
+from aiogram.types import CallbackQuery
 
 from bot.buttons import AddPhrase, PhraseList
 from bot.cards import card_buttons
 from bot.delivery import Delivery
 from bot.layout import button
-from bot.screens import if_possible, set_buttons
+from bot.screens import if_possible, set_buttons, tapped_message
 from bot.texts import Say
 from domain.events import DISLIKES, Action, Event
 from storage import cards, drafts, events
@@ -48,31 +48,26 @@ async def answer_card(
     action: Action,
     tap: CallbackQuery | None = None,
 ) -> None:
+    message_id = tapped_message(tap) if tap else card.message_id
     async with delivery.database.transaction() as tx:
+        was_displaced = await cards.was_displaced(tx, reader.id, card, message_id)
         standing, is_news = await record_answer(tx, reader, card, action, delivery.clock())
         brings_card = action is not Action.UNRATE and await cards.is_first_answer(tx, card, cause)
 
-    message_id, toast = card.message_id, None
-    if tap and isinstance(tap.message, Message):
-        message_id = tap.message.message_id
-    elif tap:
-        message_id, toast = None, say("card-too-old")
+    toast = say("card-too-old") if message_id is None else None
     if action is Action.SKIP:
-        toast = None if brings_card else say("card-passed")
+        toast = None if brings_card or was_displaced else say("card-passed")
     elif action in DISLIKES[1:]:
         toast = say(f"noted-{action}")
-    marks = message_id is not None and (is_news or brings_card)
+    marks = message_id is not None and not was_displaced and (is_news or brings_card)
 
     replies = [if_possible(tap.answer(toast))] if tap else []
     # Not after a reaction, which would stay on the message and so on the wrong post.
-    if reader.replaces_cards and tap and message_id:
-        if brings_card:
-            _, was_replaced = await asyncio.gather(
-                replies.pop(), delivery.send_next(bot, reader, say, cause, message_id)
-            )
-            marks, brings_card = not was_replaced, False
-        # The second of a double tap finds another card there.
-        marks = marks and card.message_id == message_id
+    if reader.replaces_cards and tap and message_id and brings_card:
+        _, was_replaced = await asyncio.gather(
+            replies.pop(), delivery.send_next(bot, reader, say, cause, message_id)
+        )
+        marks, brings_card = not was_replaced, False
     if marks:
         buttons = card_buttons(card.id, standing, reader, say)
         replies.append(set_buttons(bot, reader.telegram_id, message_id, buttons))

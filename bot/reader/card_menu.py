@@ -51,14 +51,16 @@ def card_menu_router() -> Router:
 
 
 async def own_card(
-    _: CallbackQuery,
+    tap: CallbackQuery,
     callback_data: AboutCard,
     reader: Reader,
     database: Database,
 ) -> dict[str, Card] | bool:
     async with database.transaction() as tx:
         card = await cards.find(tx, reader.id, callback_data.card)
-    return {"card": card} if card else False
+        if card is None or await cards.was_displaced(tx, reader.id, card, tapped_message(tap)):
+            return False
+    return {"card": card}
 
 
 async def show_menu(

@@ -4,7 +4,7 @@ from aiogram import Bot, F, Router
 from aiogram.enums import MessageOriginType
 from aiogram.types import CallbackQuery, Message
 
-from bot.buttons import Dismiss, DropExample, KeepExample, OpenFeed
+from bot.buttons import DropExample, KeepExample, OpenFeed
 from bot.layout import button, keyboard
 from bot.reader.phrase_book import PhraseBook
 from bot.screens import Screen, if_possible
@@ -39,13 +39,13 @@ def _is_from_channel(message: Message) -> bool:
 async def offer(message: Message, bot: Bot, book: PhraseBook) -> None:
     """Nothing is kept as a post until the reader agrees."""
     say, text = book.say, (message.text or message.caption or "").strip()
+    await book.expect(None)
     how = f"\n\n{say('channel-how')}" if _is_from_channel(message) else ""
     if text:
+        draft = await book.keep_draft(text)
         choices = [
-            button(
-                say("button-example"), KeepExample(draft=await book.keep_draft(text)), "primary"
-            ),
-            button(say("button-cancel"), Dismiss()),
+            button(say("button-example"), KeepExample(draft=draft), "primary"),
+            button(say("button-cancel"), DropExample(post=None, draft=draft)),
         ]
         await Screen(say("example-offer") + how, keyboard(choices)).send(bot, message.chat.id)
     elif not message.media_group_id:  # An album's text is in just one of its messages.
@@ -71,6 +71,9 @@ async def keep(
 
 async def drop(tap: CallbackQuery, callback_data: DropExample, bot: Bot, book: PhraseBook) -> None:
     async with book.database.transaction() as tx:
-        await examples.remove(tx, book.reader.id, callback_data.post, book.clock())
+        if callback_data.post:
+            await examples.remove(tx, book.reader.id, callback_data.post, book.clock())
         await drafts.drop(tx, book.reader.id, callback_data.draft)
-    await Screen(book.say("example-dropped")).replace(bot, tap)
+    key = "example-dropped" if callback_data.post else "dismissed"
+    await Screen(book.say(key)).replace(bot, tap)
+    await book.recommender.refresh()  # Or its copy of the post would be offered as unread.

@@ -4,7 +4,7 @@ from aiogram import Bot, Router
 from aiogram.types import CallbackQuery
 
 from bot.buttons import AddPack, ShowPacks, SuggestPacks
-from bot.layout import button, in_rows, keyboard
+from bot.layout import NAME_UNITS, button, in_rows, keyboard, trim
 from bot.reader.adding_sources import add_outlines
 from bot.reader.phrase_book import PhraseBook
 from bot.screens import Screen, if_possible
@@ -56,7 +56,7 @@ async def suggest_packs(
         lines = (
             f"{pack.title}: {', '.join(feed.title for feed in pack.feeds)}" for pack in nearest
         )
-        text = "\n\n".join([book.say("packs-for", interest=phrase), *lines])
+        text = "\n\n".join([book.say("packs-for", interest=trim(phrase, NAME_UNITS)), *lines])
         await packs_screen(nearest, book.say, text).send(bot, tap.from_user.id)
 
 

@@ -7,7 +7,7 @@ from aiogram.types import BufferedInputFile, CallbackQuery, Message
 from bot.buttons import Forget
 from bot.layout import button, keyboard
 from bot.menus import withdraw_admin_menu
-from bot.screens import Screen
+from bot.screens import Screen, if_possible
 from bot.texts import Say
 from domain.clock import Clock
 from recommender.interface import Recommender
@@ -22,11 +22,17 @@ def privacy_router() -> Router:
     router.message.register(export, Command("export", ignore_case=True), is_known)
     router.message.register(ask_to_forget, Command("forget", ignore_case=True), is_known)
     router.callback_query.register(forget, Forget.filter(), is_known)
+    router.message.register(keep_nothing, Command("export", "forget", ignore_case=True))
+    router.callback_query.register(keep_nothing, Forget.filter())
     return router
 
 
 async def privacy(message: Message, say: Say) -> None:
     await message.answer(say("privacy"))
+
+
+async def keep_nothing(event: Message | CallbackQuery, say: Say) -> None:
+    await if_possible(event.answer(say("nothing-kept")))
 
 
 async def export(message: Message, reader: Reader, say: Say, database: Database) -> None:

@@ -33,7 +33,11 @@ def routine_facts(routine: Routine, say: Say, now: datetime) -> dict[str, str]:
         return format_datetime(routine.local(moment), "EEE, d MMM, HH:mm", locale=say.language)
 
     upcoming, until = routine.next_digest(now), routine.paused_until
-    digest = say(f"digest-{routine.cadence}", next=when(routine.after_quiet_hours(upcoming or now)))
+    digest = say(f"digest-{routine.cadence}")
+    if upcoming and until == UNTIL_FURTHER_NOTICE:
+        digest += f"; {say('digest-after-pause')}"
+    elif upcoming:
+        digest += f"; {say('digest-next', time=when(upcoming))}"
     zone = zone_label(routine.time_zone, say.language) if routine.time_zone else say("zone-unset")
     pause = say("pause-none")
     if until and routine.is_paused(now):

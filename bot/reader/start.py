@@ -105,9 +105,10 @@ async def refuse_banned(event: object, say: Say) -> None:
         await if_possible(event.answer(say("banned")))
 
 
-async def turn_away(event: object, say: Say) -> None:
-    if isinstance(event, Message | CallbackQuery):
-        await if_possible(event.answer(say("invite-only")))
+async def turn_away(event: object, say: Say, access: Access) -> None:
+    if isinstance(event, Message | CallbackQuery) and event.from_user:
+        key = "start-first" if access.lets_in(event.from_user) else "invite-only"
+        await if_possible(event.answer(say(key)))
 
 
 async def show_help(message: Message, say: Say, is_admin: bool) -> None:

@@ -11,8 +11,10 @@ settings-all-languages = all
 cards-replace = replaces the last one
 cards-pile-up = comes as a new message
 digest-off = off
-digest-daily = daily; next on { $next }
-digest-weekly = weekly; next on { $next }
+digest-daily = daily
+digest-weekly = weekly
+digest-next = next on { $time }
+digest-after-pause = next after the pause
 zone-unset = not set, so UTC
 quiet-none = none
 pause-none = no
@@ -20,13 +22,13 @@ pause-open = until you resume
 pause-until = until { $time }
 
 setting-digest =
-    A digest is one message with your best 5 to 7 posts.
+    A digest is one message with your best 5 to 7 posts. If there are fewer new ones, I skip it.
 
     Now: { $digest }
 setting-time-zone =
     Your time zone: { $zone }
 
-    Tap yours, or type a large city, an offset such as UTC+3, or the time on your clock. Only a city follows daylight saving.
+    Tap yours, or type a large city, a country, an offset such as UTC+3, or the time on your clock. Only a place follows daylight saving.
 setting-quiet-hours =
     In quiet hours I write only when you do. Everything else waits for the morning.
 
@@ -89,9 +91,10 @@ privacy =
 
     Who sees it: through the bot, an admin sees your name, when you last read and how many posts you rated. Whoever runs the server can read its database. If they have connected a language model, it gets your interests.
 
-    /export sends you all of it. /forget erases it at once, and the models are replaced at their next training. Only a ban outlasts that, and the operator's backups.
+    /export sends you all of it. /forget erases it at once, and the models are replaced at their next training. Only these outlast that: a ban, the operator's backups, and a channel that you connected, until you remove me from it.
 export = Everything that I keep about you.
 forget-ask = Erase your interests, ratings, saved posts, sources and settings? This cannot be undone, and you may need a new invitation to come back. /export saves a copy first.
 forget-owner = You will no longer own this bot. If no admin is left, its log will print a new owner's link at the next start.
 forgotten = I have forgotten you.
+nothing-kept = I keep nothing about you.
 button-forget = Erase everything

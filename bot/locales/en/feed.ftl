@@ -6,6 +6,7 @@ start =
     What do you like to read about? For example: space, databases, no politics
 start-again = Welcome back! Is there anything else you would like to read about?
 invite-only = This bot is by invitation. Ask its admin for a link.
+start-first = Send /start to begin.
 invite-invalid = This link has expired or has been used. Ask the bot's admin for a new one.
 banned = The admin has closed this bot to you. /export and /forget still work.
 private-only = I work only in private chats. Write to @{ $username }.
@@ -134,7 +135,7 @@ feed-no-sources = I have no sources yet. Send me the address of a site or a feed
 
 saved-title = { $count ->
         [0] You have saved nothing. To save a post, tap ⋯ under it.
-       *[other] Saved posts ({ $count }):
+       *[other] Saved posts ({ $count }). A number opens its card.
     }
 
 ## Why a post was shown
@@ -151,7 +152,8 @@ reason-little_seen = Its source is seldom seen, so I gave it a chance.
 reason-exploration = It is a try at something different, to learn your taste.
 reason-fresh = It was among the newest posts.
 reason-unread = Nothing in particular: it was the best of what you had not seen.
-reason-similar = You asked for more like “{ $title }”.
+reason-similar = You asked for more like an earlier post.
+reason-similar-post = You asked for more like “{ $title }”.
 reason-search = You opened it from a list.
 reason-requested = It was hidden, and you asked to see it.
 reason-story = { $count } other { $count ->
