@@ -2,11 +2,17 @@
 
 import asyncio
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from bot.dispatcher import Services
+from domain.clock import system_clock
 from domain.events import ANSWERS
-from storage import events, inbox, readers, vectors
+from domain.posts import Entry
+from domain.sources import Audience, SourceKind
+from jobs.embed import embed_backlog
+from jobs.schedule import Job
+from storage import events, inbox, posts, readers, sources, vectors
 from storage.database import Database
 from tests.fake_telegram import FakeTelegram
 from tests.telegram_chats import User
@@ -73,6 +79,13 @@ async def read_feed(user, limit):
     return cards
 
 
+async def forward(user, text, **fields):
+    """From a channel. Returns the bot's replies."""
+    origin = {"type": "channel", "chat": {"id": -5, "type": "channel"}, "message_id": 1, "date": 1}
+    await user.send(text, forward_origin=origin, **fields)
+    return await replies(user)
+
+
 def is_card(message):
     return any("👎" in label for label in message.buttons)
 
@@ -134,6 +147,28 @@ class Stage:
         items = [{"title": name, "guid": name, "link": link} for name, link in links.items()]
         web.serve("/notes", rss("Notes", items))
         return await self.reader(web.url("/notes"))
+
+    async def publish(self, name, titles, days_ago=0):
+        """Puts a source into the catalogue of a bot in this process, and embeds its posts."""
+        then = system_clock() - timedelta(days_ago)
+        entries = [Entry(one, "", None, then, (one,)) for one in titles]
+        async with self.database.transaction() as tx:
+            source = await sources.create(tx, SourceKind.FEED, name, Audience.EVERYONE)
+            stored = await posts.store(tx, source.id, entries, then)
+        await embed_backlog(self.services.recommender)
+        await self.embedded()
+        return stored.post_ids
+
+    async def digest(self, user):
+        """Turns the reader's digest on, brings its hour, and returns the message."""
+        now = system_clock()
+        await walk(user, await ask(user, "/digest"), "Daily")
+        reader = await self.row_of(user)
+        async with self.database.transaction() as tx:
+            routine = replace(reader.routine, digest_hour=now.hour)
+            await readers.set_routine(tx, reader.id, routine, now - timedelta(hours=2))
+        self.services.schedule.wake(Job.DIGEST)
+        return await user.next_message(PATIENCE_SECONDS)
 
     async def row_of(self, user):
         async with self.database.transaction() as tx:

@@ -16,6 +16,7 @@ from tests.conversation.bot_process import running_bot
 from tests.conversation.chatting import Stage, ask
 from tests.fake_telegram import FakeTelegram
 from tests.recommender.logs import started
+from tests.scopes import ENCODER, topical_texts
 from tests.topic_encoder import TopicEncoder
 from tests.web_server import WebServer
 from winnow.commands.demo import SAMPLES
@@ -88,7 +89,8 @@ def own_bot(database, caplog):
                 serving = asyncio.create_task(serve(client, services))
                 try:
                     yield Stage(telegram, database, admin, encoder.name, services), serving
-                    faults = [one for one in caplog.records if one.levelno >= logging.ERROR]
+                    records = [*caplog.get_records("setup"), *caplog.get_records("call")]
+                    faults = [one for one in records if one.levelno >= logging.ERROR]
                 finally:
                     for task in (serving, jobs):
                         task.cancel()
@@ -97,6 +99,14 @@ def own_bot(database, caplog):
         assert not faults
 
     return start
+
+
+@pytest.fixture
+async def topical_bot(own_bot):
+    """With one shared source, News, which has ten posts on each of twenty topics."""
+    async with own_bot(encoder=ENCODER) as (stage, _):
+        await stage.publish("News", topical_texts())
+        yield stage
 
 
 @pytest.fixture

@@ -120,3 +120,14 @@ async def test_saved_posts_have_pages_and_leave_with_a_private_source(empty_bot,
 
     await walk(user, await ask(user, "/sources"), "Notes", "Remove", "Remove")
     assert listed(await ask(user, "/saved")) == []
+
+
+async def test_a_saved_post_opens_as_its_card_and_can_be_unsaved_there(bot):
+    user = await bot.reader()
+    card = await ask(user, "/feed")
+    await tap(user, card, "👍")
+    await walk(user, card, "⋯", "Save")
+    (again,) = await tap(user, await ask(user, "/saved"), "1")
+    assert (again.links, again.buttons[0]) == (card.links, "✓ 👍")
+    await walk(user, again, "⋯", "Save")
+    assert "saved nothing" in (await ask(user, "/saved")).text

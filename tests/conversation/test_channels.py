@@ -9,6 +9,7 @@ from tests.conversation.chatting import (
     reply,
     tap,
     title,
+    walk,
 )
 
 
@@ -81,7 +82,7 @@ async def test_removing_the_bot_deletes_the_channels_posts(bot, channel):
     card = await ask(user, "/feed")
     await channel.remove_bot()
     assert await cards_from(bot, channel) == []
-    assert "Posts: 0," in (await ask(bot.admin, "/status")).text
+    assert "Posts: 0" in (await ask(bot.admin, "/status")).text.splitlines()
     assert "/feed brings the next" in await (await user.press(card, "👍")).answer()
 
 
@@ -89,9 +90,7 @@ async def test_an_admin_who_removes_a_channel_makes_the_bot_leave_it(bot, channe
     await connect(bot, channel)
     await channel.post("Comets")
     await bot.handled(channel)
-    screen = await ask(bot.admin, "/sources")
-    await tap(bot.admin, screen, "✖")
-    await tap(bot.admin, screen, "Remove")
+    await walk(bot.admin, await ask(bot.admin, "/sources"), "Sky", "Remove", "Remove")
     assert not channel.has_bot
     assert await cards_from(bot, channel) == []
 

@@ -2,7 +2,16 @@ import re
 
 import pytest
 
-from tests.conversation.chatting import ask, is_card, listed, read_feed, replies, reply, tap
+from tests.conversation.chatting import (
+    ask,
+    forward,
+    is_card,
+    listed,
+    read_feed,
+    replies,
+    reply,
+    tap,
+)
 
 
 def hidden(screen):
@@ -122,9 +131,8 @@ async def test_a_channel_name_is_not_an_interest(bot, text):
 
 async def test_a_forwarded_channel_post_is_not_a_list_of_interests(bot):
     user = await bot.reader()
-    origin = {"type": "channel", "chat": {"id": -5, "type": "channel"}, "message_id": 1, "date": 1}
-    await user.send("Rates rose, shares fell", forward_origin=origin)
-    assert "its owner adds me" in (await reply(user)).text
+    (offer,) = await forward(user, "Rates rose, shares fell")
+    assert "its owner adds me" in offer.text
     assert listed(await ask(user, "/interests")) == []
 
 

@@ -8,6 +8,7 @@ from sources.starter_packs import StarterPack
 from tests.conversation.chatting import (
     PATIENCE_SECONDS,
     ask,
+    double_tap,
     feed,
     is_card,
     listed,
@@ -16,6 +17,7 @@ from tests.conversation.chatting import (
     replies,
     reply,
     tap,
+    ticked,
     title,
     walk,
 )
@@ -203,3 +205,44 @@ async def test_a_slow_reader_holds_up_nobody(bot, web):
     finally:
         released.set()
     assert "Added Notes" in (await reply(slow)).text
+
+
+async def test_a_source_is_followed_and_muted_from_the_list_which_shows_its_like_rate(empty_bot):
+    await empty_bot.publish("Almanac", ["Comets", "Bread", "Chess", "Rain", "Tides"])
+    user, other = await empty_bot.reader(), await empty_bot.reader()
+    for card, label in zip(await read_feed(user, 4), "👍👍👎", strict=False):
+        await walk(user, card, label)
+    await empty_bot.publish("Zine", ["Axolotls"])
+    assert "• Almanac · 👍 67% (2/3)" in (await ask(user, "/sources")).text
+    assert "👍" not in (await ask(other, "/sources")).text
+
+    screen = await walk(user, await ask(user, "/sources"), "Zine")
+    assert "Remove" not in screen.buttons
+    await double_tap(user, screen, "Follow")
+    assert "\n• Zine ⭐\n• Almanac" in (await walk(user, screen, "Back")).text
+    assert ticked(await walk(user, screen, "Zine", "Follow")) == []
+    assert "• Zine 🔇" in (await walk(user, screen, "Mute", "Back")).text
+    assert "Axolotls" not in map(title, await read_feed(user, 9))
+    await walk(user, screen, "Zine", "Mute")
+    assert title(await ask(user, "/feed")) == "Axolotls"
+
+
+async def test_several_addresses_go_out_as_opml_and_in_again_without_the_catalogue(empty_bot, web):
+    names = {"/a": "vector<int> & co", "/b": "«Ёж»"}
+    for path, name in (names | {"/paid": "Paid"}).items():
+        web.serve(path, feed(name, f"Post of {path}"))
+    await ask(empty_bot.admin, web.url("/paid"))
+    user, friend = await empty_bot.reader(), await empty_bot.reader()
+    screen = await ask(user, "/sources")
+    assert "no feeds of your own" in await (await user.press(screen, "OPML")).answer()
+
+    await user.send(f"{web.url('/a?x=1&y=2')}\n{web.url('/b')}")
+    assert "Added 2 feeds" in (await confirmation_and_report(user))[0]
+    (exported,) = await tap(user, screen, "OPML")
+    assert b"paid" not in exported.file
+    await friend.send_document("winnow.opml", exported.file)
+    assert "Added 2 feeds" in (await friend.next_message(PATIENCE_SECONDS)).text
+    await friend.send("/sources")
+    while not listed(screen := await friend.next_message(PATIENCE_SECONDS)):
+        pass
+    assert sorted(listed(screen)) == sorted([*names.values(), "Paid"])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sources.addresses import is_telegram, normalise_address
 from sources.errors import Fault, SourceError
-from sources.opml import MAX_OUTLINES, Outline, parse_opml
+from sources.opml import MAX_OUTLINES, Outline, parse_opml, write_opml
 from sources.starter_packs import starter_packs
 
 
@@ -80,3 +80,13 @@ def test_starter_packs_are_ready_to_add():
     addresses = [feed.address for pack in packs for feed in pack.feeds]
     assert len(set(addresses)) == len(addresses)
     assert all(normalise_address(a) == a and not is_telegram(a) for a in addresses)
+
+
+def test_a_written_file_is_read_back_and_every_outline_has_a_type():
+    outlines = [
+        Outline("https://a.test/feed?a=1&b=2", "vector<int> & co"),
+        Outline("https://b.test/rss", '«Ёж» и "уж"'),
+    ]
+    written = write_opml("Mine", outlines)
+    assert parse_opml(written) == outlines
+    assert written.count(b'<outline type="rss"') == 2

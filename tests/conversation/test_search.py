@@ -1,0 +1,79 @@
+import pytest
+
+from domain.events import Action, Context
+from domain.posts import Review
+from storage import reports
+from tests.conversation.chatting import ask, forward, listed, tap, title, walk
+from tests.scopes import ENCODER, topical_texts
+
+OLD = ["Ёжики в тумане", "galaxy orbit almanac"]
+
+
+@pytest.mark.parametrize("has_vector_maths", [True, False])
+async def test_the_archive_is_searched_by_word_and_if_postgres_can_by_meaning(
+    own_bot, database, web, has_vector_maths
+):
+    if has_vector_maths and not database.has_vector_maths:
+        pytest.skip("This machine's Postgres cannot compare vectors.")
+    database.has_vector_maths = has_vector_maths
+    async with own_bot(encoder=ENCODER, live_posts=203) as (bot, _):
+        await bot.publish("News", topical_texts())
+        await bot.publish("Archive", OLD, days_ago=90)
+        removed = await bot.publish("Spam", ["rocket comet scam"])
+        removed += await bot.publish("Old spam", ["orbit comet scam"], days_ago=90)
+        owner = await bot.subscriber(web, {"rocket orbit diary": None, "Bread": None})
+        await bot.embedded()
+        await bot.services.recommender.reload()
+        user = await bot.reader()
+        assert len(listed(await ask(user, "/search scam"))) == 2
+        async with database.transaction() as tx:
+            for post in removed:
+                await reports.review(tx, post, Review.REMOVED)
+
+        assert listed(await ask(user, "/search ЕЖИКАМИ")) == OLD[:1]
+        assert listed(await ask(user, "/search almanacs")) == OLD[1:]
+        screen = await ask(user, "/search space")
+        found = listed(screen)
+        if has_vector_maths:
+            found += listed(await walk(user, screen, "▶"))
+        assert set(found) == {*topical_texts()[10:20], *(OLD[1:] if has_vector_maths else [])}
+
+        for query in ("diary", "scam"):
+            assert "found nothing" in (await ask(user, f"/search {query}")).text
+        assert listed(await ask(owner, "/search diary")) == ["rocket orbit diary"]
+        (card,) = await tap(user, await ask(user, "/search ежик"), "1")
+        assert title(card) == OLD[0]
+
+
+@pytest.mark.parametrize(("language", "query"), [("en", "space exploration"), ("ru", "космос")])
+async def test_a_search_finds_posts_on_a_subject_and_opens_their_cards(bot, tags, language, query):
+    user = await bot.reader("cooking", language)
+    await ask(user, "/search")
+    screen = await ask(user, query)
+    assert sum("space" in tags[link] for link in screen.links[:5]) >= 4
+    (card,) = await tap(user, screen, "2")
+    assert card.links == screen.links[1:2]
+    await tap(user, card, "👍")
+    (again,) = await tap(user, screen, "2")
+    assert (again.links, again.buttons[0]) == (card.links, "✓ 👍")
+    log = await bot.log_of(user)
+    assert [event.context for event in log if event.action is Action.LIKE] == [Context.SEARCH]
+    assert listed(await ask(user, "/interests")) == ["cooking"]
+
+
+async def test_any_characters_can_be_searched_for(bot):
+    user = await bot.reader()
+    odd = ["a & !b | (c:*", "'; DROP TABLE posts; --", "100% \\ _", "<b>x</b> {$a}", "the", "я😀"]
+    for query in odd:
+        assert f"“{query}”" in (await ask(user, f"/search {query}")).text
+    assert "C++" in listed(await ask(user, "/search C++"))[0]
+    for query in ("...", "😀", "я" * 201):
+        assert "What should I look for" in (await ask(user, f"/search {query}")).text
+
+
+async def test_a_readers_own_example_does_not_hide_the_post_that_it_repeats(topical_bot):
+    post, user = "Zebrafish grow new hearts within weeks", await topical_bot.reader()
+    await walk(user, *await forward(user, post), "I want posts like this")
+    await topical_bot.embedded()
+    await topical_bot.publish("Biology", [post])
+    assert listed(await ask(user, "/search zebrafish")) == [post]
