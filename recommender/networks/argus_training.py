@@ -92,7 +92,7 @@ def fine_tune(argus: Argus, lessons: Lessons, pretrained: Argus | None) -> None:
     size = argus.size
     batches = batches_of(lessons.timelines, _is_recommended, size.history, size.batch, argus.lag)
     optimiser, losses = adam(argus, FINE_TUNING_RATE * size.pace), partial(_losses, argus, lessons)
-    descend(argus, optimiser, batches, losses, FINE_TUNING_EPOCHS, lessons.random)
+    descend(argus, optimiser, batches, losses, lessons.epochs(FINE_TUNING_EPOCHS), lessons.random)
 
 
 def bpr(better: Tensor, worse: Tensor) -> Tensor:
