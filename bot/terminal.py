@@ -30,12 +30,14 @@ from aiogram.types import (
     User,
 )
 
-from bot.buttons import AnswerCard
+from bot.buttons import AnswerCard, BlameTopic
 from bot.cards import CHOSEN
 from domain.clock import Clock
 
 TOKEN = "1:terminal"
 READER_ID = 1
+
+_ANSWERS = AnswerCard.__prefix__, BlameTopic.__prefix__
 
 
 class Terminal(BaseSession):
@@ -59,7 +61,7 @@ class Terminal(BaseSession):
             # A label may be a number too, such as an hour.
             names = [str(number)] if line.isdigit() else [button.text, button.text.split()[0]]
             if line in names:
-                self._is_answering = str(button.callback_data).startswith(AnswerCard.__prefix__)
+                self._is_answering = str(button.callback_data).startswith(_ANSWERS)
                 tap = CallbackQuery(
                     id=str(update_id),
                     from_user=self._user,

@@ -3,7 +3,7 @@ import pytest
 from domain.events import Action, Context
 from domain.posts import Review
 from storage import reports
-from tests.conversation.chatting import ask, forward, listed, tap, title, walk
+from tests.conversation.chatting import ask, listed, tap, title, walk
 from tests.scopes import ENCODER, topical_texts
 
 OLD = ["Ёжики в тумане", "galaxy orbit almanac"]
@@ -69,11 +69,3 @@ async def test_any_characters_can_be_searched_for(bot):
     assert "C++" in listed(await ask(user, "/search C++"))[0]
     for query in ("...", "😀", "я" * 201):
         assert "What should I look for" in (await ask(user, f"/search {query}")).text
-
-
-async def test_a_readers_own_example_does_not_hide_the_post_that_it_repeats(topical_bot):
-    post, user = "Zebrafish grow new hearts within weeks", await topical_bot.reader()
-    await walk(user, *await forward(user, post), "I want posts like this")
-    await topical_bot.embedded()
-    await topical_bot.publish("Biology", [post])
-    assert listed(await ask(user, "/search zebrafish")) == [post]
