@@ -1,76 +1,100 @@
 """The pictures of /stats and /status. Importing this module loads matplotlib."""
 
 import io
-import warnings
+import textwrap
 from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from bot.layout import trim
 from bot.texts import Say
 from storage.activity import Day, Ratings
 
 LIKES, DISLIKES, PLAIN = "#2e8b57", "#c9ccd1", "#3b76af"
-INTERESTS_DRAWN = 8
+INTERESTS_DRAWN, FEWEST_ROWS = 7, 4
+LABEL_CHARS = 22
 
 
 def reader_chart(
     by_interest: Mapping[str | None, Ratings], by_week: Mapping[int, Ratings], say: Say
 ) -> bytes:
-    figure, (top, bottom) = _panels(say("chart-interests"), say("chart-like-rate"))
-    most = sorted(by_interest, key=lambda name: sum(by_interest[name]))[-INTERESTS_DRAWN:]
-    places, ratings = range(len(most)), [by_interest[name] for name in most]
-    likes = [one.likes for one in ratings]
-    top.barh(places, likes, color=LIKES, label=say("chart-liked"))
-    bars = top.barh(
-        places,
-        [one.dislikes for one in ratings],
-        left=likes,
-        color=DISLIKES,
-        label=say("chart-disliked"),
-    )
-    top.bar_label(bars, [f"{one.like_rate or 0:.0%}" for one in ratings], padding=4)
-    labels = [trim(name or say("chart-other"), 22) for name in most]
-    top.set_yticks(places, labels, parse_math=False)
-    top.margins(x=0.15)
-    top.xaxis.set_major_locator(MaxNLocator(integer=True))
-    top.legend(frameon=False, loc="upper right", bbox_to_anchor=(1, -0.1), ncols=2)
+    figure, (top, bottom) = _panels(say("chart-interests"), say("chart-like-rate"), height=3.4)
+    if rows := _rows(by_interest, say):
+        _rating_bars(top, rows, say)
     _rates(bottom, {ago: one.like_rate for ago, one in by_week.items()})
     _backwards(bottom, max([4, *by_week]), say("chart-weeks-ago"))
-    return _png(figure)
+    return _png(figure, say)
 
 
 def audience_chart(
     days: Sequence[Day], span: int, retention: Mapping[int, float], say: Say
 ) -> bytes:
     figure, (readers, likes, stay) = _panels(
-        say("chart-readers"), say("chart-like-rate"), say("chart-retention")
+        say("chart-readers"), say("chart-like-rate"), say("chart-retention"), height=2.7
     )
     readers.bar([day.days_ago for day in days], [day.readers for day in days], color=PLAIN)
-    readers.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    readers.yaxis.set_major_locator(_whole_numbers())
     _rates(likes, {day.days_ago: day.ratings.like_rate for day in days})
     for axes in (readers, likes):
         _backwards(axes, span - 1, say("chart-days-ago"))
     _rates(stay, {week + 1: share for week, share in retention.items()}, PLAIN)
     stay.set(xlabel=say("chart-week-after-joining"), xlim=(0.5, max([3, *retention]) + 1.5))
-    return _png(figure)
+    return _png(figure, say)
 
 
-def _panels(*titles: str) -> tuple[Figure, Sequence[Axes]]:
-    figure = Figure(figsize=(6, 1 + 2.4 * len(titles)), layout="constrained")
-    panels = figure.subplots(len(titles))
-    for axes, title in zip(panels, titles, strict=True):
-        axes.set_title(title, loc="left", fontweight="bold")
+def _rows(by_interest: Mapping[str | None, Ratings], say: Say) -> list[tuple[str, Ratings]]:
+    """The most rated interests, and last all other ratings together."""
+    named = sorted(filter(None, by_interest), key=lambda name: -sum(by_interest[name]))
+    drawn = named[:INTERESTS_DRAWN]
+    others = (ratings for name, ratings in by_interest.items() if name not in drawn)
+    rows = [(_label(name), by_interest[name]) for name in drawn]
+    rest = Ratings(*map(sum, zip(*others, strict=True)))
+    return [*rows, (say("chart-other"), rest)] if any(rest) else rows
+
+
+def _label(interest: str) -> str:
+    """Without what the font lacks, such as emoji: matplotlib would draw boxes, and put the
+    reader's words in the log."""
+    font = get_font(findfont(FontProperties()))
+    drawable = "".join(char if font.get_char_index(ord(char)) else " " for char in interest)
+    return textwrap.fill(drawable.strip(), LABEL_CHARS, max_lines=2, placeholder="…") or "…"
+
+
+def _rating_bars(axes: Axes, rows: Sequence[tuple[str, Ratings]], say: Say) -> None:
+    labels, ratings = zip(*rows, strict=True)
+    likes, dislikes = zip(*ratings, strict=True)
+    places = range(len(rows))
+    axes.barh(places, likes, color=LIKES, label=say("chart-liked"))
+    bars = axes.barh(places, dislikes, left=likes, color=DISLIKES, label=say("chart-disliked"))
+    axes.bar_label(bars, [f"{one.like_rate or 0:.0%}" for one in ratings], padding=4)
+    axes.set_yticks(places, labels, parse_math=False, linespacing=0.9)
+    axes.set_xlim(0, 1.15 * max(1, *map(sum, ratings)))
+    axes.set_ylim(max(len(rows), FEWEST_ROWS) - 0.4, -0.6)
+    axes.legend(frameon=False, loc="upper right", bbox_to_anchor=(1, -0.1), ncols=2)
+
+
+def _panels(*titles: str, height: float) -> tuple[Figure, list[Axes]]:
+    """Each in a subfigure, so that one's long labels do not narrow the others."""
+    figure = Figure(figsize=(6, height * len(titles)))
+    figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.08)
+    panels = []
+    for part, title in zip(figure.subfigures(len(titles), squeeze=False).flat, titles, strict=True):
+        panels.append(axes := part.subplots())
+        axes.set_title(title, loc="left", fontweight="bold", pad=10)
         axes.spines[["top", "right"]].set_visible(False)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(_whole_numbers())
     return figure, panels
 
 
+def _whole_numbers() -> MaxNLocator:
+    return MaxNLocator(8, integer=True, steps=[1, 2, 5, 10])
+
+
 def _rates(axes: Axes, rates: Mapping[int, float | None], colour: str = LIKES) -> None:
-    known = {place: rate for place, rate in sorted(rates.items()) if rate is not None}
-    axes.plot(list(known), list(known.values()), "o-", color=colour, markersize=4, clip_on=False)
+    if known := {place: rate for place, rate in sorted(rates.items()) if rate is not None}:
+        axes.plot([*known], [*known.values()], "o-", color=colour, markersize=5, clip_on=False)
     axes.set_ylim(0, 1)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y", alpha=0.3)
@@ -80,9 +104,12 @@ def _backwards(axes: Axes, longest_ago: int, label: str) -> None:
     axes.set(xlim=(longest_ago + 0.6, -0.6), xlabel=label)
 
 
-def _png(figure: Figure) -> bytes:
+def _png(figure: Figure, say: Say) -> bytes:
+    for axes in figure.axes:
+        if not axes.has_data():
+            axes.set_axis_off()
+            middle = 0.5, 0.5
+            axes.text(*middle, say("chart-empty"), ha="center", c="grey", transform=axes.transAxes)
     buffer = io.BytesIO()
-    # The warning of a missing glyph would put a reader's words in the log.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        figure.savefig(buffer, format="png", dpi=120)
+    figure.savefig(buffer, format="png", dpi=120)
     return buffer.getvalue()

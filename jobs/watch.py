@@ -64,7 +64,8 @@ class Watch:
 
     async def _mourn(self, tx: Transaction, admins: list[int]) -> None:
         by_reader = defaultdict(list)
-        for dead, subscribers in await feeds.take_newly_dead(tx, self.clock() - DEAD_AFTER):
+        since = self.clock() - DEAD_AFTER
+        for dead, subscribers in await feeds.take_newly_dead(tx, since, FAILURES_IN_A_ROW):
             for reader_id in {*subscribers, *(admins if dead.is_shared else ())}:
                 by_reader[reader_id].append(asdict(dead))
         for reader_id, listed in by_reader.items():

@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
+from storage.columns import among
 from storage.database import Transaction
 from storage.outbox import NoticeKind
 from storage.readers import IS_REACHABLE
@@ -20,8 +21,8 @@ class Broadcast:
     entities: list[dict[str, Any]]
     recipients: int | None
     """None until it is started."""
-    stopped_short: int
-    """How many never got it, because it was stopped."""
+    stopped_short_of: list[int]
+    """The readers who had not got it when it was stopped."""
 
 
 def _notices_of(broadcast_id: int) -> sa.ColumnElement[bool]:
@@ -33,8 +34,9 @@ async def draft(tx: Transaction, text: str, entities: list[dict[str, Any]]) -> B
     return Broadcast(**(await tx.execute(statement.returning(broadcasts))).mappings().one())
 
 
-async def get(tx: Transaction, broadcast_id: int) -> Broadcast | None:
-    row = (await tx.execute(broadcasts.select().filter_by(id=broadcast_id))).first()
+async def get(tx: Transaction, broadcast_id: int, *, lock: bool = False) -> Broadcast | None:
+    query = broadcasts.select().filter_by(id=broadcast_id)
+    row = (await tx.execute(query.with_for_update() if lock else query)).first()
     return Broadcast(*row) if row else None
 
 
@@ -45,24 +47,29 @@ async def audience(tx: Transaction) -> int:
 
 
 async def start(tx: Transaction, broadcast_id: int, now: datetime) -> None:
-    """Does nothing the second time."""
+    """Or resumes. No reader is ever queued twice."""
+    if (broadcast := await get(tx, broadcast_id, lock=True)) is None:
+        return
+    is_new = broadcast.recipients is None
+    notices = sa.select(
+        readers.c.id,
+        sa.literal(str(NoticeKind.BROADCAST)),
+        sa.literal({"id": broadcast_id}, JSONB),
+        sa.literal(now, outbox.c.not_before.type),
+    ).where(IS_REACHABLE if is_new else among(readers.c.id, broadcast.stopped_short_of))
+    queue = outbox.insert().from_select(["reader_id", "kind", "facts", "not_before"], notices)
+    queued = await tx.execute(queue.execution_options(preserve_rowcount=True))
+    recipients = queued.rowcount if is_new else broadcast.recipients
     this = broadcasts.update().filter_by(id=broadcast_id)
-    if (await tx.execute(this.filter_by(recipients=None).values(recipients=0))).rowcount:
-        notices = sa.select(
-            readers.c.id,
-            sa.literal(str(NoticeKind.BROADCAST)),
-            sa.literal({"id": broadcast_id}, JSONB),
-            sa.literal(now, outbox.c.not_before.type),
-        ).where(IS_REACHABLE)
-        queue = outbox.insert().from_select(["reader_id", "kind", "facts", "not_before"], notices)
-        queued = await tx.execute(queue.execution_options(preserve_rowcount=True))
-        await tx.execute(this.values(recipients=queued.rowcount))
+    await tx.execute(this.values(recipients=recipients, stopped_short_of=[]))
 
 
 async def stop(tx: Transaction, broadcast_id: int) -> None:
-    dropped = (await tx.execute(outbox.delete().where(_notices_of(broadcast_id)))).rowcount
-    this = broadcasts.update().filter_by(id=broadcast_id)
-    await tx.execute(this.values(stopped_short=broadcasts.c.stopped_short + dropped))
+    if broadcast := await get(tx, broadcast_id, lock=True):
+        dropping = outbox.delete().where(_notices_of(broadcast_id)).returning(outbox.c.reader_id)
+        left = [*broadcast.stopped_short_of, *await tx.scalars(dropping)]
+        this = broadcasts.update().filter_by(id=broadcast_id)
+        await tx.execute(this.values(stopped_short_of=left))
 
 
 async def waiting(tx: Transaction, broadcast_id: int) -> int:

@@ -117,20 +117,26 @@ async def record_failure(
 
 
 async def failing_share(tx: Transaction, since: datetime) -> tuple[int, int]:
-    """How many wanted feeds have been failing since then, short of dead; and of how many."""
+    """Of the wanted feeds that once worked: how many have been failing since then, and of how
+    many."""
     failing = sa.func.count().filter(feeds.c.failing_since <= since)
     query = sa.select(failing, sa.func.count()).join_from(feeds, tables.sources)
-    count, total = (await tx.execute(query.where(is_wanted(), ~feeds.c.is_known_dead))).one()
+    query = query.where(is_wanted(), feeds.c.fetched_at.is_not(None))
+    count, total = (await tx.execute(query)).one()
     return count, total
 
 
-async def take_newly_dead(tx: Transaction, since: datetime) -> list[tuple[Dead, list[int]]]:
+async def take_newly_dead(
+    tx: Transaction, since: datetime, failures: int
+) -> list[tuple[Dead, list[int]]]:
     """Feeds that have been failing since then, each once, with the readers who added them."""
     subscriptions = events.subscriptions()
     subscribers = sa.select(sa.func.array_agg(subscriptions.c.reader_id)).where(
         subscriptions.c.source_id == feeds.c.source_id
     )
-    marked = feeds.update().where(feeds.c.failing_since <= since, ~feeds.c.is_known_dead)
+    # Time alone would condemn a feed that failed once, just before the bot was off for days.
+    is_dead = (feeds.c.failing_since <= since) & (feeds.c.failures >= failures)
+    marked = feeds.update().where(is_dead, ~feeds.c.is_known_dead)
     dead = list(await tx.scalars(marked.values(is_known_dead=True).returning(feeds.c.source_id)))
     query: Query = sa.select(
         tables.sources.c.title,

@@ -10,7 +10,8 @@ from domain.sources import Audience
 from storage.database import Transaction
 from storage.events import unsuperseded
 from storage.headlines import HEADLINES, Headline
-from storage.tables import events, posts, sources, vectors
+from storage.readers import IS_BANNED
+from storage.tables import events, posts, readers, sources, vectors
 
 _IS_SHARED = sources.c.audience == Audience.EVERYONE
 
@@ -22,11 +23,14 @@ class Reported:
     review: Review | None
 
 
-async def listing(tx: Transaction) -> list[Reported]:
-    """Those that wait come first, by their number of reports; then the reviewed ones."""
+async def listing(tx: Transaction, just_reviewed: int | None = None) -> list[Reported]:
+    """Those that wait come first, by their number of reports; then the reviewed ones. The post
+    `just_reviewed` keeps its place. Reports by the banned do not count."""
+    is_done = posts.c.review.is_not(None) & posts.c.id.is_distinct_from(just_reviewed)
     counts = (
         sa.select(events.c.post_id, sa.func.count().label("reports"))
         .where(unsuperseded(Action.REPORT, Action.UNREPORT, "post_id"))
+        .where(events.c.reader_id.not_in(sa.select(readers.c.id).where(IS_BANNED)))
         .group_by(events.c.post_id)
         .subquery()
     )
@@ -38,7 +42,7 @@ async def listing(tx: Transaction) -> list[Reported]:
         HEADLINES.add_columns(reports, posts.c.review)
         .outerjoin(counts, counts.c.post_id == posts.c.id)
         .where(_IS_SHARED, posts.c.id.in_(listed))
-        .order_by(posts.c.review.is_not(None), reports.desc(), posts.c.id.desc())
+        .order_by(is_done, reports.desc(), posts.c.id.desc())
     )
     return [Reported(Headline(*row[:-2]), *row[-2:]) for row in await tx.execute(query)]
 

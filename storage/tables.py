@@ -373,7 +373,7 @@ broadcasts = sa.Table(
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("entities", JSONB, nullable=False),
     sa.Column("recipients", sa.Integer),
-    sa.Column("stopped_short", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("stopped_short_of", ARRAY(sa.BigInteger), nullable=False, server_default="{}"),
 )
 
 job_runs = sa.Table(

@@ -17,7 +17,8 @@ class Totals:
     readers: int
     shared_sources: int
     private_sources: int
-    failing_sources: int
+    failing_shared: int
+    failing_private: int
     posts: int
     posts_today: int
     cards_today: int
@@ -38,11 +39,14 @@ async def read(tx: Transaction, now: datetime) -> Totals:
         sa.select(readers.c.id).where(is_real)
     )
     answers = standing_answers(is_today)
+    is_shared = sources.c.audience == Audience.EVERYONE
+    is_private, is_failing = ~is_shared & is_wanted(), feeds.c.fault.is_not(None)
     query: Query = sa.select(
         _count(readers, is_real),
-        _count(sources, sources.c.audience == Audience.EVERYONE),
-        _count(sources.join(feeds), sources.c.audience == Audience.SUBSCRIBERS, is_wanted()),
-        _count(sources.join(feeds), feeds.c.fault.is_not(None), is_wanted()),
+        _count(sources, is_shared),
+        _count(sources.join(feeds), is_private),
+        _count(sources.join(feeds), is_shared, is_failing),
+        _count(sources.join(feeds), is_private, is_failing),
         _count(posts),
         _count(posts, posts.c.stored_at > today),
         _count(events, is_today, events.c.action == Action.SHOWN),

@@ -110,6 +110,8 @@ class Chat:
         self.id = chat_id
         self.messages = []
         self.unread = []
+        self.written_at = 0.0
+        """When the bot last sent or edited a message here, by `time.perf_counter`."""
         self.incoming = {}
         self.message_ids = count(1)
         self.bot_status = "left"

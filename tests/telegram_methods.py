@@ -1,5 +1,6 @@
 """The Bot API methods of the fake Telegram. Each takes a request's parameters as they came."""
 
+import time
 from typing import NamedTuple
 
 from tests import telegram_rules as rules
@@ -26,6 +27,11 @@ class Upload(NamedTuple):
 
 def get_me(telegram, params):
     return telegram.account
+
+
+def get_webhook_info(telegram, params):
+    waiting = {"has_custom_certificate": False, "pending_update_count": len(telegram.unconfirmed)}
+    return {"url": telegram.webhook_url or "", **waiting}
 
 
 def delete_webhook(telegram, params):
@@ -154,6 +160,7 @@ def leave_chat(telegram, params):
 
 METHODS = {
     "getMe": get_me,
+    "getWebhookInfo": get_webhook_info,
     "deleteWebhook": delete_webhook,
     "sendMessage": send_message,
     "sendDocument": send_document,
@@ -185,6 +192,7 @@ def _open_chat(telegram, params):
     chat = telegram.find_chat(params.get("chat_id"))
     require(chat, "chat not found")
     chat.check_access()
+    chat.written_at = time.perf_counter()
     return chat
 
 

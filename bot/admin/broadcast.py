@@ -1,8 +1,10 @@
 """/broadcast."""
 
+from typing import Any
+
 from aiogram import Bot, Router
 from aiogram.filters import Command, CommandObject
-from aiogram.types import CallbackQuery, Message, MessageEntity
+from aiogram.types import CallbackQuery, InlineKeyboardButton, Message, MessageEntity
 
 from bot.admin.buttons import SteerBroadcast
 from bot.buttons import Dismiss
@@ -41,12 +43,7 @@ async def compose(
         await expect(database, reader, Question.BROADCAST)
         await message.answer(say("broadcast-ask"))
         return
-    skipped = units(message.text or "") - units(text)
-    entities = [
-        one.model_dump(exclude_none=True, mode="json") | {"offset": one.offset - skipped}
-        for one in message.entities or ()
-        if one.offset >= skipped
-    ]
+    entities = _entities_of_last(units(text), message)
     async with database.transaction() as tx:
         broadcast = await broadcasts.draft(tx, text, entities)
         question = say("broadcast-confirm", count=await broadcasts.audience(tx))
@@ -59,6 +56,16 @@ async def compose(
     for screen in (broadcast_screen(broadcast), Screen(question, keyboard(choices))):
         await screen.send(bot, message.chat.id)
     await expect(database, reader, None)
+
+
+def _entities_of_last(length: int, message: Message) -> list[dict[str, Any]]:
+    """Formatting may begin in the command, and run on into the text."""
+    skipped = units(message.text or message.caption or "") - length
+    return [
+        one.model_dump(exclude_none=True, mode="json") | {"offset": start, "length": end - start}
+        for one in message.entities or message.caption_entities or ()
+        if (start := max(one.offset - skipped, 0)) < (end := one.offset + one.length - skipped)
+    ]
 
 
 async def steer(
@@ -79,10 +86,17 @@ async def steer(
     if broadcast is None or broadcast.recipients is None:
         await if_possible(tap.answer(say("button-expired")))
         return
-    sent = broadcast.recipients - waiting - broadcast.stopped_short
-    text = say("broadcast-progress", sent=sent, total=broadcast.recipients, waiting=waiting)
-    choices = [
-        button(say("button-refresh"), SteerBroadcast(broadcast=number, is_running=None)),
-        button(say("button-stop"), SteerBroadcast(broadcast=number, is_running=False), "danger"),
-    ]
-    await Screen(text, keyboard(choices if waiting else [])).replace(bot, tap)
+    stopped = len(broadcast.stopped_short_of)
+    sent = broadcast.recipients - waiting - stopped
+    lines, choices = [say("broadcast-progress", sent=sent, total=broadcast.recipients)], []
+
+    def steering(key: str, is_running: bool | None) -> InlineKeyboardButton:
+        return button(say(key), SteerBroadcast(broadcast=number, is_running=is_running))
+
+    if waiting:
+        lines.append(say("broadcast-waiting", count=waiting))
+        choices = [steering("button-refresh", None), steering("button-stop", False)]
+    elif stopped:
+        lines.append(say("broadcast-stopped"))
+        choices = [steering("button-resume", True)]
+    await Screen(" ".join(lines), keyboard(choices)).replace(bot, tap)

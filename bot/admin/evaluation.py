@@ -5,7 +5,7 @@ from typing import Any
 from aiogram import Router
 from aiogram.filters import Command
 from aiogram.types import Message
-from aiogram.utils.formatting import Pre, Text
+from aiogram.utils.formatting import Pre, as_list
 from tabulate import tabulate
 
 from bot.screens import Screen
@@ -14,6 +14,9 @@ from jobs.schedule import Job, Schedule
 from storage import job_requests
 from storage.database import Database
 from storage.readers import Reader
+
+FEWEST_READERS = 10
+"""For a bootstrap interval to mean much."""
 
 
 def evaluation_router() -> Router:
@@ -37,15 +40,15 @@ def evaluation_screens(facts: dict[str, Any], plot: bytes | None, say: Say) -> l
     if not facts["lines"]:
         return [Screen(say("evaluation-too-little"))]
     rows = [
-        [
-            line["variant"],
-            *(f"{line['metrics']['AUC'][key]:.2f}" for key in ("mean", "low", "high")),
-        ]
+        [line["variant"], f"{auc['mean']:.2f}", f"{auc['low']:.2f}–{auc['high']:.2f}"]
         for line in facts["lines"]
+        for auc in [line["metrics"]["AUC"]]
     ]
     # Narrow enough for a phone.
-    table = tabulate(rows, ["", "AUC", "≥", "≤"], "plain", disable_numparse=True)
-    text, entities = Text(
-        say("evaluation", count=facts["lines"][0]["count"]), "\n", Pre(table)
-    ).render()
+    table = tabulate(rows, ["", "AUC", "95%"], "plain", disable_numparse=True)
+    count = facts["lines"][0]["count"]
+    parts = [say("evaluation", count=count), Pre(table), say("evaluation-key")]
+    if count < FEWEST_READERS:
+        parts.append(say("evaluation-few"))
+    text, entities = as_list(*parts, sep="\n\n").render()
     return [Screen(text, entities=entities), Screen(say("evaluation-plot"), picture=plot)]

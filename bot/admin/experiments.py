@@ -63,16 +63,16 @@ async def plan(
         return [button(label, callback_data.model_copy(update=choice))]
 
     if variant is None:
-        text, rows = say("plan-variant"), [then(say(_key(one)), variant=one) for one in Variant]
+        about = (f"• {say(_key(one))}: {say(f'{_key(one)}-about')}" for one in Variant)
+        text = "\n".join([say("plan-variant"), "", *about])
+        rows = [then(say(_key(one)), variant=one) for one in Variant]
     elif method is None:
         text, rows = say("plan-method"), [then(say(f"method-{one}"), method=one) for one in Method]
     elif percent is None:
         text, rows = say("plan-percent"), [then(f"{one}%", percent=one) for one in PERCENTS]
     else:
-        text, rows = (
-            _design(variant, method, percent, say),
-            [then(say("button-start"), confirmed=True)],
-        )
+        text = f"{say('plan-confirm')}\n\n{_design(variant, method, percent, say)}"
+        rows = [then(say("button-start"), confirmed=True)]
     cancel = button(say("button-cancel"), ShowExperiments(place=0))
     await Screen(text, keyboard(*rows, [cancel])).replace(bot, tap)
 
@@ -141,8 +141,9 @@ def _results(experiment: Experiment, found: Comparison, say: Say) -> str:
     ]
     if found.margin is None:
         return "\n".join([*lines, say("experiment-too-few")])
-    difference, margin = round(100 * found.difference, 1), round(100 * found.margin, 1)
-    lines.append(say("experiment-difference", difference=difference, margin=margin))
+    size, margin = round(100 * abs(found.difference), 1), round(100 * found.margin, 1)
+    sign = "" if size == 0 else "+" if found.difference > 0 else "−"
+    lines.append(say("experiment-difference", sign=sign, size=size, margin=margin))
     if not experiment.ended_at:
         verdict = "open"
     elif found.is_clear:

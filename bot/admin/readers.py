@@ -10,7 +10,7 @@ from aiogram.utils.deep_linking import create_start_link
 from bot.access import Access
 from bot.admin.buttons import SetBanned, ShowReaders
 from bot.cards import age
-from bot.layout import NAME_UNITS, Page, button, in_rows, keyboard, trim
+from bot.layout import NAME_UNITS, PAGE_SIZE, Page, button, in_rows, keyboard, trim
 from bot.screens import Screen
 from bot.texts import Say
 from storage import activity, invites, readers
@@ -76,7 +76,7 @@ async def set_banned(
                     ),
                     button(say("button-cancel"), ShowReaders(page=callback_data.page)),
                 ]
-                screen = Screen(say("ban-ask", name=_name(reader)), keyboard(choices))
+                screen = Screen(say("ban-ask", name=_full_name(reader)), keyboard(choices))
     await (screen or await _screen(database, access, callback_data.page, say)).replace(bot, tap)
 
 
@@ -88,16 +88,18 @@ async def _screen(database: Database, access: Access, page_number: int, say: Say
             await readers.among_ids(tx, page.items), key=lambda r: page.items.index(r.id)
         )
         ratings = await activity.by_reader(tx, page.items)
+    numbered = list(enumerate(listed, page.number * PAGE_SIZE + 1))
     lines = [
-        _line(one, ratings.get(one.id, Ratings()), last_seen[one.id], access, say) for one in listed
+        f"{number}. {_line(one, ratings.get(one.id, Ratings()), last_seen[one.id], access, say)}"
+        for number, one in numbered
     ]
     toggles = (
         button(
-            f"{'↩' if one.is_banned else '⛔'} {_name(one)}",
+            f"{'↩' if one.is_banned else '⛔'} {number}. {_name(one)}",
             SetBanned(reader=one.id, is_banned=not one.is_banned, page=page.number),
         )
-        for one in listed
-        if not access.is_admin(one)
+        for number, one in numbered
+        if one.is_banned or not access.is_admin(one)
     )
     return Screen(
         "\n".join([say("readers-title", count=len(last_seen)), *lines]),
@@ -109,6 +111,11 @@ def _name(reader: Reader) -> str:
     return trim(reader.name, NAME_UNITS) or str(reader.telegram_id)
 
 
+def _full_name(reader: Reader) -> str:
+    """Anybody can take another's first name."""
+    return f"{_name(reader)} ({reader.telegram_id})"
+
+
 def _line(reader: Reader, ratings: Ratings, seen: datetime, access: Access, say: Say) -> str:
     holds = {
         "reader-admin": access.is_admin(reader),
@@ -116,7 +123,7 @@ def _line(reader: Reader, ratings: Ratings, seen: datetime, access: Access, say:
         "reader-left": reader.has_blocked_bot,
     }
     facts = [
-        f"• {_name(reader)} ({reader.telegram_id})",
+        _full_name(reader),
         f"👍 {ratings.likes} 👎 {ratings.dislikes}",
         age(access.clock() - seen, say),
     ]

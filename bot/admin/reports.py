@@ -30,7 +30,7 @@ async def reports_command(message: Message, bot: Bot, say: Say, database: Databa
 
 async def show_page(
     tap: CallbackQuery,
-    callback_data: ShowReports | ReviewPost,
+    callback_data: ShowReports,
     bot: Bot,
     say: Say,
     database: Database,
@@ -43,12 +43,14 @@ async def review(
 ) -> None:
     async with database.transaction() as tx:
         await reports.review(tx, callback_data.post, callback_data.verdict)
-    await show_page(tap, callback_data, bot, say, database)
+    await (await _screen(database, callback_data.page, say, callback_data.post)).replace(bot, tap)
 
 
-async def _screen(database: Database, page_number: int, say: Say) -> Screen:
+async def _screen(
+    database: Database, page_number: int, say: Say, just_reviewed: int | None = None
+) -> Screen:
     async with database.transaction() as tx:
-        listed = await reports.listing(tx)
+        listed = await reports.listing(tx, just_reviewed)
     page = Page.of(list(enumerate(listed, 1)), page_number)
     lines = (
         Text(

@@ -19,11 +19,12 @@ from bot.screens import Screen, if_possible
 from bot.texts import Say
 from domain.clock import Clock
 from domain.errors import WinnowError
+from jobs.schedule import Job
 from jobs.watch import free_bytes
 from recommender.interface import Recommender
 from storage import activity, job_runs, reports, totals
 from storage.database import Database
-from storage.job_runs import LatestRun
+from storage.job_runs import Ending, LatestRun
 
 CHART_DAYS, RETENTION_WEEKS = 30, 8
 
@@ -48,6 +49,8 @@ async def status(
     async with database.snapshot() as tx:
         figures, runs = await totals.read(tx, clock()), await job_runs.latest(tx)
         waiting = sum(one.review is None for one in await reports.listing(tx))
+    # It takes its turn even when nobody has asked, and then evaluates nothing.
+    runs = [run for run in runs if (run.job, run.outcome) != (Job.EVALUATE, Ending.DONE)]
     latency = say("status-no-latency")
     if times := delivery.seconds_taken:
         median, p95 = (round(1000 * one) for one in np.quantile(times, [0.5, 0.95]))
@@ -60,7 +63,7 @@ async def status(
     ]
     buttons = keyboard(
         [button(say("button-chart"), ShowChart())],
-        [button(say("button-failing"), ShowSources())] if figures.failing_sources else [],
+        [button(say("button-failing"), ShowSources())] if figures.failing_shared else [],
         [button(say("button-reports", count=waiting), ShowReports(page=0))] if waiting else [],
     )
     await Screen("\n\n".join(paragraphs), buttons).send(bot, message.chat.id)

@@ -52,7 +52,10 @@ async def sign_in(bot: Bot) -> User:
     except (TelegramUnauthorizedError, TelegramNotFound):
         raise WinnowError(_BAD_TOKEN) from None
     except AiogramError as error:
-        raise WinnowError(f"Cannot reach Telegram: {error}") from None
+        raise WinnowError(
+            f"Cannot reach Telegram: {error}\nCheck the network. Where Telegram is blocked, name a "
+            "working proxy in WINNOW_TELEGRAM_PROXY."
+        ) from None
 
 
 async def poll(

@@ -34,7 +34,12 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("entities", postgresql.JSONB(), nullable=False),
         sa.Column("recipients", sa.Integer()),
-        sa.Column("stopped_short", sa.Integer(), server_default="0", nullable=False),
+        sa.Column(
+            "stopped_short_of",
+            postgresql.ARRAY(sa.BigInteger()),
+            server_default="{}",
+            nullable=False,
+        ),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(

@@ -52,7 +52,7 @@ def _margin(samples: Sequence[Sequence[float]]) -> float | None:
     if sizes.min() < FEWEST_READERS:
         return None
     variances = np.array([np.var(sample, ddof=1) for sample in samples]) / sizes
-    if not variances.any():
+    if np.allclose(variances, 0, atol=1e-20):  # Equal rates may differ by rounding.
         return None
     freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
     return float(stdtrit(freedom, 0.975) * np.sqrt(variances.sum()))

@@ -1,8 +1,9 @@
 """The rankings that an experiment may try against the one that serves."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from domain.cards import Pick
 from domain.experiments import Variant
 from recommender.encoder import Encoder
 from recommender.interests.variants import InterestVariant
@@ -10,8 +11,18 @@ from recommender.models.capsules import max_min_start
 from recommender.models.stack import Stack
 from recommender.ranking.assembly import build_understanding
 from recommender.ranking.ranker import Ranker
-from recommender.ranking.request import Understanding
+from recommender.ranking.request import Request, Understanding
 from recommender.ranking.selectors import FairTurns
+
+
+@dataclass(frozen=True)
+class _WithFallback(Ranker):
+    """Or the feed would end for the readers of an experiment while there are posts to read."""
+
+    fallback: Ranker
+
+    def pick(self, request: Request) -> Pick | None:
+        return super().pick(replace(request)) or self.fallback.pick(request)
 
 
 def build_ranker(
@@ -32,7 +43,9 @@ def build_ranker(
         case Variant.MAX_MIN:
             return stack.ranker(name, replace(understanding, capsule_start=max_min_start), max_age)
         case Variant.FRESH:
-            return stack.ranker(name, understanding, max_age / 4)
+            fresh = stack.ranker(name, understanding, max_age / 4)
+            usual = stack.ranker(name, understanding, max_age)
+            return _WithFallback(name, fresh.understanding, fresh.pipeline, usual)
         case Variant.FOCUSED:
             ranker = stack.ranker(name, understanding, max_age)
             return replace(

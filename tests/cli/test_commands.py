@@ -9,9 +9,11 @@ import pytest
 
 from domain.errors import WinnowError
 from sources.dataset import read_dataset
+from storage.database import Lock
 from storage.embedded import embedded_postgres
 from tests.topic_encoder import TopicEncoder
 from tests.web_server import WebServer, rss
+from winnow import wiring
 from winnow.commands import train, transfer
 from winnow.commands.demo import demo
 from winnow.commands.run import run
@@ -40,7 +42,7 @@ async def test_run_without_a_token_says_how_to_get_one():
 async def test_a_malformed_token_is_not_sent_or_shown():
     async with WebServer() as telegram:
         with pytest.raises(WinnowError, match="WINNOW_BOT_TOKEN should look like") as failure:
-            await run(Settings(telegram_api_url=telegram.url()), "hunter2")
+            await run(Settings(telegram_api_url=telegram.url(), bot_token="hunter2"))
     assert telegram.requests == []
     assert "hunter2" not in str(failure.value)
 
@@ -74,11 +76,11 @@ async def test_import_reports_a_bad_path_and_takes_the_rest(
 ):
     loads = []
 
-    async def load_encoder(settings):
-        loads.append(settings.encoder)
+    def load_encoder(name):
+        loads.append(name)
         return TopicEncoder()
 
-    monkeypatch.setattr(transfer, "load_encoder", load_encoder)
+    monkeypatch.setattr(wiring, "load_encoder", load_encoder)
     settings = Settings(database_url=await new_database_url(), encoder="test")
     feed, opml, missing = tmp_path / "feed.xml", tmp_path / "list.opml", tmp_path / "missing.xml"
     feed.write_bytes(FEED)
@@ -108,14 +110,12 @@ async def test_the_demo_is_not_reset_under_another_process(tmp_path):
 
 
 async def test_train_runs_alone_and_says_how_it_ended(database, monkeypatch, capsys):
-    async def load_encoder(_):
-        with pytest.raises(WinnowError, match="already training"):
-            await train.train(settings)
-        return TopicEncoder()
-
-    monkeypatch.setattr(train, "load_encoder", load_encoder)
+    monkeypatch.setattr(train, "load_encoder", lambda _: TopicEncoder())
     settings = Settings(database_url=database.url)
-    await train.train(settings)
+    async with database.claim(Lock.TRAINING):
+        with pytest.raises(WinnowError, match="already training"):
+            await train.train(settings, keep_networks=False)
+    await train.train(settings, keep_networks=False)
     assert "Too little data" in capsys.readouterr().out
 
 

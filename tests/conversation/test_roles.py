@@ -1,9 +1,19 @@
+from enum import EnumType
+from typing import get_args
+
 import pytest
+from aiogram.filters.callback_data import CallbackData
 
-from tests.conversation.chatting import ask, data_of, feed, listed, replies, reply
+from bot.buttons import RemoveSource, ShowSource
+from bot.dispatcher import build_dispatcher
+from bot.menus import ADMIN_COMMANDS, READER_COMMANDS
+from tests.conversation.chatting import allow_redrawing, ask, data_of, feed, listed, replies, reply
 
-READER_MENU = ["feed", "interests", "mute", "sources", "saved", "hidden", "why", "settings", "help"]
-ADMIN_MENU = [*READER_MENU, "status", "invite", "models", "retrain", "rollback"]
+READER_MENU = list(READER_COMMANDS)
+ADMIN_MENU = [*READER_MENU, *ADMIN_COMMANDS]
+ADMIN_BUTTONS = [
+    one for one in CallbackData.__subclasses__() if one.__module__.startswith("bot.admin.")
+]
 
 
 async def test_menus_follow_role_and_language(bot):
@@ -31,13 +41,46 @@ async def test_the_language_follows_the_readers_telegram(bot):
     assert "don't know" in (await ask(user, "/nonsense")).text
 
 
-@pytest.mark.parametrize(("command", "answer"), [("/status", "Readers: "), ("/invite", "?start=")])
-async def test_admin_commands_are_for_admins(bot, command, answer):
-    user = await bot.reader()
-    assert answer in (await ask(bot.admin, command)).text
-    assert "don't know" in (await ask(user, command)).text
-    assert command in bot.admin.messages[-1].text
-    assert command not in user.messages[-1].text
+def well_formed(kind):
+    """Button data with a valid value for each field."""
+
+    def value(annotation):
+        first = next(iter(get_args(annotation)), annotation)
+        return next(iter(first)) if isinstance(first, EnumType) else 1
+
+    return kind(**{name: value(one.annotation) for name, one in kind.model_fields.items()}).pack()
+
+
+def commands_under(router):
+    return {
+        name
+        for one in router.chain_tail
+        for handler in one.message.handlers
+        if handler.callback.__module__.startswith("bot.admin.")
+        for condition in handler.filters
+        for name in getattr(condition.callback, "commands", ())
+    }
+
+
+async def test_a_reader_reaches_no_admin_command_and_no_admin_button(empty_bot):
+    admin, user = empty_bot.admin, await empty_bot.reader()
+    assert commands_under(build_dispatcher(empty_bot.services)) == set(ADMIN_COMMANDS)
+    for command in ADMIN_COMMANDS:
+        assert "don't know" in (await ask(user, f"/{command} text")).text
+        assert f"/{command} " not in user.messages[-1].text
+    await ask(admin, "/broadcast")
+    await admin.send("Hello")
+    await replies(admin)
+    assert len(ADMIN_BUTTONS) > 10
+    for data in map(well_formed, ADMIN_BUTTONS):
+        refused = await user.press_data(user.messages[0], data)
+        assert await replies(user) == []
+        assert "no longer works" in refused.text, data
+    # The same data does work for an admin, so it was not refused as malformed.
+    for data in map(well_formed, ADMIN_BUTTONS):
+        assert await (await admin.press_data(admin.messages[0], data)).answer() == "", data
+        await replies(admin)
+    allow_redrawing(empty_bot.telegram)
 
 
 async def test_a_group_is_told_once_that_the_bot_works_in_private(bot):
@@ -68,7 +111,8 @@ async def test_another_readers_buttons_do_nothing(empty_bot, web):
 
 async def test_a_reader_cannot_remove_a_source_from_the_catalogue(bot):
     catalogue, user = await ask(bot.admin, "/sources"), await bot.reader()
-    await user.press_data(user.messages[0], data_of(catalogue, "✖").removesuffix("0") + "1")
+    source = ShowSource.unpack(catalogue.keyboard[0][0]["callback_data"]).source
+    await user.press_data(user.messages[0], RemoveSource(source=source, confirmed=True).pack())
     assert await replies(user) == []
     assert (await ask(bot.admin, "/sources")).text == catalogue.text
 
@@ -82,7 +126,7 @@ async def test_a_reader_cannot_remove_a_source_from_the_catalogue(bot):
         f"card:{2**63}:like",
         "card:1:follow",
         "join:0:-1",
-        "packs",
+        "packs:1",
         "mark:1:like",
         "language:../x:1:0",
     ],

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 from random import Random
 
@@ -8,7 +9,7 @@ from domain.sources import Audience, SourceKind
 from storage import events, job_runs, models, posts, readers, sources, vectors
 from storage.database import connect
 from tests.conversation.bot_process import PATIENCE_SECONDS, running_bot
-from tests.conversation.chatting import Stage, ask, eventually, is_card, replies, tap
+from tests.conversation.chatting import Stage, ask, eventually, is_card, tap
 from tests.fake_telegram import FakeTelegram
 from winnow.settings import Settings
 
@@ -44,7 +45,7 @@ async def reasons_for_the_next_card(user):
     return (await tap(user, card, "Why this?"))[0].text
 
 
-async def test_a_model_is_trained_served_rolled_back_and_restored(new_database_url):
+async def test_a_model_is_trained_served_rolled_back_restored_and_evaluated(new_database_url):
     url, now = await new_database_url(), datetime.now(UTC)
     async with FakeTelegram() as telegram, connect(url) as database:
         async with database.transaction() as tx:
@@ -78,6 +79,13 @@ async def test_a_model_is_trained_served_rolled_back_and_restored(new_database_u
             assert "nothing to roll back" in (await ask(admin, "/rollback")).text
             await tap(admin, screen, "↩ model 1")
             assert "by model 1," in await reasons_for_the_next_card(user)
+
+            assert "I will send" in (await ask(admin, "/evaluate")).text
+            table, plot = [await admin.next_message(PATIENCE_SECONDS) for _ in range(2)]
+            auc = dict(re.findall(r"^(\S+) +(\d\.\d\d) +\d\.\d\d–", table.text, re.MULTILINE))
+            assert float(auc["served"]) > 0.8
+            assert {"untrained", "like-rate"} < auc.keys()
+            assert plot.file.startswith(b"\x89PNG")
         assert not telegram.violations
 
 
@@ -88,19 +96,12 @@ async def test_retraining_on_an_empty_log_says_what_is_missing(empty_bot):
     assert "so far: 0 of" in outcome.text
 
 
-async def test_versions_have_pages_and_only_admins_reach_them(empty_bot):
+async def test_versions_have_pages(empty_bot):
     async with empty_bot.database.transaction() as tx:
         encoder = await vectors.encoder_id(tx, empty_bot.encoder)
         for _ in range(11):
             trial = Trial(Outcome.NOT_BETTER, 900, 31, 0.612, 0.6, 0.03)
-            await models.add(tx, encoder, trial, None, datetime.now(UTC))
+            await models.add(tx, encoder, trial, None, None, datetime.now(UTC))
     screen = await ask(empty_bot.admin, "/models")
     await tap(empty_bot.admin, screen, "▶")
     assert screen.text.count("61.2% of pairs") == 1
-
-    user = await empty_bot.reader()
-    for command in ("/models", "/retrain", "/rollback"):
-        assert "don't know" in (await ask(user, command)).text
-    query = await user.press_data(user.messages[0], "rollback:1:1")
-    assert await replies(user) == []
-    assert "no longer works" in query.text

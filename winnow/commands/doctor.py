@@ -3,7 +3,9 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable
+from textwrap import indent
 
+from aiogram import Bot
 from aiogram.exceptions import AiogramError
 
 from bot.transport.polling import sign_in
@@ -19,29 +21,48 @@ from winnow.wiring import load_encoder, open_database
 Check = Callable[[Settings], Awaitable[str]]
 """Returns what it found, or raises a WinnowError that says what to do."""
 
+TELEGRAM_SECONDS = 15
+NVIDIA_DRIVER = "/dev/nvidiactl"
+
+
+def _impatient_bot(settings: Settings) -> Bot:
+    """Where Telegram is blocked, a request often just hangs."""
+    bot = open_bot(settings)
+    bot.session.timeout = TELEGRAM_SECONDS
+    return bot
+
 
 async def token(settings: Settings) -> str:
-    async with open_bot(settings) as bot:
+    async with _impatient_bot(settings) as bot:
         return f"Telegram knows it as @{(await sign_in(bot)).username}"
 
 
 async def webhook(settings: Settings) -> str:
     try:
-        async with open_bot(settings) as bot:
+        async with _impatient_bot(settings) as bot:
             address = (await bot.get_webhook_info()).url
     except (AiogramError, WinnowError):
         raise WinnowError("It cannot be checked until the token works.") from None
     if address:
         raise WinnowError(
             "Another program has set a webhook for this token, so Winnow would get no messages. "
-            "Stop that program and have it call deleteWebhook, or make a new bot in @BotFather."
+            "If that program is still needed, make a new bot in @BotFather. If not, stop it and "
+            "open https://api.telegram.org/bot<token>/deleteWebhook with your token filled in."
         )
     return "none is set"
 
 
 async def database(settings: Settings) -> str:
-    async with open_database(settings) as opened, opened.transaction() as tx:
-        figures = await totals.read(tx, system_clock())
+    try:
+        async with open_database(settings) as opened, opened.transaction() as tx:
+            figures = await totals.read(tx, system_clock())
+    except WinnowError as error:
+        if settings.database_url is None:
+            raise
+        raise WinnowError(
+            f"{error}\nCheck the server and WINNOW_DATABASE_URL, or unset that to use the embedded "
+            "one."
+        ) from None
     found = f"{'external' if settings.database_url else 'embedded'}, with {figures.posts} posts"
     if opened.has_vector_maths:
         return found
@@ -64,7 +85,7 @@ async def device(settings: Settings) -> str:
     best = best_device()
     if best.type == "cuda":
         return torch.cuda.get_device_name(best)
-    if await asyncio.to_thread(os.path.exists, "/dev/nvidiactl"):
+    if await asyncio.to_thread(os.path.exists, NVIDIA_DRIVER):
         raise WinnowError(
             f"There is an NVIDIA GPU, but torch {torch.__version__} cannot use it. Install torch's "
             "CUDA build and a driver that suits it."
@@ -91,7 +112,8 @@ async def doctor(settings: Settings) -> None:
         try:
             print(f"ok    {check.__name__}: {await check(settings)}", flush=True)
         except WinnowError as error:
-            print(f"FAIL  {check.__name__}: {without_token(str(error))}", flush=True)
+            said = indent(without_token(str(error)), 6 * " ").lstrip()
+            print(f"FAIL  {check.__name__}: {said}", flush=True)
             failures += 1
     if failures:
         raise WinnowError(f"{failures} of {len(CHECKS)} checks failed.")

@@ -38,7 +38,8 @@ rollback-nothing = The untrained ranker is serving, so there is nothing to roll 
 
 status =
     Readers: { $readers }
-    Sources: { $shared_sources } shared, { $private_sources } private, { $failing_sources } failing
+    Shared sources: { $shared_sources } (failing: { $failing_shared })
+    Private sources: { $private_sources } (failing: { $failing_private })
     Posts: { $posts }
     Database: { $megabytes } MB; free on the bot's disk: { $free } GB
 
@@ -50,7 +51,7 @@ status-worker =
     Encoder: { $encoder }
     Live posts: { $live }; waiting to be embedded: { $backlog }
 status-reembedding = To be embedded anew before the switch: { $count }
-status-latency = Choosing a card: { $median } ms, at worst { $slow } ms for 95% of the last { $count }
+status-latency = Choosing a card: { $median } ms as a rule, 95% within { $slow } ms (cards timed: { $count })
 status-no-latency = No card has been asked for since the start.
 status-jobs = Jobs
 job-collect = collecting
@@ -60,7 +61,7 @@ job-evaluate = evaluation
 job-prune = pruning
 job-reindex = indexing
 job-train = training
-job-watch = the watch
+job-watch = health checks
 job-line-done = ✅ { $job }: { $age }
 job-line-running = ⏳ { $job }: started { $age }
 job-line-interrupted = ⏹ { $job }: interrupted; started { $age }
@@ -74,11 +75,12 @@ button-reports = 🚩 Reports: { $count }
 chart-caption = A reader counts on a day, or in a week, when they answered a card.
 chart-readers = Readers a day
 chart-retention = Readers who stay
+chart-empty = No data yet
 chart-days-ago = days ago
 chart-week-after-joining = week after joining
 
-alert-job = ⚠️ A job keeps failing, { $job }: { $detail }
-alert-disk = ⚠️ The disk has only { $detail } MB free.
+alert-job = ⚠️ The job “{ $job }” keeps failing: { $detail }
+alert-disk = ⚠️ The disk has only { $detail } MB free. Free some space, or lower WINNOW_KEEP_DAYS.
 alert-feeds = ⚠️ Most feeds ({ $detail }) have been failing for hours. Check the server's network.
 alert-worker = ⚠️ The ranking worker does not answer: { $detail }
 alert-over = ✅ Back to normal: { $what }.
@@ -109,10 +111,9 @@ broadcast-confirm = Send the message above to { $count } { $count ->
         [one] reader
        *[other] readers
     }?
-broadcast-progress = Sent: { $sent } of { $total }.{ $waiting ->
-        [0] { "" }
-       *[other] { " " }Waiting: { $waiting }. Those on a pause or in quiet hours get it afterwards.
-    }
+broadcast-progress = Sent: { $sent } of { $total }.
+broadcast-waiting = Waiting: { $count }. Whoever is on a pause, is in quiet hours or has blocked the bot gets it afterwards.
+broadcast-stopped = Stopped: the rest get it only if you resume.
 button-send = Send
 button-refresh = 🔄 Refresh
 button-stop = ⏹ Stop
@@ -122,8 +123,10 @@ button-stop = ⏹ Stop
 evaluation-started = I am replaying this bot's ratings. That takes from a minute to half an hour; I will send the results.
 evaluation-failed = The evaluation failed: { $error }. The bot's log has the details.
 evaluation-too-little = There is nothing to measure yet: no reader has both a like and a dislike among the latest ratings.
-evaluation = How often each ranker puts a liked post above another (AUC; 0.50 is chance), with 95% intervals. It is tried on the latest 30% of answers, by a model trained on the rest. Lists measured: { $count }.
-evaluation-plot = “served” is what this bot would use.
+evaluation = How often each ranker puts a liked post above another (AUC; 0.50 is chance), with 95% intervals. It is tried on the latest 30% of answers, by a model trained on the rest. Readers measured: { $count }.
+evaluation-key = “served” is what this bot would use, and “untrained” is the same with no trained model. The rest are simpler ways, for comparison.
+evaluation-few = With so few readers, the intervals are narrower than they should be.
+evaluation-plot = Dots are means and lines are 95% intervals. Further right is better. P@10 is the share of likes among a reader's ten best-ranked posts.
 experiments-none = No experiment has run yet. One tries another way of ranking on some readers, and compares how many cards they like.
 experiment-running = Running; it started { $age }.
 experiment-ended = Ended { $age }.
@@ -134,7 +137,7 @@ experiment-design =
 arm-control = As served: { $percent }% liked (readers: { $count })
 arm-treatment = The variant: { $percent }% liked (readers: { $count })
 experiment-too-few = An interval needs at least three readers a side whose results differ.
-experiment-difference = Difference: { $difference } ± { $margin } points (95%, by reader).
+experiment-difference = Difference: { $sign }{ $size } ± { $margin } points (95%, by reader).
 experiment-open = Choose when to stop without looking at this: stopping at the first good figure finds gains that are not there.
 experiment-better = The variant is better.
 experiment-worse = The variant is worse.
@@ -143,12 +146,19 @@ experiment-stop-ask = Stop the experiment? Its results stay, but it cannot be re
 plan-variant = What should be tried against the ranking that serves?
 plan-method = An A/B test gives each reader one side, and needs hundreds of readers. Interleaving mixes both sides' cards for each reader, and needs far fewer.
 plan-percent = How many of the readers should take part?
-variant-served = The same, as a check
+plan-confirm = Start this experiment? It runs until you stop it.
+variant-served = The same
+variant-served-about = a check, which should show no difference.
 variant-untrained = No trained models
+variant-untrained-about = shows what training adds.
 variant-a_j = Interests read as A+J
+variant-a_j-about = matches typed interests by meaning alone, refined by the nearest posts.
 variant-max_min = Max-min capsules
-variant-fresh = A quarter of the age limit
+variant-max_min-about = groups a reader's likes into topics that lie further apart.
+variant-fresh = Fresher posts
+variant-fresh-about = posts within a quarter of the age limit go first.
 variant-focused = Less variety
+variant-focused-about = takes the best posts even when they are alike.
 method-ab = A/B test
 method-interleaving = Interleaving
 button-new-experiment = 🧪 New experiment

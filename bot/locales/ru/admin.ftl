@@ -42,7 +42,8 @@ rollback-nothing = Работает ранжирование без обучен
 
 status =
     Читателей: { $readers }
-    Источников: общих { $shared_sources }, личных { $private_sources }, с ошибками { $failing_sources }
+    Общих источников: { $shared_sources } (с ошибками: { $failing_shared })
+    Личных источников: { $private_sources } (с ошибками: { $failing_private })
     Постов: { $posts }
     База данных: { $megabytes } МБ; на диске бота свободно { $free } ГБ
 
@@ -50,11 +51,11 @@ status =
     Новых постов: { $posts_today }
     Карточек: { $cards_today }, 👍 { $likes_today }, 👎 { $dislikes_today }
 status-worker =
-    Работает { $ranker }, на { $device }
+    Работает { $ranker } ({ $device })
     Энкодер: { $encoder }
     Постов в работе: { $live }; ждут обработки: { $backlog }
 status-reembedding = Осталось обработать заново до переключения: { $count }
-status-latency = Выбор карточки: { $median } мс; до { $slow } мс у 95% последних ({ $count })
+status-latency = Выбор карточки: обычно { $median } мс, в 95% случаев до { $slow } мс (замеров: { $count })
 status-no-latency = С момента запуска карточек не запрашивали.
 status-jobs = Задачи
 job-collect = сбор
@@ -64,7 +65,7 @@ job-evaluate = оценка качества
 job-prune = очистка
 job-reindex = индексация
 job-train = обучение
-job-watch = присмотр
+job-watch = самопроверка
 job-line-done = ✅ { $job }: { $age }
 job-line-running = ⏳ { $job }: идёт, начало { $age }
 job-line-interrupted = ⏹ { $job }: прервано, начало { $age }
@@ -79,11 +80,12 @@ button-reports = 🚩 Жалобы: { $count }
 chart-caption = Читатель учитывается в тот день или ту неделю, когда ответил на карточку.
 chart-readers = Читателей в день
 chart-retention = Сколько читателей остаётся
+chart-empty = Пока нет данных
 chart-days-ago = дней назад
 chart-week-after-joining = неделя с начала чтения
 
-alert-job = ⚠️ Задача раз за разом не удаётся, { $job }: { $detail }
-alert-disk = ⚠️ На диске осталось всего { $detail } МБ.
+alert-job = ⚠️ Задача «{ $job }» раз за разом не удаётся: { $detail }
+alert-disk = ⚠️ На диске осталось всего { $detail } МБ. Освободите место или уменьшите WINNOW_KEEP_DAYS.
 alert-feeds = ⚠️ Большинство лент ({ $detail }) не работает уже несколько часов. Проверьте сеть сервера.
 alert-worker = ⚠️ Сервис ранжирования не отвечает: { $detail }
 alert-over = ✅ Снова в порядке: { $what }.
@@ -111,14 +113,13 @@ button-review-kept = ✅ Оставить № { $number }
 button-review-removed = 🗑 Убрать № { $number }
 button-review-undo = ↩ Отменить № { $number }
 broadcast-ask = Пришлите текст для всех читателей. Перед отправкой вы его увидите.
-broadcast-confirm = Отправить сообщение выше { $count } { $count ->
+broadcast-confirm = Отправить это сообщение { $count } { $count ->
         [one] читателю
        *[other] читателям
     }?
-broadcast-progress = Отправлено: { $sent } из { $total }.{ $waiting ->
-        [0] { "" }
-       *[other] { " " }В очереди: { $waiting }. У кого пауза или тихие часы, получат позже.
-    }
+broadcast-progress = Отправлено: { $sent } из { $total }.
+broadcast-waiting = В очереди: { $count }. У кого пауза, тихие часы или остановлен бот, те получат позже.
+broadcast-stopped = Остановлено: остальные получат сообщение, только если вы продолжите.
 button-send = Отправить
 button-refresh = 🔄 Обновить
 button-stop = ⏹ Остановить
@@ -128,8 +129,10 @@ button-stop = ⏹ Остановить
 evaluation-started = Проверяю ранжирование на оценках читателей. Это займёт от минуты до получаса; результаты пришлю.
 evaluation-failed = Проверка не удалась: { $error }. Подробности в журнале бота.
 evaluation-too-little = Измерять пока нечего: среди последних оценок ни у кого нет и 👍, и 👎.
-evaluation = Как часто каждый способ ставит понравившийся пост выше другого (AUC; 0.50 — наугад), с 95%-ми интервалами. Проверка идёт на последних 30% ответов, модель учится на остальных. Измерено списков: { $count }.
-evaluation-plot = «served» — то, что использовал бы этот бот.
+evaluation = Как часто каждый способ ставит понравившийся пост выше другого (AUC; 0.50 — наугад), с 95%-ми интервалами. Проверка идёт на последних 30% ответов, модель учится на остальных. Учтено читателей: { $count }.
+evaluation-key = «served» — то, что использовал бы этот бот, «untrained» — то же без обученной модели. Остальные способы проще и даны для сравнения.
+evaluation-few = Читателей так мало, что интервалы получились слишком узкими.
+evaluation-plot = Точки — средние, отрезки — 95%-е интервалы. Чем правее, тем лучше. P@10 — доля понравившихся среди десяти первых постов читателя.
 experiments-none = Экспериментов ещё не было. Эксперимент включает части читателей другое ранжирование и сравнивает, сколько карточек им нравится.
 experiment-running = Идёт, начался { $age }.
 experiment-ended = Закончился { $age }.
@@ -140,7 +143,7 @@ experiment-design =
 arm-control = Как сейчас: нравится { $percent }% (читателей: { $count })
 arm-treatment = Вариант: нравится { $percent }% (читателей: { $count })
 experiment-too-few = Для интервала нужно хотя бы по три читателя с разными результатами на каждой стороне.
-experiment-difference = Разница: { $difference } ± { $margin } п. п. (95%, по читателям).
+experiment-difference = Разница: { $sign }{ $size } ± { $margin } п. п. (95%, по читателям).
 experiment-open = Решайте, когда остановиться, не глядя на это число: остановка на первом удачном результате находит выигрыш там, где его нет.
 experiment-better = Вариант лучше.
 experiment-worse = Вариант хуже.
@@ -149,12 +152,19 @@ experiment-stop-ask = Остановить эксперимент? Резуль�
 plan-variant = Что сравнить с действующим ранжированием?
 plan-method = В A/B-тесте каждый читатель получает одну из сторон, и читателей нужны сотни. При чередовании каждый получает карточки обеих сторон, и читателей нужно намного меньше.
 plan-percent = Какая доля читателей будет участвовать?
-variant-served = То же самое, для проверки
+plan-confirm = Начать этот эксперимент? Он будет идти, пока вы его не остановите.
+variant-served = То же самое
+variant-served-about = проверка, разницы быть не должно.
 variant-untrained = Без обученных моделей
+variant-untrained-about = показывает, что даёт обучение.
 variant-a_j = Интересы по методу A+J
+variant-a_j-about = ищет по интересам только по смыслу, уточняя его по ближайшим постам.
 variant-max_min = Капсулы max-min
-variant-fresh = Четверть предельного возраста
+variant-max_min-about = делит понравившееся на более далёкие друг от друга темы.
+variant-fresh = Посты посвежее
+variant-fresh-about = сначала посты не старше четверти предельного возраста.
 variant-focused = Меньше разнообразия
+variant-focused-about = берёт лучшие посты, даже если они похожи.
 method-ab = A/B-тест
 method-interleaving = Чередование
 button-new-experiment = 🧪 Новый эксперимент

@@ -1,0 +1,127 @@
+import re
+from contextlib import suppress
+
+import pytest
+import torch
+
+from domain.errors import WinnowError
+from tests.fake_telegram import FakeTelegram
+from tests.telegram_proxy import PASSWORD, Proxy
+from tests.topic_encoder import TopicEncoder
+from tests.web_server import WebServer
+from winnow.commands import doctor
+from winnow.settings import Settings
+from winnow.wiring import load_encoder
+
+
+@pytest.fixture
+async def telegram():
+    async with FakeTelegram() as telegram:
+        yield telegram
+    assert not telegram.violations
+
+
+@pytest.fixture
+def failures(telegram, database, tmp_path, monkeypatch, capsys):
+    """Runs the doctor on a healthy machine with these changes. Returns what failed, by check."""
+    monkeypatch.setattr(doctor, "load_encoder", lambda _: TopicEncoder())
+    monkeypatch.setattr(doctor, "NVIDIA_DRIVER", tmp_path / "nvidiactl")
+    monkeypatch.setattr(doctor, "LEAST_FREE_BYTES", 0)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    healthy = {
+        "bot_token": telegram.token,
+        "telegram_api_url": telegram.url,
+        "database_url": database.url,
+    }
+
+    async def run(**changes):
+        has_failed = True
+        with suppress(WinnowError):
+            await doctor.doctor(Settings(**healthy | changes))
+            has_failed = False
+        run.printed, errors = capsys.readouterr()
+        for secret in (telegram.token.partition(":")[2], PASSWORD):
+            assert secret not in run.printed + errors
+        assert len(re.findall("^(?:ok|FAIL) ", run.printed, re.MULTILINE)) == 6
+        failed = dict(re.findall(r"^FAIL  (\w+): (.*(?:\n(?: .*)?$)*)", run.printed, re.MULTILINE))
+        assert has_failed == bool(failed)
+        return failed
+
+    return run
+
+
+async def test_a_healthy_machine_passes_and_no_update_is_taken(failures, telegram):
+    assert await failures() == {}
+    assert f"@{telegram.username}" in failures.printed
+    assert "external, with 0 posts" in failures.printed
+    assert [method for method, _ in telegram.calls] == ["getMe", "getWebhookInfo"]
+
+
+@pytest.mark.parametrize(
+    ("token", "fix"),
+    [(None, "/newbot"), (PASSWORD, "should look like"), (f"1:{PASSWORD}", "Copy it again")],
+)
+async def test_a_missing_malformed_or_revoked_token(failures, token, fix):
+    failed = await failures(bot_token=token)
+    assert failed.keys() == {"token", "webhook"}
+    assert fix in failed["token"]
+
+
+async def test_a_telegram_that_hangs_or_is_not_telegram(failures, telegram, monkeypatch):
+    monkeypatch.setattr(doctor, "TELEGRAM_SECONDS", 0.1)
+    async with WebServer() as web:
+        web.hang(f"/bot{telegram.token}/getMe")
+        assert "WINNOW_TELEGRAM_PROXY" in (await failures(telegram_api_url=web.url("")))["token"]
+        web.serve(f"/bot{telegram.token}/getMe", f"<html>/bot{telegram.token}/getMe is blocked")
+        assert "WINNOW_TELEGRAM_PROXY" in (await failures(telegram_api_url=web.url("")))["token"]
+
+
+async def test_a_webhook_is_named_but_its_address_is_not_shown(failures, telegram):
+    telegram.webhook_url = f"https://other.test/{PASSWORD}"
+    ((check, said),) = (await failures()).items()
+    assert check == "webhook"
+    assert "deleteWebhook" in said
+    assert telegram.webhook_url
+
+
+async def test_a_database_that_is_not_there_or_is_misspelled(failures, tmp_path):
+    for url in (f"postgresql://ann:{PASSWORD}@/db?host={tmp_path}", f"mysql://ann:{PASSWORD}@/db"):
+        assert "WINNOW_DATABASE_URL" in (await failures(database_url=url))["database"]
+    (tmp_path / "file").touch()
+    failed = await failures(database_url=None, data_dir=tmp_path / "file")
+    assert "WINNOW_DATA_DIR" in failed["database"]
+
+
+async def test_a_bad_encoder_an_idle_gpu_and_a_full_disk_are_all_told(
+    failures, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(doctor, "load_encoder", load_encoder)
+    monkeypatch.setattr(doctor, "LEAST_FREE_BYTES", 2**70)
+    doctor.NVIDIA_DRIVER.touch()
+    failed = await failures(encoder=str(tmp_path))
+    fixes = {"encoder": "WINNOW_ENCODER", "device": "CUDA build", "disk": "WINNOW_KEEP_DAYS"}
+    assert failed.keys() == fixes.keys()
+    assert all(fix in failed[check] for check, fix in fixes.items())
+
+
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
+async def test_telegram_is_reached_through_the_proxy_and_never_around_it(
+    failures, telegram, scheme
+):
+    async def is_blamed(url):
+        return "WINNOW_TELEGRAM_PROXY failed" in (await failures(telegram_proxy=url))["token"]
+
+    async with Proxy(telegram, scheme) as proxy:
+        assert await failures(telegram_proxy=proxy.url) == {}
+        assert await is_blamed(proxy.url.replace(PASSWORD, f"{PASSWORD}3"))
+        proxy.is_up = False
+        assert await is_blamed(proxy.url)
+    assert await is_blamed(proxy.url)
+    assert proxy.tunnels == len(telegram.calls) == 2
+
+
+@pytest.mark.parametrize(
+    "url", [f"ann:{PASSWORD}@127.0.0.1:1", f"ftp://{PASSWORD}:1", f"socks5://ann:{PASSWORD}"]
+)
+async def test_a_malformed_proxy_is_explained(failures, url):
+    assert "should look like socks5://" in (await failures(telegram_proxy=url))["token"]

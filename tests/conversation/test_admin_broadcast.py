@@ -1,0 +1,191 @@
+import asyncio
+from collections import Counter
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from bot.texts import load_texts
+from bot.transport import postman
+from domain.routine import UNTIL_FURTHER_NOTICE, Routine
+from storage import broadcasts, outbox, readers
+from storage.outbox import Notice, NoticeKind
+from tests.conversation.chatting import double_tap, eventually, replies, walk
+from tests.fake_telegram import FakeTelegram
+from tests.telegram_proxy import Proxy
+from winnow.settings import Settings
+from winnow.telegram import open_bot
+
+MIDNIGHT = datetime(2026, 3, 1, tzinfo=UTC)
+
+
+@pytest.fixture(autouse=True)
+def quick_rounds(monkeypatch):
+    monkeypatch.setattr(postman, "ROUND_SECONDS", 0.02)
+
+
+def copies(user, text="News"):
+    return [message for message in user.messages if message.text == text]
+
+
+async def test_a_broadcast_is_previewed_with_its_formatting_and_a_double_tap_sends_it_once(
+    empty_bot,
+):
+    admin, user, banned = empty_bot.admin, await empty_bot.reader(), await empty_bot.reader()
+    async with empty_bot.database.transaction() as tx:
+        await readers.set_banned(tx, banned.id, True)
+    link = {"type": "text_link", "offset": 18, "length": 3, "url": "https://a.test/"}
+    typed = [
+        {"type": "bot_command", "offset": 0, "length": 10},
+        {"type": "bold", "offset": 0, "length": 17},
+        link,
+    ]
+    await admin.send("/broadcast 🎉 <b> new", entities=typed)
+    preview, question = await replies(admin)
+    assert preview.text == "🎉 <b> new"
+    assert preview.entities == [{"type": "bold", "offset": 0, "length": 6}, link | {"offset": 7}]
+    assert "to 2 readers?" in question.text
+    assert await replies(user) == []
+
+    await double_tap(admin, question, "Send")
+    assert (await user.next_message()).entities == preview.entities
+    await empty_bot.telegram.until(lambda: len(copies(admin, preview.text)) == 2)
+    async with empty_bot.database.transaction() as tx:
+        assert await broadcasts.waiting(tx, 1) == 0
+    assert [len(copies(one, preview.text)) for one in (user, banned)] == [1, 0]
+
+
+async def test_the_text_is_asked_for_and_a_cancelled_broadcast_goes_nowhere(empty_bot):
+    admin = empty_bot.admin
+    admin.account["language_code"] = "ru"
+    await admin.send("/broadcast")
+    assert "Пришлите текст" in (await admin.next_message()).text
+    await admin.send("https://a.test/ — новый адрес")
+    preview, question = await replies(admin)
+    assert preview.text == "https://a.test/ — новый адрес"
+    assert "1 читателю?" in question.text
+    assert (await walk(admin, question, "Отмена")).buttons == []
+    async with empty_bot.database.transaction() as tx:
+        assert (await broadcasts.get(tx, 1)).recipients is None
+
+
+async def test_a_stopped_broadcast_reaches_the_rest_only_when_resumed(empty_bot):
+    admin, user = empty_bot.admin, await empty_bot.reader()
+    reader_id = (await empty_bot.row_of(user)).id
+
+    async def pause(until):
+        async with empty_bot.database.transaction() as tx:
+            await readers.set_routine(tx, reader_id, Routine(paused_until=until), MIDNIGHT)
+
+    await pause(UNTIL_FURTHER_NOTICE)
+    await admin.send("/broadcast News")
+    _, progress = await replies(admin)
+    await admin.press(progress, "Send")
+    await admin.next_message()
+    assert "Sent: 1 of 2. Waiting: 1." in (await walk(admin, progress, "Refresh")).text
+    await double_tap(admin, progress, "Stop")
+    assert "Sent: 1 of 2. Stopped" in progress.text
+    await pause(None)
+    async with empty_bot.database.transaction() as tx:
+        assert await broadcasts.waiting(tx, 1) == 0
+    assert not copies(user)
+
+    await double_tap(admin, progress, "Resume")
+    assert (await user.next_message()).text == "News"
+    assert len(copies(admin)) == 2  # One is the preview.
+
+
+class Office:
+    """A broadcast to 45 readers, and postmen who come and go."""
+
+    def __init__(self, database, telegram):
+        self.database, self.telegram, self.now = database, telegram, MIDNIGHT
+        self.users = [telegram.user(number) for number in range(1, 46)]
+
+    @asynccontextmanager
+    async def postman(self, proxy=None):
+        aim = {"bot_token": self.telegram.token, "telegram_api_url": self.telegram.url}
+        async with open_bot(Settings(**aim, telegram_proxy=proxy)) as bot:
+            worker = postman.Postman(bot, self.database, load_texts(), lambda: self.now)
+            task = asyncio.create_task(worker.run())
+            try:
+                yield
+            finally:
+                task.cancel()
+                await asyncio.wait([task])
+        assert task.cancelled()
+
+    async def waiting(self):
+        async with self.database.transaction() as tx:
+            return await broadcasts.waiting(tx, 1)
+
+    def received(self):
+        """How many readers have had each number of copies."""
+        return Counter(len(copies(user)) for user in self.users)
+
+
+@pytest.fixture
+async def office(database):
+    async with FakeTelegram() as telegram:
+        office = Office(database, telegram)
+        async with database.transaction() as tx:
+            for user in office.users:
+                await user.unblock()
+                await readers.admit(tx, user.id, "en", MIDNIGHT)
+            await broadcasts.start(tx, (await broadcasts.draft(tx, "News", [])).id, MIDNIGHT)
+        yield office
+    assert not telegram.violations
+
+
+async def test_a_round_is_limited_and_other_notices_go_ahead_of_a_broadcast(office):
+    async with office.database.transaction() as tx:
+        await outbox.put(tx, Notice(45, NoticeKind.TRAINING, {}), MIDNIGHT)
+        due = await outbox.take_due(tx, MIDNIGHT, set(), postman.NOTICES_PER_ROUND)
+    assert len(due) == 20
+    assert 45 in [reader.id for reader, _ in due]
+
+
+async def test_a_restart_in_the_middle_of_a_round_repeats_and_loses_nothing(office, monkeypatch):
+    monkeypatch.setattr(postman, "ROUND_SECONDS", 0.5)
+    async with office.postman():
+        await office.telegram.until(lambda: office.received()[1])
+    assert office.received()[1] == 45 - await office.waiting() < 45
+    async with office.postman():
+        await office.telegram.until(lambda: not office.received()[0])
+    assert office.received() == {1: 45}
+
+
+async def test_quiet_hours_and_a_block_delay_only_their_own_reader(office):
+    async with office.database.transaction() as tx:
+        await readers.set_routine(
+            tx, 1, Routine("UTC+03:00", quiet_from=23, quiet_until=8), MIDNIGHT
+        )
+    await office.users[1].block()
+    async with office.postman():
+        await office.telegram.until(lambda: office.received()[1] == 43)
+    assert await office.waiting() == 2
+    office.now += timedelta(hours=5)
+    async with office.postman():
+        await office.users[0].next_message()
+    assert office.received() == {1: 44, 0: 1}
+
+
+async def test_an_outage_of_telegram_costs_at_most_the_rounds_under_way(office, monkeypatch):
+    monkeypatch.setattr(postman, "ROUND_SECONDS", 0.3)
+    monkeypatch.setattr(postman, "NOTICES_PER_ROUND", 2)
+    for method in ("sendMessage", "getMe"):
+        office.telegram.fail(method, 502, times=99)
+    async with office.postman():
+        calls = office.telegram.calls
+        await office.telegram.until(lambda: [name for name, _ in calls].count("getMe") == 3)
+    assert await office.waiting() == 45 - [name for name, _ in calls].count("sendMessage") > 35
+
+
+async def test_nothing_is_lost_while_the_proxy_is_down(office):
+    async with Proxy(office.telegram) as proxy:
+        proxy.is_up = False
+        async with office.postman(proxy.url):
+            await eventually(lambda: asyncio.sleep(0, proxy.callers > 20))
+            proxy.is_up = True
+            await office.telegram.until(lambda: not office.received()[0])
+    assert office.received() == {1: 45}

@@ -1,0 +1,31 @@
+import asyncio
+from types import SimpleNamespace
+
+from bot.transport.polling import poll
+from domain.clock import system_clock
+from tests.conversation.chatting import PATIENCE_SECONDS, eventually
+from tests.fake_telegram import FakeTelegram
+from tests.telegram_proxy import PASSWORD, Proxy
+from winnow.settings import Settings
+from winnow.telegram import open_bot
+
+
+async def test_polling_outlasts_a_proxy_that_is_down(database, caplog):
+    received = asyncio.Queue()
+    lanes = SimpleNamespace(queue=lambda _, update: received.put_nowait(update.message.text))
+    async with FakeTelegram() as telegram, Proxy(telegram) as proxy:
+        aim = {"bot_token": telegram.token, "telegram_api_url": telegram.url}
+        proxy.is_up = False
+        await telegram.user().send("Hello")
+        async with (
+            asyncio.timeout(PATIENCE_SECONDS),
+            open_bot(Settings(**aim, telegram_proxy=proxy.url)) as bot,
+            asyncio.TaskGroup() as tasks,
+        ):
+            polling = tasks.create_task(poll(bot, database, lanes, ["message"], system_clock))
+            await eventually(lambda: asyncio.sleep(0, proxy.callers))
+            proxy.is_up = True
+            assert await received.get() == "Hello"
+            polling.cancel()
+    assert "WINNOW_TELEGRAM_PROXY failed" in caplog.text
+    assert PASSWORD not in caplog.text
