@@ -13,6 +13,13 @@ from storage.tables import TEXT_SEARCH, posts, sources, vectors
 INDEX_PREFIX = "vectors_hnsw_"
 MOST_DIMENSIONS = 4000  # That pgvector can index.
 
+_FOR_BUILDING = {
+    # A graph that outgrows this is built on disk, many times slower. It is taken only as needed.
+    "maintenance_work_mem": "512MB",
+    # Workers would take the chat's cores, and more shared memory than a container has.
+    "max_parallel_maintenance_workers": "0",
+}
+
 
 def _readable(reader_id: int) -> Query:
     return sa.select(posts.c.id).join(sources).where(is_readable_by(reader_id))
@@ -47,6 +54,8 @@ async def build_index(database: Database, encoder: int, dimension: int) -> None:
             return
         if is_valid is not None:  # Its building was cut short.
             await connection.execute(sa.text(f"DROP INDEX CONCURRENTLY {name}"))
+        for setting, value in _FOR_BUILDING.items():
+            await connection.execute(sa.select(sa.func.set_config(setting, value, False)))
         await connection.execute(
             sa.text(
                 f"CREATE INDEX CONCURRENTLY {name} ON vectors USING hnsw "

@@ -37,12 +37,18 @@ def _lacks_vector(encoder: int) -> sa.ColumnElement[bool]:
 
 
 async def backlog(tx: Transaction, encoder: int) -> int:
-    query = sa.select(sa.func.count()).select_from(posts).where(_lacks_vector(encoder))
-    return (await tx.execute(query)).scalar_one()
+    """Counting both tables is several times quicker than matching their rows."""
+    stored, embedded = (
+        sa.select(sa.func.count()).select_from(posts).scalar_subquery(),
+        sa.select(sa.func.count()).where(vectors.c.encoder_id == encoder).scalar_subquery(),
+    )
+    return int((await tx.execute(sa.select(stored - embedded))).scalar_one())
 
 
 async def claim_unembedded(tx: Transaction, encoder: int, limit: int) -> list[Post]:
     """The newest posts without a vector, locked so that no edit or other embedder crosses us."""
+    if not await backlog(tx, encoder):  # Finding nothing would mean reading the whole archive.
+        return []
     query: Query = (
         sa.select(*POST_COLUMNS)
         .where(_lacks_vector(encoder))
