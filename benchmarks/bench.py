@@ -25,6 +25,7 @@ class CachedEncoder:
         settings = load_settings()
         encoder = SentenceEncoder(settings.encoder)
         self.name, self.dimension, self.phrases = encoder.name, encoder.dimension, encoder.phrases
+        self.device, self.forget_phrases = encoder.device, encoder.forget_phrases
         self._cache = EmbeddingCache(settings.data_dir / "embeddings", encoder)
 
     def documents(self, texts):

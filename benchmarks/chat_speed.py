@@ -1,8 +1,8 @@
-"""Times the real bot process through the fake Bot API. Usage: DATABASE_URL FOLDER...
+"""Times the real bot process through the fake Bot API. Usage: FOLDER...
 
 The data sets' posts are imported as if they were today's. The baseline is the first article's
-design on the same database: encode the interests, and ask pgvector twice for each. That needs
-a scratch database on an external server (see "Limits of the embedded server" in docs/operating.md).
+design on the same database: encode the interests, and ask pgvector twice for each. The database is
+WINNOW_DATABASE_URL if set, and else the embedded one in a scratch folder.
 """
 
 import asyncio
@@ -12,6 +12,8 @@ import time
 from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import asyncpg
 import numpy as np
@@ -25,11 +27,12 @@ from recommender.interests.article import FEEDBACK_POSTS, OWN_WEIGHT
 from recommender.words import words
 from sources.dataset import Dataset, read_dataset
 from storage.database import connect
+from storage.embedded import embedded_postgres
 from storage.schema import migrate
 from tests.conversation.bot_process import running_bot
 from tests.fake_telegram import FakeTelegram
+from winnow import wiring
 from winnow.settings import load_settings
-from winnow.wiring import open_recommender
 
 READERS = 20
 TAPS = 20
@@ -53,8 +56,9 @@ async def fill(url, datasets, encoder):
         for dataset in datasets:
             async with database.transaction() as tx:
                 await import_dataset(tx, Dataset(dataset.posts), system_clock(), shift_to_now=True)
-        async with open_recommender(load_settings(), database, encoder) as recommender:
-            await embed_backlog(recommender)
+        with patch.object(wiring, "load_encoder", lambda name: encoder):
+            async with wiring.open_recommender(load_settings(), database) as recommender:
+                await embed_backlog(recommender)
 
 
 async def chat(telegram, interests, chance):
@@ -118,4 +122,7 @@ async def main(url, folders):
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1], [Path(folder) for folder in sys.argv[2:]]))
+    with TemporaryDirectory() as scratch, embedded_postgres(Path(scratch)) as embedded:
+        external = load_settings().database_url
+        url = external.get_secret_value() if external else embedded
+        asyncio.run(main(url, [Path(folder) for folder in sys.argv[1:]]))

@@ -9,11 +9,19 @@ from domain.phrases import fold
 
 # Keeps C++, C#, .NET and Node.js apart from C, net and Node.
 _WORD = re.compile(r"(?<![\w.])\.net\b|[^\W_]+(?:\.js\b|\+\+|#(?!\w))?")
+_ABBREVIATIONS = ("IT", "US", "WHO")
+_ABBREVIATION = re.compile(rf"\b({'|'.join(_ABBREVIATIONS)})\b")
 SHORTEST_STEM = 3  # Or "ии" would become "и".
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
+    """In lower case, but for the few abbreviations that would then be pronouns."""
+    if (alone := text.strip().upper()) in _ABBREVIATIONS:
+        return [alone]
+    found = []
+    for part in _ABBREVIATION.split(text):
+        found += [part] if part in _ABBREVIATIONS else _WORD.findall(fold(part))
+    return found
 
 
 def stems(text: str) -> list[str]:

@@ -5,7 +5,7 @@ import numpy as np
 
 from domain.events import ANSWERS, Context, Event
 from domain.posts import EmbeddedPosts
-from domain.sources import Audience, Source
+from domain.sources import Audience, Source, SourceKind
 from recommender.arrays import Column, Mask
 from recommender.state.catalogue import Catalogue
 from recommender.state.engagement import Engagement
@@ -60,7 +60,10 @@ class State:
     def visible_to(self, reader: ReaderState) -> Mask:
         may_see = self.is_shared.copy()
         for source_id in reader.preferences.subscribed:
-            may_see[source_id] = self.sources[source_id].audience is not Audience.NOBODY
+            source = self.sources[source_id]
+            # A reader's examples shape their taste, and are nothing to be shown or counted.
+            is_example = source.kind is SourceKind.EXAMPLES
+            may_see[source_id] = source.audience is not Audience.NOBODY and not is_example
         return may_see[self.catalogue.source_ids] & ~self.catalogue.removed
 
     def _engage(self, event: Event) -> None:

@@ -111,6 +111,10 @@ class Engine:
             request = ranker.request(live.mirror.state, reader, shop.clock(), shop.random)
             return await shop.off_loop(lambda: work(ranker, request))
 
+    async def hold(self, post_id: int) -> None:
+        async with self._state_lock:
+            await self._live.mirror.hold(post_id)
+
     async def refresh(self) -> None:
         async with self._state_lock:
             await self._live.mirror.catch_up()

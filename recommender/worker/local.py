@@ -54,6 +54,7 @@ class LocalRecommender:
         return await self._engine.ask(reader_id, page, max_age=max_age) or []
 
     async def similar(self, reader_id: int, post_id: int) -> Pick | None:
+        await self._engine.hold(post_id)
         return await self._engine.ask(reader_id, partial(more_like, post_id=post_id))
 
     async def search(self, reader_id: int, text: str) -> list[int]:

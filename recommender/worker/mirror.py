@@ -1,6 +1,6 @@
 """Keeps a State in step with the database."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from itertools import islice
 
 from domain.events import Event
@@ -64,6 +64,12 @@ class Mirror:
                 await self._load_reader(tx, reader_id, await events.of_readers(tx, [reader_id]))
         return self.state.readers[reader_id]
 
+    async def hold(self, post_id: int) -> None:
+        """Brings in a post from outside the window."""
+        async with self._database.snapshot() as tx:
+            await self._catch_up(tx)
+            await self._hold(tx, [post_id])
+
     async def _catch_up(self, tx: Transaction) -> None:
         news = await changes.since(tx, self._encoder_id, self._moment)
         for source in news.sources:
@@ -97,11 +103,13 @@ class Mirror:
     async def _load_reader(self, tx: Transaction, reader_id: int, past: list[Event]) -> None:
         """Posts that the reader answered come too, even if they have left the window."""
         reader = ReaderState.after(reader_id, past)
-        known = self.state.catalogue.row_of
         # Twice the history, since the daily vector reads a window that ends at midnight.
         latest = islice(reversed(reader.steps), 2 * self._version.stack.history)
-        if missing := [post for post in {*reader.latest_answers(), *latest} if post not in known]:
+        await self._hold(tx, {*reader.latest_answers(), *latest})
+        self.state.readers[reader_id] = reader
+
+    async def _hold(self, tx: Transaction, post_ids: Iterable[int]) -> None:
+        if missing := [post for post in post_ids if post not in self.state.catalogue.row_of]:
             old = await vectors.of_posts(tx, self._encoder_id, missing)
             await self._fold(tx, Changes(self._moment, [], old, []))
             self._held_for_readers += len(old.posts)
-        self.state.readers[reader_id] = reader

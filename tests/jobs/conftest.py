@@ -48,7 +48,8 @@ class Site:
 
     async def sources_of(self, reader):
         async with self.database.transaction() as tx:
-            return await sources.listing(tx, reader.reader_id, with_catalogue=reader.is_admin)
+            listed = await sources.listing(tx, reader.reader_id)
+        return [source for source in listed if source.is_own or reader.is_admin]
 
     async def titles_for(self, reader):
         ids = [source.id for source in await self.sources_of(reader)]

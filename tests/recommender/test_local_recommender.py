@@ -155,3 +155,11 @@ async def test_a_reload_sheds_old_posts_and_keeps_what_the_reader_did(database):
             old = await recommender.explain(ANN, f"https://a.test/{texts[1][:8]}")
             assert old.stage is Stage.UNKNOWN
             await recommender.reload()
+
+
+async def test_more_like_this_works_from_a_post_that_has_left_the_window(database):
+    await publish(database, ["comet orbit rocket", *unrelated_texts(20), "comet orbit probe"])
+    await log(database, Event(ANN, START, Action.SHOWN, 1))
+    async with running(database, live_posts=10) as recommender:
+        await recommender.reload()
+        assert (await recommender.similar(ANN, 1)).post_id == 22

@@ -48,3 +48,8 @@ def test_any_text_gives_one_unbroken_stem_for_each_word(text):
     found = stems(text)
     assert len(found) == len(words(text))
     assert all(term.split() == [term] for term in found)
+
+
+def test_an_abbreviation_is_not_the_pronoun_that_it_spells():
+    assert stems("IT") == stems(" it ") == stems("IT-рынок")[:1]
+    assert not set(stems("IT, US, WHO")) & set(stems("It is us who knead it"))

@@ -6,13 +6,12 @@ import pytest
 from domain.events import Action, Event
 from domain.posts import Entry
 from domain.sources import Audience
-from jobs.embed import embed_backlog
 from recommender.state.fold import State
 from recommender.worker.mirror import Mirror
+from recommender.worker.versions import Version
 from storage import changes, channels, events, posts, readers, sources, vectors
+from tests.recommender.logs import running
 from tests.topic_encoder import TopicEncoder
-from winnow.settings import Settings
-from winnow.wiring import open_recommender
 
 NOW = datetime.now(UTC) - timedelta(hours=1)
 
@@ -34,8 +33,8 @@ async def source_id(database):
 async def publish(database, source_id, title, encoder=None):
     async with database.transaction() as tx:
         await posts.store(tx, source_id, [Entry(title, "", keys=("the post",))], NOW)
-    async with open_recommender(Settings(), database, encoder or TopicEncoder()) as recommender:
-        await embed_backlog(recommender)
+    async with running(database, encoder or TopicEncoder()):
+        pass
 
 
 async def new_mirror(database, encoder=None):
@@ -43,7 +42,9 @@ async def new_mirror(database, encoder=None):
     async with database.transaction() as tx:
         encoder_id = await vectors.encoder_id(tx, encoder.name)
     state = State(encoder.dimension)
-    return await Mirror(database, encoder_id, state, 100, asyncio.to_thread).load()
+    mirror = Mirror(database, encoder_id, state, 100, Version(), asyncio.to_thread)
+    await mirror.load()
+    return mirror
 
 
 async def visible(mirror, reader_id):
