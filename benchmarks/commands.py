@@ -133,7 +133,7 @@ async def main(data_dir, folders):
             for phrase in PHRASES:
                 await walk_through(database, users, phrase, timings)
     rows = [
-        [name, first, statistics.median(later), max(later), "over" * (max(later) > limit)]
+        [name, first, statistics.median(later), max(later), "over" * (max(first, *later) > limit)]
         for name, (first, *later) in timings.items()
         for limit in [CHART_LIMIT_MS if name in CHARTS else LIMIT_MS]
     ]
