@@ -36,7 +36,9 @@ async def read(tx: Transaction, reader_id: int) -> bytes:
     """Postgres writes it, which is several times faster than reading the rows would be."""
     added = sources.c.id.in_(sa.select(subscriptions().c.source_id).filter_by(reader_id=reader_id))
     own_events = events.c.reader_id == reader_id
-    met = posts.c.id.in_(sa.select(events.c.post_id).where(own_events))
+    # As an array, or the planner scans every post.
+    own_posts = sa.select(events.c.post_id).where(own_events).distinct()
+    met = posts.c.id == sa.any_(sa.func.array(own_posts.scalar_subquery()))
     named = sa.union(
         sa.select(events.c.source_id).where(own_events), sa.select(posts.c.source_id).where(met)
     )

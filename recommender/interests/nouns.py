@@ -19,12 +19,12 @@ def _as_noun(word: str) -> str | None:
         return None
     if word.isascii():
         return word
-    parsed = _analyser().parse(word)[0]
+    parsed = russian_dictionary().parse(word)[0]
     if "NOUN" not in parsed.tag or {"Name", "Surn", "Patr", "Geox"} & parsed.tag.grammemes:
         return None
     return parsed.normal_form if parsed.is_known else word
 
 
 @cache
-def _analyser() -> MorphAnalyzer:
+def russian_dictionary() -> MorphAnalyzer:
     return MorphAnalyzer()

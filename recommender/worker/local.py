@@ -19,6 +19,7 @@ from domain.health import Health
 from domain.verdicts import Stage, Verdict
 from recommender.encoder import Encoder
 from recommender.interests.directions import narrower
+from recommender.interests.nouns import russian_dictionary
 from recommender.interests.suggestions import suggest_interest
 from recommender.ranking import verdicts
 from recommender.ranking.ranker import Ranker
@@ -146,6 +147,7 @@ async def local_recommender(
     # Its own threads, so that a card never queues behind the parsing of feeds.
     with ThreadPoolExecutor(THREADS, "recommender") as threads:
         shop = Workshop(database, understand, window, clock, random, threads)
+        await shop.off_loop(russian_dictionary)  # Or the first like would wait for it.
         yield await _start(shop, encoder_name, load_encoder)
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 from contextlib import AsyncExitStack
 
 from bot.serving import serve
@@ -22,6 +23,8 @@ async def run(settings: Settings) -> None:
             raise WinnowError("Another Winnow is already running on this database.")
         recommender = await stack.enter_async_context(open_recommender(settings, database))
         services = build_services(settings, database, recommender, fetcher)
+        # Walking all that the libraries hold would stall some reader for half a second.
+        gc.freeze()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(services.schedule.run())
             tasks.create_task(serve(bot, services))
