@@ -10,7 +10,7 @@ demo: .venv/.installed
 	@$(BIN)/winnow demo
 
 test: lint
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
