@@ -14,7 +14,7 @@ def nouns(text: str) -> dict[str, str]:
 
 @lru_cache(maxsize=50_000)
 def _as_noun(word: str) -> str | None:
-    """Only Russian words are parsed. People and places are left out: most are in the news for a day."""
+    """Only Russian is parsed. People and places are left out: most are news for a day."""
     if word.isdigit() or len(word) < 2:
         return None
     if word.isascii():
