@@ -18,7 +18,7 @@ def words(text: str) -> list[str]:
     """In lower case, but for the few abbreviations that would then be pronouns."""
     if (alone := text.strip().upper()) in _ABBREVIATIONS:
         return [alone]
-    found = []
+    found: list[str] = []
     for part in _ABBREVIATION.split(text):
         found += [part] if part in _ABBREVIATIONS else _WORD.findall(fold(part))
     return found
