@@ -6,6 +6,7 @@ WINNOW_DATABASE_URL if set, and else the embedded one in a scratch folder.
 """
 
 import asyncio
+import gc
 import random
 import sys
 import time
@@ -122,6 +123,7 @@ async def main(url, folders):
 
 
 if __name__ == "__main__":
+    gc.disable()  # A collection in this process would be counted against the bot.
     with TemporaryDirectory() as scratch, embedded_postgres(Path(scratch)) as embedded:
         external = load_settings().database_url
         url = external.get_secret_value() if external else embedded

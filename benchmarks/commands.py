@@ -5,6 +5,7 @@ built in DATA_DIR from the data sets' posts, which takes minutes, and is reused 
 """
 
 import asyncio
+import gc
 import statistics
 import sys
 import time
@@ -145,4 +146,5 @@ async def main(data_dir, folders):
 
 
 if __name__ == "__main__":
+    gc.disable()  # A collection in this process would be counted against the bot.
     asyncio.run(main(Path(sys.argv[1]), [Path(folder) for folder in sys.argv[2:]]))

@@ -48,7 +48,9 @@ async def fail(tx, source_id, since, times=3):
 
 async def run_job(tx, job, error=None, times=1):
     for _ in range(times):
-        await job_runs.finish(tx, await job_runs.start(tx, job, NOW), error, NOW)
+        await job_runs.finish(
+            tx, await job_runs.start(tx, job, system_clock()), error, system_clock()
+        )
 
 
 async def test_status_counts_what_has_happened(empty_bot, web):

@@ -58,7 +58,8 @@ async def test_a_restart_runs_only_new_overdue_interrupted_and_woken_jobs(databa
         schedule.add(job, partial(started.put, job), timedelta(hours=6))
     schedule.wake(Job.COLLECT)
     async with running(schedule):
-        assert {await started.get() for _ in range(4)} == set(Job) - {Job.REINDEX}
+        due = set(Job) - {Job.REINDEX}
+        assert {await started.get() for _ in due} == due
     assert await runs(database, Job.REINDEX) == [("done", None)]
     assert (await runs(database, Job.TRAIN))[0] == ("interrupted", None)
 

@@ -36,7 +36,7 @@ def test_counts_are_those_of_the_last_answers_in_any_order_and_folded_twice(log,
     standing = {(row, reader): (action, time) for row, reader, action, time in by_time}
     expected, likes = np.zeros((POSTS, len(HALF_LIVES), len(Answer))), set()
     for (row, reader), (action, time) in standing.items():
-        if action is not Action.UNRATE:
+        if action in ANSWER_OF:
             decay = [0.5 ** ((END - time) / half_life) for half_life in HALF_LIVES.values()]
             expected[row, :, ANSWER_OF[action]] += decay
         if action is Action.LIKE:
