@@ -80,6 +80,11 @@ async def lock_until_commit(tx: Transaction, lock: Lock) -> None:
     await tx.execute(sa.select(sa.func.pg_advisory_xact_lock(_key(lock))))
 
 
+async def plan_afresh(tx: Transaction) -> None:
+    """For queries whose best plan depends on their parameters, which a prepared plan ignores."""
+    await tx.execute(sa.text("SET LOCAL plan_cache_mode = force_custom_plan"))
+
+
 def _key(lock: Lock) -> sa.ColumnElement[int]:
     return sa.literal(lock.value, sa.BigInteger)
 

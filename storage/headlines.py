@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from domain.events import Action
 from domain.posts import MAX_TITLE_CHARS
 from storage.columns import among
-from storage.database import Query, Transaction
+from storage.database import Query, Transaction, plan_afresh
 from storage.events import unsuperseded
 from storage.sources import is_readable_by
 from storage.tables import events, posts, sources
@@ -43,6 +43,7 @@ async def of_posts(
 
 async def saved(tx: Transaction, reader_id: int) -> list[Headline]:
     """The last to be saved comes first."""
+    await plan_afresh(tx)
     query = (
         HEADLINES.join(events, events.c.post_id == posts.c.id)
         .where(events.c.reader_id == reader_id, is_readable_by(reader_id))

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 from pgvector.sqlalchemy import HALFVEC
 
-from storage.database import Database, Query, Transaction
+from storage.database import Database, Query, Transaction, plan_afresh
 from storage.sources import is_readable_by
 from storage.tables import TEXT_SEARCH, posts, sources, vectors
 
@@ -29,7 +29,7 @@ async def by_word(tx: Transaction, reader_id: int, text: str, limit: int) -> lis
     """The newest posts that hold all of the words, in any inflection."""
     asked = sa.func.plainto_tsquery(sa.literal_column(TEXT_SEARCH), text.lower().replace("ё", "е"))
     # A prepared plan cannot know whether a word is rare or common, and those need different ones.
-    await tx.execute(sa.text("SET LOCAL plan_cache_mode = force_custom_plan"))
+    await plan_afresh(tx)
     query = _readable(reader_id).where(posts.c.words.bool_op("@@")(asked))
     return list(await tx.scalars(query.order_by(posts.c.published_at.desc()).limit(limit)))
 

@@ -11,6 +11,7 @@ from bot.layout import Page, Row, button, keyboard
 from bot.screens import Screen
 from bot.texts import Say
 from domain.posts import Review
+from recommender.interface import Recommender
 from storage import reports
 from storage.database import Database
 from storage.reports import Reported
@@ -39,11 +40,17 @@ async def show_page(
 
 
 async def review(
-    tap: CallbackQuery, callback_data: ReviewPost, bot: Bot, say: Say, database: Database
+    tap: CallbackQuery,
+    callback_data: ReviewPost,
+    bot: Bot,
+    say: Say,
+    database: Database,
+    recommender: Recommender,
 ) -> None:
     async with database.transaction() as tx:
         await reports.review(tx, callback_data.post, callback_data.verdict)
     await (await _screen(database, callback_data.page, say, callback_data.post)).replace(bot, tap)
+    await recommender.refresh()  # Or each reader's next card would wait for the change.
 
 
 async def _screen(

@@ -5,9 +5,9 @@ from collections import defaultdict
 import numpy as np
 
 from recommender.arrays import Rows, best, unit
-from recommender.interests.nouns import nouns
+from recommender.interests.nouns import as_noun
 from recommender.ranking.request import Request
-from recommender.words import stems
+from recommender.words import stem, stems, words
 
 BROAD_FROM = 80  # matches
 POSTS_READ = 500
@@ -50,9 +50,11 @@ def _holders(request: Request, phrase: str, rows: Rows) -> dict[str, list[int]]:
     """For each noun that the reader has not typed, the places of the posts that are titled so."""
     preferences = request.reader.preferences
     typed = {term for one in (phrase, *preferences.interests) for term in stems(one)}
-    holders = defaultdict(list)
+    holders, spelling = defaultdict(list), {}
     for place, row in enumerate(rows.tolist()):
-        for term, noun in nouns(request.catalogue.posts[row].title).items():
-            if term not in typed:
-                holders[noun].append(place)
-    return {noun: places for noun, places in holders.items() if len(places) >= FEWEST_TITLES}
+        for term, word in {stem(w): w for w in words(request.catalogue.posts[row].title)}.items():
+            holders[term].append(place)
+            spelling[term] = word
+    # Parsing is slow, so it is kept for the few words that are common enough.
+    common = (term for term in holders if len(holders[term]) >= FEWEST_TITLES and term not in typed)
+    return {noun: holders[term] for term in common if (noun := as_noun(spelling[term]))}

@@ -9,11 +9,11 @@ from recommender.words import stem, words
 
 def nouns(text: str) -> dict[str, str]:
     """By stem."""
-    return {stem(word): noun for word in words(text) if (noun := _as_noun(word))}
+    return {stem(word): noun for word in words(text) if (noun := as_noun(word))}
 
 
 @lru_cache(maxsize=50_000)
-def _as_noun(word: str) -> str | None:
+def as_noun(word: str) -> str | None:
     """Only Russian is parsed. People and places are left out: most are news for a day."""
     if word.isdigit() or len(word) < 2:
         return None
