@@ -1,8 +1,13 @@
 """Posts as lines of a list."""
 
-from aiogram.utils.formatting import Text, TextLink
+from collections.abc import Callable, Iterable
 
-from bot.layout import NAME_UNITS, trim
+from aiogram.filters.callback_data import CallbackData
+from aiogram.utils.formatting import Text, TextLink, as_list
+
+from bot.buttons import OpenPost
+from bot.layout import NAME_UNITS, Page, button, in_rows, keyboard, trim
+from bot.screens import Screen
 from storage.headlines import Headline
 
 LONGEST_LINK_BYTES = 800
@@ -19,3 +24,14 @@ def headline_line(mark: str, post: Headline) -> Text:
     return Text(
         f"{mark} ", linked(trim(post.title, 2 * NAME_UNITS) or source, post.url), f" — {source}"
     )
+
+
+def posts_screen(
+    title: str, posts: Iterable[Headline], page_number: int, to_page: Callable[[int], CallbackData]
+) -> Screen:
+    """A page of a numbered list, in which each number opens its post's card."""
+    page = Page.of(list(enumerate(posts, 1)), page_number)
+    lines = (headline_line(f"{number}.", post) for number, post in page.items)
+    text, entities = as_list(title, *lines).render()
+    openers = (button(str(number), OpenPost(post=post.post_id)) for number, post in page.items)
+    return Screen(text, keyboard(*in_rows(openers, 5), page.turners(to_page)), entities)

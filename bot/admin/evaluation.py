@@ -8,10 +8,10 @@ from aiogram.types import Message
 from aiogram.utils.formatting import Pre, as_list
 from tabulate import tabulate
 
+from bot.admin.requested_jobs import request_job
 from bot.screens import Screen
 from bot.texts import Say
 from jobs.schedule import Job, Schedule
-from storage import job_requests
 from storage.database import Database
 from storage.readers import Reader
 
@@ -28,10 +28,7 @@ def evaluation_router() -> Router:
 async def evaluate(
     message: Message, reader: Reader, say: Say, database: Database, schedule: Schedule
 ) -> None:
-    await message.answer(say("evaluation-started"))  # First, or the outcome could overtake it.
-    async with database.transaction() as tx:
-        await job_requests.add(tx, Job.EVALUATE, reader.id)
-    schedule.wake(Job.EVALUATE)
+    await request_job(Job.EVALUATE, say("evaluation-started"), message, reader, database, schedule)
 
 
 def evaluation_screens(facts: dict[str, Any], plot: bytes | None, say: Say) -> list[Screen]:

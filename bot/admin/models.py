@@ -5,6 +5,7 @@ from aiogram.filters import Command
 from aiogram.types import CallbackQuery, Message
 
 from bot.admin.buttons import SetRolledBack, ShowModels
+from bot.admin.requested_jobs import request_job
 from bot.buttons import Dismiss
 from bot.layout import Page, button, in_rows, keyboard
 from bot.screens import Screen
@@ -13,7 +14,7 @@ from bot.trials import version_text
 from domain.models import ModelVersion
 from jobs.schedule import Job, Schedule
 from recommender.interface import Recommender
-from storage import job_requests, models
+from storage import models
 from storage.database import Database
 from storage.readers import Reader
 
@@ -49,10 +50,7 @@ async def show_page(
 async def retrain(
     message: Message, reader: Reader, say: Say, database: Database, schedule: Schedule
 ) -> None:
-    await message.answer(say("training-started"))  # First, or the outcome could overtake it.
-    async with database.transaction() as tx:
-        await job_requests.add(tx, Job.TRAIN, reader.id)
-    schedule.wake(Job.TRAIN)
+    await request_job(Job.TRAIN, say("training-started"), message, reader, database, schedule)
 
 
 async def ask_to_roll_back(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from aiogram import Bot, F, Router
-from aiogram.types import CallbackQuery, InlineKeyboardButton, InlineKeyboardMarkup, Message
+from aiogram.types import CallbackQuery, InlineKeyboardButton, InlineKeyboardMarkup
 
 from bot.buttons import BlameTopic, ExplainCard, MarkCard, MoreLikeThis, ShowCardMenu, ShowPrevious
 from bot.cards import CHOSEN, card_buttons, card_title
@@ -199,7 +199,7 @@ async def _swap_in(
 ) -> None:
     """Under the tapped message or, if that is too old to edit, under a new one."""
     await if_possible(tap.answer(toast))
-    if isinstance(tap.message, Message):
-        await set_buttons(bot, tap.from_user.id, tap.message.message_id, buttons)
+    if message_id := tapped_message(tap):
+        await set_buttons(bot, tap.from_user.id, message_id, buttons)
     else:
         await Screen(card_title(card), buttons).send(bot, tap.from_user.id)

@@ -1,11 +1,11 @@
 from aiogram import Bot, F, Router
-from aiogram.types import CallbackQuery, Message
+from aiogram.types import CallbackQuery
 
 from bot.buttons import RateInDigest
 from bot.digests import digest_buttons
 from bot.reader.answers import record_answer
 from bot.reader.card_menu import own_card
-from bot.screens import if_possible, set_buttons
+from bot.screens import if_possible, set_buttons, tapped_message
 from bot.texts import Say
 from domain.clock import Clock
 from domain.events import Action
@@ -36,9 +36,9 @@ async def rate(
         await record_answer(tx, reader, card, callback_data.action, clock())
         posts = await cards.of_digest(tx, reader.id, card.digest_id or 0)
         answers = {one.id: await events.last_answer(tx, reader.id, one.post_id) for one in posts}
-    if isinstance(tap.message, Message) and posts:
+    if (message_id := tapped_message(tap)) and posts:
         await if_possible(tap.answer())
         buttons = digest_buttons(posts, answers, say)
-        await set_buttons(bot, reader.telegram_id, tap.message.message_id, buttons)
+        await set_buttons(bot, reader.telegram_id, message_id, buttons)
     else:
         await if_possible(tap.answer(say("card-too-old")))

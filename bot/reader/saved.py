@@ -3,11 +3,9 @@
 from aiogram import Bot, Router
 from aiogram.filters import Command
 from aiogram.types import CallbackQuery, Message
-from aiogram.utils.formatting import as_list
 
-from bot.buttons import OpenPost, ShowSaved
-from bot.headlines import headline_line
-from bot.layout import Page, button, in_rows, keyboard
+from bot.buttons import ShowSaved
+from bot.headlines import posts_screen
 from bot.screens import Screen
 from bot.texts import Say
 from storage import headlines
@@ -42,9 +40,5 @@ async def show_page(
 async def _screen(database: Database, reader: Reader, page_number: int, say: Say) -> Screen:
     async with database.transaction() as tx:
         saved = await headlines.saved(tx, reader.id)
-    page = Page.of(list(enumerate(saved, 1)), page_number)
-    lines = (headline_line(f"{number}.", post) for number, post in page.items)
-    text, entities = as_list(say("saved-title", count=len(saved)), *lines).render()
-    openers = (button(str(number), OpenPost(post=post.post_id)) for number, post in page.items)
-    turners = page.turners(lambda number: ShowSaved(page=number))
-    return Screen(text, keyboard(*in_rows(openers, 5), turners), entities)
+    title = say("saved-title", count=len(saved))
+    return posts_screen(title, saved, page_number, lambda number: ShowSaved(page=number))

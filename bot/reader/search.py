@@ -3,12 +3,11 @@
 from aiogram import Bot, Router
 from aiogram.filters import Command, CommandObject
 from aiogram.types import CallbackQuery, Message
-from aiogram.utils.formatting import as_list
 
 from bot.buttons import OpenPost, ShowResults
 from bot.delivery import Delivery
-from bot.headlines import headline_line
-from bot.layout import NAME_UNITS, Page, button, in_rows, keyboard, trim
+from bot.headlines import posts_screen
+from bot.layout import NAME_UNITS, trim
 from bot.questions import Question, answers
 from bot.reader.phrase_book import PhraseBook
 from bot.screens import Screen, if_possible
@@ -70,11 +69,6 @@ async def _screen(book: PhraseBook, query: str, draft: int, page_number: int) ->
     found = (await book.recommender.search(book.reader.id, query))[:MOST_RESULTS]
     async with book.database.transaction() as tx:
         posts = await headlines.of_posts(tx, book.reader.id, found)
-    page = Page.of([*enumerate((posts[post] for post in found if post in posts), 1)], page_number)
+    listed = (posts[post] for post in found if post in posts)
     title = book.say("search-found" if posts else "search-nothing", query=trim(query, NAME_UNITS))
-    text, entities = as_list(
-        title, *(headline_line(f"{n}.", post) for n, post in page.items)
-    ).render()
-    openers = (button(str(number), OpenPost(post=post.post_id)) for number, post in page.items)
-    turners = page.turners(lambda number: ShowResults(draft=draft, page=number))
-    return Screen(text, keyboard(*in_rows(openers, 5), turners), entities)
+    return posts_screen(title, listed, page_number, lambda n: ShowResults(draft=draft, page=n))
