@@ -27,8 +27,8 @@ from storage.embedded import embedded_postgres
 from storage.server import has_vector_maths
 from tests.conversation.bot_process import running_bot
 from tests.fake_telegram import FakeTelegram
+from winnow.database import open_database
 from winnow.settings import Settings
-from winnow.wiring import open_database
 
 LIMIT_MS, CHART_LIMIT_MS = 300, 2000
 PAUSE_SECONDS = 0.15  # Keeps under Telegram's ceiling, and lets the bot finish with the last step.

@@ -8,3 +8,7 @@ class TooLittleData(WinnowError):  # noqa: N818
     """Nothing is wrong, but there is nothing to work on yet."""
 
     exit_status = 3
+
+
+class RankingUnavailable(WinnowError):  # noqa: N818
+    """The worker is down or overloaded, or the models are still loading. It will pass."""

@@ -343,6 +343,16 @@ tuned_vectors = sa.Table(
     ),
 )
 
+# With these, a bot that has lost its worker still knows what a reader's phrases mean.
+phrase_vectors = sa.Table(
+    "phrase_vectors",
+    metadata,
+    _part_of("reader_id", "readers", primary_key=True),
+    _part_of("encoder_id", "encoders", primary_key=True),
+    sa.Column("phrase", sa.Text, primary_key=True),
+    sa.Column("vector", HALFVEC(), nullable=False),
+)
+
 models = sa.Table(
     "models",
     metadata,

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+import uvloop
 
 from domain.errors import WinnowError
 from winnow.logs import start_logging, without_token
@@ -41,6 +42,16 @@ def run() -> None:
     from winnow.commands.run import run
 
     _until_stopped(run(settings), stop_is_clean=True)
+
+
+@app.command()
+def worker() -> None:
+    """Serve the ranking and the encoder over HTTP, and train the models."""
+    settings = _settings()
+    settings.secret()  # Before the slow imports.
+    from winnow.commands.worker import worker
+
+    _until_stopped(worker(settings), stop_is_clean=True)
 
 
 @app.command()
@@ -180,7 +191,7 @@ def _until_stopped(work: Coroutine[Any, Any, None], *, stop_is_clean: bool = Fal
         await task
 
     try:
-        asyncio.run(supervise())
+        uvloop.run(supervise())
     except asyncio.CancelledError:
         if not stop_is_clean:
             raise typer.Exit(128 + signal.SIGINT) from None

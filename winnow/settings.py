@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -16,6 +17,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from domain.errors import WinnowError
 from recommender.interests.variants import InterestVariant
+from winnow.addresses import Address
 
 PREFIX = "WINNOW_"
 NO_TOKEN = """\
@@ -26,6 +28,10 @@ WINNOW_BOT_TOKEN is not set.
    WINNOW_BOT_TOKEN=123456:ABC-DEF...
 
 To try Winnow without a token, run `winnow demo` (or `make demo`)."""
+NO_SECRET = """\
+WINNOW_WORKER_SECRET must be the same for the worker and the bot, and at least 16 Latin letters,
+digits or punctuation marks long. This makes one: openssl rand -hex 24"""
+_SECRET = re.compile("[!-~]{16,}")
 
 
 def _split(value: object) -> object:
@@ -39,6 +45,13 @@ def _typed_path(value: object) -> object:
 
 def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
+
+
+def _address(value: object) -> object:
+    return Address.parse(value) if isinstance(value, str) else value
+
+
+Listen = Annotated[Address, NoDecode, BeforeValidator(_address)]
 
 
 class Settings(BaseSettings):
@@ -58,6 +71,16 @@ class Settings(BaseSettings):
     access: Annotated[Literal["invite", "open"], BeforeValidator(_lower)] = "invite"
     telegram_api_url: HttpUrl = HttpUrl("https://api.telegram.org")
     telegram_proxy: SecretStr | None = None
+    webhook_url: HttpUrl | None = None
+    webhook_secret: SecretStr | None = None
+
+    listen: Listen | None = None
+    log_format: Annotated[Literal["text", "json"], BeforeValidator(_lower)] = "text"
+
+    worker_url: HttpUrl | None = None
+    worker_secret: SecretStr | None = None
+    worker_listen: Listen = Address("127.0.0.1", 8765)
+    cache_mb: PositiveInt | None = None
 
     data_dir: Annotated[Path, BeforeValidator(_typed_path)] = Field(
         default_factory=lambda: user_data_path("winnow")
@@ -86,6 +109,13 @@ class Settings(BaseSettings):
         if self.bot_token is None:
             raise WinnowError(NO_TOKEN)
         return self.bot_token.get_secret_value().strip()
+
+    def secret(self) -> str:
+        """What the worker and its clients share."""
+        secret = self.worker_secret.get_secret_value().strip() if self.worker_secret else ""
+        if not _SECRET.fullmatch(secret):
+            raise WinnowError(NO_SECRET)
+        return secret
 
 
 def as_environment(settings: Settings) -> dict[str, str]:

@@ -1,15 +1,13 @@
 """Builds the parts from the settings."""
 
 import logging
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager
 from datetime import timedelta
 from functools import partial
 
 import numpy as np
 
 from domain.clock import system_clock
-from domain.errors import WinnowError
 from recommender.encoder import Encoder
 from recommender.interests.language_model import LanguageModel
 from recommender.interface import Recommender
@@ -18,40 +16,10 @@ from recommender.ranking.request import Understanding
 from recommender.training.recipe import ARTICLE, SMALL, Recipe
 from recommender.worker.engine import Window
 from recommender.worker.local import local_recommender
-from storage import search
-from storage.database import Database, connect
-from storage.embedded import embedded_postgres, erase_embedded_postgres
-from storage.schema import migrate
-from storage.server import has_vector_maths
+from storage.database import Database
 from winnow.settings import Settings
 
 log = logging.getLogger(__name__)
-
-
-@asynccontextmanager
-async def open_database(settings: Settings, *, reset: bool = False) -> AsyncIterator[Database]:
-    """`reset` erases the embedded database first, and never an external one."""
-    async with AsyncExitStack() as stack:
-        if settings.database_url:
-            url = settings.database_url.get_secret_value()
-        else:
-            try:
-                settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-                folder = settings.data_dir / "postgres"
-                if reset:
-                    erase_embedded_postgres(folder)
-                url = stack.enter_context(embedded_postgres(folder))
-            except OSError as error:
-                raise WinnowError(
-                    f"Cannot use the data folder (WINNOW_DATA_DIR): {error}"
-                ) from None
-        can_compare = settings.database_url is not None or has_vector_maths()
-        database = await stack.enter_async_context(connect(url, has_vector_maths=can_compare))
-        await migrate(database)
-        if not can_compare:  # The data may have come from a machine that could.
-            async with database.transaction() as tx:
-                await search.drop_indices(tx)
-        yield database
 
 
 def load_encoder(name: str) -> Encoder:

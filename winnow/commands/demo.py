@@ -13,10 +13,11 @@ from bot.transport.postman import Postman
 from domain.clock import system_clock
 from sources.text import clean_line
 from winnow.commands.transfer import embed_with_progress, store_path
+from winnow.database import open_database
 from winnow.fetching import open_fetcher
 from winnow.services import build_services
 from winnow.settings import Settings
-from winnow.wiring import open_database, open_recommender
+from winnow.wiring import open_recommender
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 

@@ -13,10 +13,11 @@ from domain.clock import system_clock
 from domain.errors import WinnowError
 from jobs.watch import LEAST_FREE_BYTES, free_bytes
 from storage import totals
+from winnow.database import open_database
 from winnow.logs import without_token
 from winnow.settings import Settings
 from winnow.telegram import open_bot
-from winnow.wiring import load_encoder, open_database
+from winnow.wiring import load_encoder
 
 Check = Callable[[Settings], Awaitable[str]]
 """Returns what it found, or raises a WinnowError that says what to do."""

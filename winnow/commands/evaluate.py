@@ -20,9 +20,10 @@ from recommender.evaluation.results import Table
 from recommender.evaluation.subject import Subject
 from recommender.worker.history import read_recording
 from sources.dataset import read_dataset
+from winnow.database import open_database
 from winnow.progress import progress_bar
 from winnow.settings import Settings
-from winnow.wiring import language_model, load_encoder, open_database, recipe
+from winnow.wiring import language_model, load_encoder, recipe
 
 
 @dataclass(frozen=True)

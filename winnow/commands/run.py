@@ -6,11 +6,12 @@ from bot.serving import serve
 from bot.transport.polling import sign_in
 from domain.errors import WinnowError
 from storage.database import Lock
+from winnow.database import open_database
 from winnow.fetching import open_fetcher
 from winnow.services import build_services
 from winnow.settings import Settings
 from winnow.telegram import open_bot
-from winnow.wiring import open_database, open_recommender
+from winnow.wiring import open_recommender
 
 
 async def run(settings: Settings) -> None:

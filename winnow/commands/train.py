@@ -6,9 +6,10 @@ from domain.clock import system_clock
 from domain.errors import WinnowError
 from recommender.worker.retraining import Retraining
 from storage.database import Lock
+from winnow.database import open_database
 from winnow.progress import progress_bar
 from winnow.settings import Settings
-from winnow.wiring import load_encoder, open_database, recipe, understand
+from winnow.wiring import load_encoder, recipe, understand
 
 
 async def train(settings: Settings, *, keep_networks: bool) -> None:

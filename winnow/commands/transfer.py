@@ -15,9 +15,10 @@ from sources.feeds import Feed
 from sources.files import read_path
 from storage import vectors
 from storage.database import Database
+from winnow.database import open_database
 from winnow.progress import progress_bar
 from winnow.settings import Settings
-from winnow.wiring import open_database, open_recommender
+from winnow.wiring import open_recommender
 
 
 async def import_paths(settings: Settings, paths: list[Path], *, shift_to_now: bool) -> None:

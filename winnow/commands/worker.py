@@ -1,0 +1,5 @@
+from winnow.settings import Settings
+
+
+async def worker(settings: Settings) -> None:
+    raise NotImplementedError
