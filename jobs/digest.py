@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from domain.clock import Clock
+from domain.errors import RankingUnavailable
 from domain.events import Context
 from domain.routine import Cadence
 from recommender.interface import Recommender
@@ -33,6 +34,8 @@ class Digests:
         for reader, due_at in due:
             try:
                 await self._prepare(reader, due_at)
+            except RankingUnavailable:
+                raise
             except Exception:
                 log.exception("The digest of reader %d failed, and will be tried again", reader.id)
 

@@ -11,7 +11,6 @@ from domain.errors import TooLittleData, WinnowError
 
 log = logging.getLogger(__name__)
 
-NICENESS = 10
 OUTPUT_CHARS_LOGGED = 4000
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"
@@ -22,16 +21,20 @@ async def run_winnow(settings: Mapping[str, str], *arguments: str) -> str:
     """Returns what the command prints. Settings go by the environment, which other users cannot
     read."""
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "winnow", *arguments),
+        *(sys.executable, "-m", "jobs.tether", *arguments),
         env={**os.environ, **settings, **_ONE_THREAD},
-        stdin=asyncio.subprocess.DEVNULL,
+        stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.PIPE,
-        process_group=0,  # Or Ctrl-C would reach it first, and a stop would pass for a failure.
+        # Or Ctrl-C would reach it first, and a stop would pass for a failure.
+        start_new_session=True,
     )
+    assert process.stdout
+    assert process.stderr
     try:
-        os.setpriority(os.PRIO_PROCESS, process.pid, max(NICENESS, os.nice(0)))
-        output, errors = await process.communicate()
+        # Not `communicate`, which may close the tether.
+        output, errors = await asyncio.gather(process.stdout.read(), process.stderr.read())
+        await process.wait()
     finally:
         # Safe at any moment, since a command stores its result in one transaction.
         with suppress(ProcessLookupError):

@@ -3,10 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from domain.clock import Clock
+from domain.errors import RankingUnavailable
 from jobs.schedule import Job, without_secrets
 from recommender.interface import Recommender
 from recommender.training import FEWEST_ANSWERS
@@ -44,6 +46,8 @@ class Trainer:
                     return
             try:
                 facts = await self._attempt()
+            except RankingUnavailable:
+                raise  # The requests wait with the job.
             except Exception as error:
                 await self._report({"result": Result.FAILED, "error": without_secrets(error)})
                 raise
@@ -61,7 +65,8 @@ class Trainer:
             if not (must_forget or await events.count_answers(tx, after=tried_up_to, up_to=1)):
                 return {"result": Result.NOTHING_NEW}
         await self.train()
-        await self.recommender.refresh()
+        with suppress(RankingUnavailable):  # It loads the newest model when it comes back.
+            await self.recommender.refresh()
         async with self.database.transaction() as tx:
             newest, *_ = await models.versions(tx, self.encoder_name)
         log.info("Trained model %d: %s", newest.id, newest.trial.outcome)

@@ -1,9 +1,10 @@
 """Tells readers of sources that have died, and admins of whatever stays broken: each once."""
 
+import asyncio
 import shutil
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
@@ -33,8 +34,14 @@ class Watch:
     admin_ids: Collection[int]
     data_dir: Path
     clock: Clock
+    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self) -> None:
+        """Let two runs overlap: the second sees a change that the first was too early for."""
+        async with self._turn:
+            await self._look()
+
+    async def _look(self) -> None:
         troubles = {}
         try:
             await self.recommender.health()

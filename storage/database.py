@@ -3,6 +3,7 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from enum import IntEnum
+from functools import partial
 from typing import Any
 
 import asyncpg
@@ -10,6 +11,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from domain.errors import WinnowError
+from storage.columns import digest
 
 Transaction = AsyncConnection
 Query = sa.Select[*tuple[Any, ...]]
@@ -30,6 +32,13 @@ class Lock(IntEnum):
     SOURCES = 0x77696E6E_03
     IMPORT = 0x77696E6E_04
     TRAINING = 0x77696E6E_05
+    OUTBOX = 0x77696E6E_10
+    JOB = 0x77696E6E_11
+    CHAT = 0x77696E6E_12
+
+    def of(self, subject: object) -> int:
+        """The key of one lock in a family, such as one job's."""
+        return int.from_bytes(digest(self.name, str(subject))[:8], signed=True)
 
 
 class Database:
@@ -52,6 +61,10 @@ class Database:
     def autocommit(self) -> AbstractAsyncContextManager[Transaction]:
         """For the few statements that refuse to run in a transaction."""
         return self._engine.execution_options(isolation_level="AUTOCOMMIT").begin()
+
+    async def open_connection(self) -> asyncpg.Connection:
+        """One outside the pool, which the caller closes."""
+        return await _open_connection(self.url)
 
     async def wait_until_available(self) -> None:
         while True:
@@ -94,23 +107,25 @@ def _without_sqlalchemy_spellings(url: str) -> str:
     return re.sub(r"(?<=[?&])ssl=", "sslmode=", url)
 
 
+async def _open_connection(dsn: str) -> asyncpg.Connection:
+    try:
+        connection = await asyncpg.connect(dsn, timeout=CONNECT_SECONDS)
+    except OSError as error:  # Such as a missing socket, which would pass for any missing file.
+        raise ConnectionError(str(error) or "it did not answer") from error
+    # Compiling a plan costs more than any of our queries takes to run.
+    await connection.execute("SET jit = off")
+    return connection
+
+
 @asynccontextmanager
 async def connect(url: str, *, has_vector_maths: bool = False) -> AsyncIterator[Database]:
     """Opens a pool on a libpq-style URL, and fails at once if the server cannot be used."""
     # asyncpg reads the URL itself: it knows libpq's options, such as sslmode.
     dsn = _without_sqlalchemy_spellings(url.strip())
-
-    async def open_connection() -> asyncpg.Connection:
-        # Compiling a plan costs more than any of our queries takes to run.
-        connection = await asyncpg.connect(dsn, timeout=CONNECT_SECONDS)
-        await connection.execute("SET jit = off")
-        return connection
-
     try:
-        await (await open_connection()).close()
+        await (await _open_connection(dsn)).close()
     except (OSError, asyncpg.PostgresError, asyncpg.ClientConfigurationError) as error:
-        cause = str(error) or "it did not answer"
-        raise WinnowError(f"Cannot connect to Postgres: {cause}") from None
+        raise WinnowError(f"Cannot connect to Postgres: {error}") from None
     except (ValueError, IndexError, OverflowError, asyncpg.InterfaceError):
         # These quote the piece of the URL that they stumbled on, which is often the password.
         raise WinnowError(
@@ -121,7 +136,7 @@ async def connect(url: str, *, has_vector_maths: bool = False) -> AsyncIterator[
 
     engine = create_async_engine(
         "postgresql+asyncpg://",
-        async_creator=open_connection,
+        async_creator=partial(_open_connection, dsn),
         pool_size=10,
         # Parameters hold readers' text and private addresses, which must stay out of the log.
         hide_parameters=True,

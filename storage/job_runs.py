@@ -19,6 +19,7 @@ class Ending(StrEnum):
     DONE = "done"
     FAILED = "failed"
     INTERRUPTED = "interrupted"
+    POSTPONED = "postponed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +48,14 @@ async def finish(tx: Transaction, run_id: int, error: str | None, now: datetime)
     )
 
 
-async def mark_interrupted(tx: Transaction) -> None:
-    """Call it before any job starts: what is still open then was cut short."""
-    await tx.execute(job_runs.update().filter_by(outcome=None).values(outcome=Ending.INTERRUPTED))
+async def postpone(tx: Transaction, run_id: int) -> None:
+    await tx.execute(job_runs.update().filter_by(id=run_id).values(outcome=Ending.POSTPONED))
+
+
+async def mark_interrupted(tx: Transaction, job: str) -> None:
+    """Call it on taking the job over: what is still open then was cut short."""
+    still_open = job_runs.update().filter_by(job=job, outcome=None)
+    await tx.execute(still_open.values(outcome=Ending.INTERRUPTED))
 
 
 async def last_starts(tx: Transaction) -> dict[str, datetime]:

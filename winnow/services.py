@@ -11,17 +11,15 @@ from domain.clock import system_clock
 from jobs.collect import Collector
 from jobs.digest import Digests
 from jobs.embed import embed_backlog
-from jobs.evaluate import Evaluator
 from jobs.prune import prune
 from jobs.schedule import Job, Schedule
-from jobs.subprocesses import run_winnow
-from jobs.train import Trainer
 from jobs.watch import Watch
 from recommender.interface import Recommender
 from sources.fetch import Fetcher
 from sources.starter_packs import starter_packs
 from storage.database import Database
-from winnow.settings import Settings, as_environment
+from winnow.model_jobs import add_model_jobs
+from winnow.settings import Settings
 
 
 def build_services(
@@ -33,11 +31,6 @@ def build_services(
         database, fetcher, poll_interval, system_clock, Random(), partial(schedule.wake, Job.EMBED)
     )
     keep_for = timedelta(days=settings.keep_days)
-    # By its address even if embedded: the demo's database is not the one that `.env` may name.
-    environment = as_environment(settings) | {"WINNOW_DATABASE_URL": database.url}
-    winnow = partial(run_winnow, environment)
-    train = partial(winnow, "train", "--keep-networks")
-    trainer = Trainer(database, recommender, settings.encoder, train, system_clock)
 
     schedule.add(Job.COLLECT, collector.run, min(poll_interval, timedelta(seconds=20)), overlap=10)
     schedule.add(Job.EMBED, partial(embed_backlog, recommender), timedelta(seconds=30), overlap=2)
@@ -47,15 +40,13 @@ def build_services(
         timedelta(hours=6),
     )
     schedule.add(Job.REINDEX, recommender.reload, timedelta(hours=6))
-    schedule.add(Job.TRAIN, trainer.run, timedelta(hours=settings.train_hours), overlap=2)
-    schedule.add(
-        Job.EVALUATE, Evaluator(database, winnow, system_clock).run, timedelta(days=1), overlap=2
-    )
     schedule.add(
         Job.DIGEST, Digests(database, recommender, system_clock).run, timedelta(seconds=30)
     )
     watch = Watch(database, recommender, settings.admin_ids, settings.data_dir, system_clock)
-    schedule.add(Job.WATCH, watch.run, timedelta(minutes=5))
+    schedule.add(Job.WATCH, watch.run, timedelta(minutes=5), overlap=2)
+    if settings.worker_url is None:
+        add_model_jobs(schedule, settings, database, recommender)
 
     access = Access(settings.admin_ids, settings.access == "open", system_clock)
     return Services(

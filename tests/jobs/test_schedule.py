@@ -3,11 +3,22 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 from functools import partial
 
+import pytest
 import sqlalchemy as sa
 
 from domain.clock import system_clock
+from domain.errors import RankingUnavailable
 from jobs.schedule import Job, Schedule
-from storage import job_runs, tables
+from storage import job_requests, job_runs, readers, tables
+from tests.outages import drop_connections
+
+HOUR = timedelta(hours=1)
+
+
+@pytest.fixture(autouse=True)
+def quick_takeovers(monkeypatch):
+    monkeypatch.setattr("jobs.schedule.TAKEOVER_SECONDS", 0.02)
+    monkeypatch.setattr("storage.session.RECONNECT_SECONDS", 0.02)
 
 
 @asynccontextmanager
@@ -70,3 +81,80 @@ async def test_a_busy_job_forgets_its_own_old_runs_only(database, monkeypatch):
         for job in (Job.TRAIN, *[Job.EMBED] * 5):
             await job_runs.start(tx, job, system_clock())
     assert [len(await runs(database, job)) for job in (Job.TRAIN, Job.EMBED)] == [1, 3]
+
+
+def schedule_of(database, job, work):
+    schedule = Schedule(database, system_clock)
+    schedule.add(job, work, HOUR)
+    return schedule
+
+
+def endless(steps, name):
+    async def work():
+        try:
+            steps.put_nowait(f"{name} began")
+            await asyncio.Event().wait()
+        finally:
+            steps.put_nowait(f"{name} stopped")
+
+    return work
+
+
+async def test_a_job_has_one_owner_and_then_an_heir(database):
+    steps = asyncio.Queue()
+    owner = asyncio.create_task(schedule_of(database, Job.TRAIN, endless(steps, "owner")).run())
+    assert await steps.get() == "owner began"
+    heir = schedule_of(database, Job.TRAIN, endless(steps, "heir"))
+    heir.add(Job.PRUNE, partial(steps.put, "heir's own"), HOUR)
+    async with running(heir):
+        assert await steps.get() == "heir's own"
+        assert await runs(database, Job.TRAIN) == [(None, None)]
+        owner.cancel()
+        assert [await steps.get(), await steps.get()] == ["owner stopped", "heir began"]
+    assert await runs(database, Job.TRAIN) == [("interrupted", None), (None, None)]
+
+
+async def test_a_wake_reaches_the_owner_from_a_process_without_the_job(database):
+    started = asyncio.Queue()
+    owner, other = Schedule(database, system_clock), Schedule(database, system_clock)
+    owner.add(Job.TRAIN, partial(started.put, "ran"), HOUR, overlap=2)
+    async with running(owner), running(other):
+        await started.get()
+        other.wake(Job.TRAIN)
+        assert await started.get() == "ran"
+
+
+async def test_a_request_made_while_nobody_owned_the_job_is_served_at_once(database):
+    now, started = system_clock(), asyncio.Queue()
+    async with database.transaction() as tx:
+        await job_runs.finish(tx, await job_runs.start(tx, Job.TRAIN, now), None, now)
+        await job_requests.add(tx, Job.TRAIN, (await readers.admit(tx, 1, "en", now)).id)
+    async with running(schedule_of(database, Job.TRAIN, partial(started.put, "ran"))):
+        assert await started.get() == "ran"
+
+
+async def test_jobs_stop_when_their_locks_are_lost_and_start_again(database):
+    steps = asyncio.Queue()
+    async with running(schedule_of(database, Job.TRAIN, endless(steps, "job"))):
+        assert await steps.get() == "job began"
+        await drop_connections(database)
+        assert [await steps.get(), await steps.get()] == ["job stopped", "job began"]
+
+
+async def test_a_job_waits_quietly_for_the_ranking(database, monkeypatch, caplog):
+    monkeypatch.setattr("jobs.schedule.POSTPONEMENT", timedelta(milliseconds=20))
+    outages, served = [RankingUnavailable()] * 4, asyncio.Event()
+
+    async def work():
+        if outages:
+            raise outages.pop()
+        served.set()
+
+    schedule = Schedule(database, system_clock)
+    schedule.add(Job.REINDEX, work, HOUR, overlap=5)
+    async with running(schedule):
+        await served.wait()
+    async with database.transaction() as tx:
+        assert [run.failures_in_a_row for run in await job_runs.latest(tx)] == [0]
+    assert (await runs(database, Job.REINDEX))[0] == ("postponed", None)
+    assert not caplog.records

@@ -1,5 +1,7 @@
 import asyncio
 import os
+import sys
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 
 import pytest
@@ -13,6 +15,7 @@ from jobs.subprocesses import run_winnow
 from jobs.train import Result, Trainer
 from recommender.training import FEWEST_ANSWERS
 from storage import events, job_requests, models, outbox, readers, vectors
+from tests.conversation.bot_process import ROOT
 
 NOW = datetime(2026, 3, 20, 12, tzinfo=UTC)
 
@@ -77,6 +80,7 @@ async def test_a_failure_is_reported_without_its_secrets(database):
 def stand_in(tmp_path, monkeypatch):
     """Call it with the source of a program that takes the place of `winnow`."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
     return (tmp_path / "winnow.py").write_text
 
 
@@ -87,19 +91,39 @@ async def test_a_process_that_fails_is_an_error_with_its_words_in_the_log(stand_
     assert "threads: 1" in caplog.text
 
 
-async def test_the_process_has_a_low_priority_and_stops_with_the_job(stand_in):
+@pytest.fixture
+async def lifeline(stand_in):
+    """`winnow` becomes a program that connects, gives its id and waits. Await a call for both."""
     connected = asyncio.Queue()
     server = await asyncio.start_server(lambda *ends: connected.put_nowait(ends), "127.0.0.1")
-    async with server:
-        stand_in(
-            "import os, socket\n"
-            f"link = socket.create_connection({server.sockets[0].getsockname()})\n"
-            "link.send(b'%d\\n' % os.getpid()); link.recv(1)"
-        )
-        job = asyncio.create_task(run_winnow({}, "train"))
-        reading, writing = await connected.get()
-        assert os.getpriority(os.PRIO_PROCESS, int(await reading.readline())) >= 10
-        job.cancel()
-        await asyncio.gather(job, return_exceptions=True)
-        assert await reading.read() == b""
-        writing.close()
+    stand_in(
+        "import os, socket\n"
+        f"link = socket.create_connection({server.sockets[0].getsockname()})\n"
+        "link.send(b'%d\\n' % os.getpid()); link.recv(1)"
+    )
+    async with server, AsyncExitStack() as stack:
+
+        async def accept():
+            reading, writing = await connected.get()
+            stack.callback(writing.close)
+            return reading, int(await reading.readline())
+
+        yield accept
+
+
+async def test_the_process_has_a_low_priority_and_stops_with_the_job(lifeline):
+    job = asyncio.create_task(run_winnow({}, "train"))
+    link, process_id = await lifeline()
+    assert os.getpriority(os.PRIO_PROCESS, process_id) >= 10
+    job.cancel()
+    await asyncio.gather(job, return_exceptions=True)
+    assert await link.read() == b""
+
+
+async def test_the_process_does_not_outlive_a_killed_parent(lifeline):
+    program = "import uvloop, jobs.subprocesses as s; uvloop.run(s.run_winnow({}, 'train'))"
+    parent = await asyncio.create_subprocess_exec(sys.executable, "-c", program)
+    link, _ = await lifeline()
+    parent.kill()
+    await parent.wait()
+    assert await link.read() == b""

@@ -5,13 +5,14 @@ from contextlib import AsyncExitStack
 from bot.serving import serve
 from bot.transport.polling import sign_in
 from domain.errors import WinnowError
+from jobs.schedule import Job
 from storage.database import Lock
 from winnow.database import open_database
 from winnow.fetching import open_fetcher
 from winnow.services import build_services
 from winnow.settings import Settings
+from winnow.standby import open_standby
 from winnow.telegram import open_bot
-from winnow.wiring import open_recommender
 
 
 async def run(settings: Settings) -> None:
@@ -22,7 +23,11 @@ async def run(settings: Settings) -> None:
         database = await stack.enter_async_context(open_database(settings))
         if not await stack.enter_async_context(database.claim(Lock.BOT)):
             raise WinnowError("Another Winnow is already running on this database.")
-        recommender = await stack.enter_async_context(open_recommender(settings, database))
+
+        async def on_change() -> None:
+            services.schedule.wake(Job.WATCH)
+
+        recommender = await stack.enter_async_context(open_standby(settings, database, on_change))
         services = build_services(settings, database, recommender, fetcher)
         # Walking all that the libraries hold would stall some reader for half a second.
         gc.freeze()

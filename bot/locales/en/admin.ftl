@@ -65,6 +65,7 @@ job-watch = health checks
 job-line-done = ✅ { $job }: { $age }
 job-line-running = ⏳ { $job }: started { $age }
 job-line-interrupted = ⏹ { $job }: interrupted; started { $age }
+job-line-postponed = ⏸ { $job }: waits for the ranking; tried { $age }
 job-line-failed = ⚠️ { $job }: { $count } { $count ->
         [one] failure
        *[other] failures

@@ -69,6 +69,7 @@ job-watch = самопроверка
 job-line-done = ✅ { $job }: { $age }
 job-line-running = ⏳ { $job }: идёт, начало { $age }
 job-line-interrupted = ⏹ { $job }: прервано, начало { $age }
+job-line-postponed = ⏸ { $job }: ждёт ранжирования, попытка { $age }
 job-line-failed = ⚠️ { $job }: { $count } { $count ->
         [one] сбой
         [few] сбоя
