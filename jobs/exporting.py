@@ -1,9 +1,12 @@
 """Writes the catalogue and its ratings as a data set. Readers appear under internal numbers."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import starmap
 from pathlib import Path
+from typing import BinaryIO
 
 from domain.errors import WinnowError
 from domain.events import Event
@@ -24,14 +27,14 @@ class Exported:
 async def export_dataset(tx: Transaction, folder: Path) -> Exported:
     _make_empty_folder(folder)
     post_ids: set[int] = set()
-    with (folder / "posts.jsonl").open("wb") as file:
+    with _new_file(folder / "posts.jsonl") as file:
         async for batch in datasets.exportable_posts(tx):
             post_ids.update(post.id for post, _ in batch)
             file.writelines(json_lines(PostRecord, starmap(_post_record, batch)))
 
     log = await events.read(tx)
     answers = [event for event in log if event.post_id in post_ids]
-    with (folder / "events.jsonl").open("wb") as file:
+    with _new_file(folder / "events.jsonl") as file:
         file.writelines(json_lines(EventRecord, map(_event_record, answers)))
 
     preferences: defaultdict[int, Preferences] = defaultdict(Preferences)
@@ -40,7 +43,7 @@ async def export_dataset(tx: Transaction, folder: Path) -> Exported:
     readers = [
         ReaderRecord(str(reader), as_typed(wishes)) for reader, wishes in preferences.items()
     ]
-    with (folder / "readers.jsonl").open("wb") as file:
+    with _new_file(folder / "readers.jsonl") as file:
         file.writelines(json_lines(ReaderRecord, readers))
     return Exported(len(post_ids), len(answers), len(readers))
 
@@ -59,6 +62,17 @@ def as_typed(preferences: Preferences) -> str:
     interests = (f"«{phrase}»" for phrase in preferences.interests.values())
     exclusions = (f"без «{phrase}»" for phrase in preferences.exclusions.values())
     return "\n".join([*interests, *exclusions])
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with path.open("wb") as file:
+            yield file
+    except ConnectionError:  # The database's, and not the file's.
+        raise
+    except OSError as error:
+        raise WinnowError(f"Cannot write {path}: {error.strerror}") from None
 
 
 def _make_empty_folder(folder: Path) -> None:

@@ -4,9 +4,11 @@ It has no TCP port, only a socket inside a folder of mode 0700.
 """
 
 import fcntl
+import logging
 import os
 import re
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +17,11 @@ from typing import IO
 
 from domain.errors import WinnowError
 from storage.server import PORT, ROLE, Server, try_lock
+
+log = logging.getLogger(__name__)
+
+WATCH_SECONDS = 1
+LONGEST_WAIT_SECONDS = 10
 
 # A socket's path is limited to about 100 bytes, and it has to pass through a URL.
 _FIT_FOR_SOCKET = re.compile(r"[A-Za-z0-9_./-]{1,85}")
@@ -28,15 +35,17 @@ def embedded_postgres(folder: Path) -> Iterator[str]:
     so a server that it left running is taken over by the next one.
     """
     folder = folder.resolve()
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if (owner := folder.stat().st_uid) != os.geteuid():
+        # Even root: what it left in the data folder would be closed to the owner.
+        raise WinnowError(f"{folder} belongs to the user with id {owner}. Run Winnow as that user.")
     folder.chmod(0o700)
     server = Server(folder)
     with _users(folder) as users, _short_path(server.cluster) as host:
         with _control(folder):
             fcntl.flock(users, fcntl.LOCK_SH)
             if not server.answers_at(host):
-                server.stop()  # It may be there all the same: half started, or without its socket.
-                server.start()
+                server.restart()
         try:
             yield f"postgresql://{ROLE}@/postgres?host={host}&port={PORT}&sslmode=disable"
         finally:
@@ -44,6 +53,19 @@ def embedded_postgres(folder: Path) -> Iterator[str]:
                 if try_lock(users):
                     server.stop()
                 fcntl.flock(users, fcntl.LOCK_UN)
+
+
+@contextmanager
+def kept_running(folder: Path) -> Iterator[None]:
+    """Within `embedded_postgres`, has a thread start the server again whenever it dies."""
+    done = threading.Event()
+    watcher = threading.Thread(target=_watch, args=(folder.resolve(), done), name="postgres")
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
 
 
 def erase_embedded_postgres(folder: Path) -> None:
@@ -56,6 +78,24 @@ def erase_embedded_postgres(folder: Path) -> None:
             raise WinnowError(f"Another Winnow is using {folder}. Stop it first.")
         server.stop()
         shutil.rmtree(server.cluster)
+
+
+def _watch(folder: Path, done: threading.Event) -> None:
+    server, failures = Server(folder), 0
+    while not done.wait(min(WATCH_SECONDS * (1 + failures), LONGEST_WAIT_SECONDS)):
+        try:
+            with _control(folder):  # Or each process would restart it.
+                if not server.is_up():
+                    if not failures:
+                        log.warning("The embedded Postgres has stopped. %s", server.last_words())
+                    server.restart()
+                    log.info("The embedded Postgres is running again")
+                server.trim_log()
+            failures = 0
+        except (WinnowError, OSError) as error:
+            if not failures:
+                log.error("%s Winnow keeps trying.", error)
+            failures += 1
 
 
 def _users(folder: Path) -> IO[str]:

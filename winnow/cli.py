@@ -1,6 +1,5 @@
 import asyncio
 import io
-import logging
 import os
 import signal
 import sys
@@ -13,7 +12,9 @@ import typer
 import uvloop
 
 from domain.errors import WinnowError
-from winnow.logs import start_logging, without_token
+from winnow.data_folder import keep_private
+from winnow.logs import farewell, start_logging
+from winnow.redaction import Redactor, redactor
 
 if TYPE_CHECKING:
     from winnow.settings import Settings
@@ -97,6 +98,27 @@ def export(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 @app.command()
+def backup(file: Annotated[Path | None, typer.Argument(metavar="[FILE]")] = None) -> None:
+    """Save the database, trained models included, to a file. The bot may keep running."""
+    from winnow.commands.backup import backup
+
+    _until_stopped(backup(_settings(), file))
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Back up the present data, and then replace it.")
+    ] = False,
+) -> None:
+    """Fill the database from a backup. Stop the bot and the worker first."""
+    from winnow.commands.backup import restore
+
+    _until_stopped(restore(_settings(), file, replace=replace))
+
+
+@app.command()
 def inspect(target: Annotated[str, typer.Argument(metavar="FILE_OR_URL")]) -> None:
     """Print the posts that Winnow reads there as JSON lines. Stores nothing."""
     from winnow.commands.inspect import inspect
@@ -160,12 +182,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    start_logging(logging.INFO)
+    start_logging(Redactor())
     try:
         app()
     except* WinnowError as failures:
         failure = _first(failures)
-        print(without_token(str(failure)), file=sys.stderr)
+        farewell.error("%s", failure)
         sys.exit(failure.exit_status)
 
 
@@ -177,7 +199,10 @@ def _first(failures: BaseExceptionGroup[WinnowError]) -> WinnowError:
 def _settings() -> "Settings":
     from winnow.settings import load_settings
 
-    return load_settings()
+    settings = load_settings()
+    start_logging(redactor(settings), as_json=settings.log_format == "json")
+    keep_private(settings.data_dir)
+    return settings
 
 
 def _until_stopped(work: Coroutine[Any, Any, None], *, stop_is_clean: bool = False) -> None:

@@ -1,36 +1,64 @@
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
+from functools import partial
 
+from domain.clock import system_clock
 from domain.errors import WinnowError
 from storage import search
 from storage.database import Database, connect
-from storage.embedded import embedded_postgres, erase_embedded_postgres
+from storage.embedded import embedded_postgres, erase_embedded_postgres, kept_running
+from storage.outages import cause_of, is_outage
 from storage.schema import migrate
 from storage.server import has_vector_maths
+from winnow.backups import back_up_before_upgrade
 from winnow.settings import Settings
 
 
 @asynccontextmanager
 async def open_database(settings: Settings, *, reset: bool = False) -> AsyncIterator[Database]:
     """`reset` erases the embedded database first, and never an external one."""
-    async with AsyncExitStack() as stack:
-        if settings.database_url:
-            url = settings.database_url.get_secret_value()
-        else:
-            try:
-                settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-                folder = settings.data_dir / "postgres"
-                if reset:
-                    erase_embedded_postgres(folder)
-                url = stack.enter_context(embedded_postgres(folder))
-            except OSError as error:
-                raise WinnowError(
-                    f"Cannot use the data folder (WINNOW_DATA_DIR): {error}"
-                ) from None
-        can_compare = settings.database_url is not None or has_vector_maths()
-        database = await stack.enter_async_context(connect(url, has_vector_maths=can_compare))
-        await migrate(database)
-        if not can_compare:  # The data may have come from a machine that could.
+    async with open_unmigrated(settings, reset=reset) as database:
+        back_up = partial(back_up_before_upgrade, settings.data_dir, database, system_clock)
+        await migrate(database, back_up)
+        if not database.has_vector_maths:  # The data may have come from a machine that had.
             async with database.transaction() as tx:
                 await search.drop_indices(tx)
         yield database
+
+
+@asynccontextmanager
+async def open_unmigrated(settings: Settings, *, reset: bool = False) -> AsyncIterator[Database]:
+    can_compare = settings.database_url is not None or has_vector_maths()
+    with _server(settings, reset) as url, _outages_explained():
+        async with connect(url, has_vector_maths=can_compare) as database:
+            yield database
+
+
+@contextmanager
+def _server(settings: Settings, reset: bool) -> Iterator[str]:
+    if settings.database_url:
+        yield settings.database_url.get_secret_value()
+        return
+    folder = settings.data_dir / "postgres"
+    with ExitStack() as stack:
+        try:
+            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if reset:
+                erase_embedded_postgres(folder)
+            url = stack.enter_context(embedded_postgres(folder))
+        except OSError as error:
+            raise WinnowError(f"Cannot use the data folder (WINNOW_DATA_DIR): {error}") from None
+        with kept_running(folder):
+            yield url
+
+
+@contextmanager
+def _outages_explained() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # A broken pipe is no outage: whoever read the command's output has left.
+        if not is_outage(error) or ExceptionGroup("", [error]).subgroup(BrokenPipeError):
+            raise
+        cause = cause_of(error).partition("\n")[0]
+        raise WinnowError(f"Postgres has failed: {cause}") from None

@@ -1,26 +1,61 @@
-import logging
-import re
+"""Sends all that the process has to say, its crashes and warnings too, through one formatter."""
 
-_BOT_TOKEN = re.compile(r"(?<=bot)\d+(?::|%3A)[\w-]+")
+import logging
+import sys
+import threading
+from typing import Any
+
+from pythonjsonlogger.json import JsonFormatter
+
+from winnow.redaction import Redactor
+
+log = logging.getLogger(__name__)
+farewell = logging.getLogger("winnow.exit")
+"""Says why a command failed. As text, that is the message alone."""
+
 _OUR_PACKAGES = ("winnow", "bot", "jobs", "recommender", "sources", "storage")
 
 
-def without_token(text: str) -> str:
-    """The token is part of every Bot API address, and network errors quote addresses."""
-    return _BOT_TOKEN.sub("<token>", text)
+class _Text(logging.Formatter):
+    def __init__(self, redact: Redactor) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
+        self._redact = redact
 
-
-class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return without_token(super().format(record))
+        is_bare = record.name == farewell.name
+        return self._redact(record.getMessage() if is_bare else super().format(record))
 
 
-def start_logging(level: int) -> None:
+class _Json(JsonFormatter):
+    def __init__(self, redact: Redactor) -> None:
+        names = {"levelname": "level", "name": "logger", "exc_info": "traceback"}
+        super().__init__(
+            ["levelname", "name", "message"],
+            rename_fields=names,
+            timestamp="time",
+            json_ensure_ascii=False,
+        )
+        self._redact = redact
+
+    def process_log_record(self, log_data: dict[str, Any]) -> dict[str, Any]:
+        """Before escaping, which would disguise a secret."""
+        time = log_data.pop("time")
+        return {"time": time} | {key: self._redact(str(value)) for key, value in log_data.items()}
+
+
+def start_logging(redact: Redactor, *, as_json: bool = False) -> None:
+    """May be called again, once the settings are known."""
     handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    handler.setFormatter(_Json(redact) if as_json else _Text(redact))
     # Libraries stay at warnings: below that, httpx logs every address, private ones included.
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in _OUR_PACKAGES:
-        logging.getLogger(package).setLevel(level)
+        logging.getLogger(package).setLevel(logging.INFO)
     # It warns whenever a job is still running at its next turn, which is normal here.
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
+
+    logging.raiseExceptions = False  # Or a record that cannot be formatted is printed raw.
+    logging.captureWarnings(True)
+    sys.excepthook = lambda _, error, __: log.critical("Winnow has crashed", exc_info=error)
+    threading.excepthook = lambda crash: log.error("A thread has crashed", exc_info=crash.exc_value)
+    sys.unraisablehook = lambda lost: log.warning("An error was ignored", exc_info=lost.exc_value)

@@ -11,12 +11,14 @@ from domain.errors import WinnowError
 from sources.dataset import read_dataset
 from storage.database import Lock
 from storage.embedded import embedded_postgres
+from tests.storage.rows import ask, connected
 from tests.topic_encoder import TopicEncoder
 from tests.web_server import WebServer, rss
 from winnow import wiring
 from winnow.commands import train, transfer
 from winnow.commands.demo import demo
 from winnow.commands.run import run
+from winnow.database import open_database
 from winnow.settings import Settings, as_environment
 
 ROOT = Path(__file__).parents[2]
@@ -69,6 +71,32 @@ async def test_a_closed_pipe_ends_a_command_quietly(tmp_path, new_database_url, 
     _, _, errors = await winnow(command, tmp_path / command, stdout=writing, database_url=url)
     os.close(writing)
     assert errors == ""
+
+
+async def test_backup_and_restore_from_the_shell_leave_only_private_files(tmp_path):
+    tmp_path.chmod(0o755)
+    async with open_database(Settings(data_dir=tmp_path)) as database:
+        await ask(database.url, "INSERT INTO bans VALUES (7)")
+        _, path, _ = await winnow("backup", data_dir=str(tmp_path))
+    code, _, errors = await winnow("restore", path.strip(), data_dir=str(tmp_path))
+    assert (code, errors.count("\n")) == (1, 1)
+    code, output, _ = await winnow("restore", path.strip(), "--replace", data_dir=str(tmp_path))
+    assert code == 0
+    assert "before-restore" in output
+    assert not any(path.stat().st_mode & 0o077 for path in (tmp_path, *tmp_path.glob("backups/*")))
+
+
+async def test_an_outage_ends_a_command_with_one_line(new_database_url, tmp_path):
+    url = await new_database_url()
+    end_the_waiting = "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE NOT granted"
+    async with connected(url) as connection, connection.transaction():
+        await connection.execute("LOCK posts")
+        export = asyncio.create_task(winnow("export", tmp_path / "set", database_url=url))
+        while not (export.done() or await connection.fetchval(end_the_waiting)):  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+    code, _, errors = await export
+    assert (code, errors.count("\n")) == (1, 1)
+    assert errors.startswith("Postgres has failed: ")
 
 
 async def test_import_reports_a_bad_path_and_takes_the_rest(

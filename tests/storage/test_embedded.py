@@ -1,3 +1,4 @@
+import asyncio
 import fcntl
 import os
 import shutil
@@ -13,8 +14,12 @@ import asyncpg
 import pytest
 
 from domain.errors import WinnowError
-from storage.embedded import embedded_postgres, erase_embedded_postgres
+from storage import embedded, server
+from storage.embedded import embedded_postgres, erase_embedded_postgres, kept_running
 from storage.server import STAND_IN_FOR_ROOT
+from tests.storage.rows import ask, connected, eventually
+from winnow.database import open_database
+from winnow.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
@@ -26,14 +31,6 @@ with embedded_postgres(pathlib.Path(sys.argv[1])):
     print("ready", flush=True)
     sys.stdin.read()
 """
-
-
-async def ask(url, query):
-    connection = await asyncpg.connect(url)
-    try:
-        return await connection.fetchval(query)
-    finally:
-        await connection.close()
 
 
 @contextmanager
@@ -77,7 +74,12 @@ def host_of(url):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     """One cluster for the tests that can share it, since making one is the slow part."""
-    return tmp_path_factory.mktemp("pg")
+    return tmp_path_factory.mktemp("data") / "postgres"
+
+
+@pytest.fixture(autouse=True)
+def quick_watch(monkeypatch):
+    monkeypatch.setattr(embedded, "WATCH_SECONDS", 0.05)
 
 
 async def test_any_path_and_locale_work_and_no_parent_changes(tmp_path, monkeypatch):
@@ -94,6 +96,7 @@ async def test_any_path_and_locale_work_and_no_parent_changes(tmp_path, monkeypa
 
 
 async def test_there_is_no_tcp_port_and_the_folder_is_closed(folder):
+    folder.mkdir(exist_ok=True)
     folder.chmod(0o777)
     with embedded_postgres(folder) as url:
         assert await ask(url, "SHOW listen_addresses") == ""
@@ -191,3 +194,65 @@ def test_a_failure_to_start_quotes_the_server(tmp_path):
     (tmp_path / "cluster").mkdir()
     with pytest.raises(WinnowError, match="not a database cluster"), embedded_postgres(tmp_path):
         pass
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGQUIT, signal.SIGINT])
+async def test_a_server_that_dies_under_a_command_comes_back_whole(folder, number, caplog):
+    async with open_database(Settings(data_dir=folder.parent)) as database:
+        await ask(database.url, f"INSERT INTO bans VALUES ({number})")
+        async with connected(database.url) as doomed:
+            os.kill(server_pid(folder), number)
+            with pytest.raises((asyncpg.PostgresError, asyncpg.InterfaceError, OSError)):
+                await doomed.execute("SELECT pg_sleep(60)")
+        assert await eventually(database.url, f"SELECT true FROM bans WHERE telegram_id = {number}")
+    assert caplog.text.count("The embedded Postgres has stopped") == 1
+    assert not pid_file(folder).exists()
+
+
+async def test_a_busy_backend_does_not_hold_up_the_restart(folder):
+    endless = "DO $$ BEGIN RAISE NOTICE 'busy'; LOOP END LOOP; END $$"
+    with embedded_postgres(folder) as url, kept_running(folder), kept_running(folder):
+        async with connected(url) as connection:
+            is_busy = asyncio.Event()
+            connection.add_log_listener(lambda *_: is_busy.set())
+            work = asyncio.create_task(connection.execute(endless))
+            await is_busy.wait()
+            os.kill(server_pid(folder), signal.SIGKILL)
+            with pytest.raises(asyncpg.ConnectionDoesNotExistError):
+                await asyncio.wait_for(work, 60)
+        assert await eventually(url, "SELECT 1") == 1
+
+
+async def test_the_servers_log_is_bounded_and_quotes_no_data(folder, monkeypatch):
+    monkeypatch.setattr(server, "MOST_LOG_BYTES", 2000)
+    log = folder / "server.log"
+    with embedded_postgres(folder) as url:
+        with pytest.raises(asyncpg.DataError, match="my diagnosis"):
+            await ask(url, "SELECT 'my diagnosis'::int")
+        assert "diagnosis" not in log.read_text()
+        await ask(url, "DO $$ BEGIN FOR n IN 1..200 LOOP RAISE LOG 'line %', n; END LOOP; END $$")
+        assert log.stat().st_size > 2000
+        with kept_running(folder):
+            async with asyncio.timeout(60):
+                while log.stat().st_size > 2000:  # noqa: ASYNC110
+                    await asyncio.sleep(0.01)
+        assert log.read_text().endswith("line 200\n")
+
+
+@needs_root
+def test_another_users_folder_is_left_to_that_user(tmp_path):
+    os.chown(tmp_path, 12345, 12345)
+    with pytest.raises(WinnowError, match="user with id 12345"), embedded_postgres(tmp_path):
+        pass
+    assert not any(tmp_path.iterdir())
+
+
+@needs_root
+def test_a_full_disk_is_named_loses_nothing_and_is_outlived(tmp_path):
+    on_small_disk = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=100m x "$0" && "$@"']
+    if subprocess.run([*on_small_disk, tmp_path, "true"]).returncode:
+        pytest.skip("mounting is not allowed here")
+    trial = [*on_small_disk, tmp_path, sys.executable, "-m", "tests.storage.full_disk", tmp_path]
+    done = subprocess.run(trial, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "The embedded Postgres failed to start. The disk is full" in done.stderr

@@ -1,32 +1,42 @@
 import asyncio
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+from alembic.script import ScriptDirectory
 
 from domain.errors import WinnowError
 from storage.database import Lock, connect
-from storage.schema import migrate
+from storage.schema import migrate, revisions
 from storage.tables import metadata
+from tests.storage.rows import definitions
 
-DEFINITIONS = """
-    SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint
-    WHERE connamespace = 'public'::regnamespace AND conname NOT LIKE 'alembic%'
-    UNION SELECT indexdef FROM pg_indexes
-    WHERE schemaname = 'public' AND tablename NOT LIKE 'alembic%'
-    UNION SELECT concat_ws(' ', table_name, column_name, udt_name, character_maximum_length,
-                           is_nullable, is_identity, column_default)
-    FROM information_schema.columns
-    WHERE table_schema = 'public' AND table_name NOT LIKE 'alembic%'
-"""
+ROOT = Path(__file__).parents[2]
 
 
 async def test_migrations_build_exactly_the_tables(database, new_database_url):
-    async with database.transaction() as tx:
-        migrated = set(await tx.scalars(sa.text(DEFINITIONS)))
     async with connect(await new_database_url("template0")) as empty, empty.transaction() as tx:
         await tx.execute(sa.text("CREATE EXTENSION vector"))
         await tx.run_sync(metadata.create_all)
-        assert migrated == set(await tx.scalars(sa.text(DEFINITIONS)))
+    assert await definitions(database.url) == await definitions(empty.url)
+
+
+def test_the_scripts_are_named_for_their_revisions_in_order():
+    newest_first = ScriptDirectory(ROOT / "migrations").walk_revisions()
+    assert [script.revision for script in newest_first] == revisions()[::-1]
+
+
+def test_a_current_database_opens_without_alembic(database):
+    program = f"""if True:
+        import asyncio, sys
+        from winnow.database import Settings, open_database
+        async def main():
+            async with open_database(Settings(database_url={database.url!r})):
+                print("alembic" in sys.modules)
+        asyncio.run(main())"""
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT) == b"False\n"
 
 
 async def test_two_processes_may_migrate_at_once(new_database_url):
@@ -36,10 +46,14 @@ async def test_two_processes_may_migrate_at_once(new_database_url):
             assert await tx.scalar(sa.text("SELECT count(*) FROM alembic_version")) == 1
 
 
-async def test_a_newer_schema_is_refused(database):
+@pytest.mark.parametrize(
+    ("revision", "said"),
+    [("9999", r"newer Winnow \(schema 9999\)"), ("1975ea83b712", "belongs to another program")],
+)
+async def test_a_newer_or_foreign_schema_is_refused(database, revision, said):
     async with database.transaction() as tx:
-        await tx.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
-    with pytest.raises(WinnowError, match=r"newer Winnow \(schema 9999\)"):
+        await tx.execute(sa.text(f"UPDATE alembic_version SET version_num = '{revision}'"))
+    with pytest.raises(WinnowError, match=said):
         await migrate(database)
 
 

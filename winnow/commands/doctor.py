@@ -14,7 +14,7 @@ from domain.errors import WinnowError
 from jobs.watch import LEAST_FREE_BYTES, free_bytes
 from storage import totals
 from winnow.database import open_database
-from winnow.logs import without_token
+from winnow.redaction import redactor
 from winnow.settings import Settings
 from winnow.telegram import open_bot
 from winnow.wiring import load_encoder
@@ -113,7 +113,7 @@ async def doctor(settings: Settings) -> None:
         try:
             print(f"ok    {check.__name__}: {await check(settings)}", flush=True)
         except WinnowError as error:
-            said = indent(without_token(str(error)), 6 * " ").lstrip()
+            said = indent(redactor(settings)(str(error)), 6 * " ").lstrip()
             print(f"FAIL  {check.__name__}: {said}", flush=True)
             failures += 1
     if failures:

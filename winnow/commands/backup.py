@@ -1,0 +1,37 @@
+"""`winnow backup` and `winnow restore`."""
+
+from pathlib import Path
+
+from domain.clock import system_clock
+from domain.errors import WinnowError
+from storage.backup import back_up
+from storage.restore import restore as restore_database
+from winnow.backups import back_up_into, backups_folder
+from winnow.database import open_unmigrated
+from winnow.settings import Settings
+
+
+async def backup(settings: Settings, target: Path | None) -> None:
+    async with open_unmigrated(settings) as database:
+        path = target or backups_folder(settings.data_dir)
+        if path.is_dir():
+            path = await back_up_into(path, database, "winnow", system_clock)
+        else:
+            await back_up(database, path)
+    print(path)
+
+
+async def restore(settings: Settings, path: Path, *, replace: bool) -> None:
+    async def save_present_data() -> None:
+        if not replace:
+            raise WinnowError(
+                "The database already holds data. To back that up and put this backup in its "
+                "place, add --replace."
+            )
+        folder = backups_folder(settings.data_dir)
+        saved = await back_up_into(folder, database, "before-restore", system_clock)
+        print(f"What the database held is saved in {saved}", flush=True)
+
+    async with open_unmigrated(settings) as database:
+        await restore_database(database, path, save_present_data)
+    print(f"Restored {path}")
