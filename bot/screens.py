@@ -51,12 +51,13 @@ class Screen:
         await self.put(bot, tap.from_user.id, tapped_message(tap))
 
     def _content(self) -> dict[str, Any]:
+        # Left out, it is the bot's default. None would mean Telegram's, which is a preview.
+        preview = {"link_preview_options": self.preview} if self.preview else {}
         return {
             "text": self.text,
             "entities": self.entities,
             "reply_markup": self.buttons,
-            # Only cards have one: Telegram would otherwise fetch any private address we quote.
-            "link_preview_options": self.preview or LinkPreviewOptions(is_disabled=True),
+            **preview,
         }
 
 

@@ -1,4 +1,3 @@
-import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
@@ -18,7 +17,6 @@ Query = sa.Select[*tuple[Any, ...]]
 """A query whose rows are unpacked into a record, in the order of its fields."""
 
 CONNECT_SECONDS = 10
-RECONNECT_SECONDS = 1
 
 OUTAGES = (OSError, asyncpg.PostgresError, sa.exc.DBAPIError, sa.exc.TimeoutError)
 """What a query raises when the server is down, overloaded or out of disk."""
@@ -66,15 +64,6 @@ class Database:
         """One outside the pool, which the caller closes."""
         return await _open_connection(self.url)
 
-    async def wait_until_available(self) -> None:
-        while True:
-            try:
-                async with self.transaction() as tx:
-                    await tx.execute(sa.select(1))
-                return
-            except OUTAGES:
-                await asyncio.sleep(RECONNECT_SECONDS)
-
     @asynccontextmanager
     async def claim(self, lock: Lock) -> AsyncIterator[bool]:
         """Holds `lock` for the block, or yields False if another process has it."""
@@ -110,10 +99,15 @@ def _without_sqlalchemy_spellings(url: str) -> str:
 async def _open_connection(dsn: str) -> asyncpg.Connection:
     try:
         connection = await asyncpg.connect(dsn, timeout=CONNECT_SECONDS)
-    except OSError as error:  # Such as a missing socket, which would pass for any missing file.
+    except (OSError, asyncpg.PostgresError) as error:
+        # Or a missing socket would pass for any missing file, and a refusal for a wrong query.
         raise ConnectionError(str(error) or "it did not answer") from error
-    # Compiling a plan costs more than any of our queries takes to run.
-    await connection.execute("SET jit = off")
+    try:
+        # Compiling a plan costs more than any of our queries takes to run.
+        await connection.execute("SET jit = off")
+    except BaseException:
+        connection.terminate()
+        raise
     return connection
 
 

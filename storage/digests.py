@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -9,17 +10,33 @@ from storage.tables import digests
 from storage.tables import readers as table
 
 
-async def due(tx: Transaction, now: datetime) -> list[tuple[Reader, datetime]]:
-    """Each reader whose digest is due, and since when."""
-    query = sa.select(table.c.id, table.c.digest_due_at).where(table.c.digest_due_at <= now)
-    since = dict((await tx.execute(query)).all())
-    return [(reader, since[reader.id]) for reader in await readers.among_ids(tx, since.keys())]
+class Due(NamedTuple):
+    reader: Reader
+    since: datetime
+    attempts: int
+
+
+async def due(tx: Transaction, now: datetime) -> list[Due]:
+    """Those that have been tried least come first."""
+    query = sa.select(
+        table.c.id, table.c.digest_due_at, sa.func.coalesce(table.c.digest_attempts, 0)
+    )
+    rows = {row[0]: row for row in await tx.execute(query.where(table.c.digest_due_at <= now))}
+    found = (Due(one, *rows[one.id][1:]) for one in await readers.among_ids(tx, rows.keys()))
+    return sorted(found, key=lambda one: one.attempts)
+
+
+async def count_attempt(tx: Transaction, due: Due) -> None:
+    """Call it beforehand, so that an attempt that kills the process counts too."""
+    statement = table.update().filter_by(id=due.reader.id)
+    await tx.execute(statement.values(digest_attempts=due.attempts + 1))
 
 
 async def move_on(tx: Transaction, reader: Reader, was_due_at: datetime, now: datetime) -> bool:
     """Sets the next date. False if another process has done so, or the reader has changed it."""
     statement = table.update().filter_by(id=reader.id, digest_due_at=was_due_at)
-    moved = await tx.execute(statement.values(digest_due_at=reader.routine.next_digest(now)))
+    next_at = reader.routine.next_digest(now)
+    moved = await tx.execute(statement.values(digest_due_at=next_at, digest_attempts=None))
     return moved.rowcount > 0
 
 

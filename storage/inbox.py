@@ -1,34 +1,72 @@
-"""Telegram updates, stored before Telegram is told that they arrived."""
+"""Telegram updates, stored before Telegram is told that they arrived.
+
+Every tap passes through here, so each step is one plain statement on the process's session.
+"""
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import insert
 
 from storage.columns import digest
 from storage.database import Transaction
+from storage.session import Session
 from storage.tables import inbox
 
+_RECEIVE = """
+    INSERT INTO inbox (chat_id, payload, update_digest, received_at)
+    SELECT *, $4 FROM unnest($1::bigint[], $2::text[], $3::bytea[]) ON CONFLICT DO NOTHING"""
+_OLDEST = """
+    SELECT id, payload, replays FROM inbox
+    WHERE chat_id = $1 AND id <> $2 ORDER BY id LIMIT 1"""
+# It need not wait for the disk: if a crash of the server undoes it, the update is only replayed.
+_FINISH = f"""
+    WITH finished AS (
+        UPDATE inbox SET chat_id = NULL, payload = NULL
+        WHERE id = $2 AND set_config('synchronous_commit', 'off', true) = 'off'
+    ) {_OLDEST}"""
 
-async def receive(tx: Transaction, payloads: Sequence[str], now: datetime) -> None:
-    """Stores the updates in order, less any that were delivered before.
+
+class Entry(NamedTuple):
+    id: int
+    payload: str
+    replays: int
+
+
+async def receive(session: Session, updates: Sequence[tuple[int, str]], now: datetime) -> None:
+    """Stores each chat id and payload in order, less any that were delivered before.
 
     An update is known by its whole content: Telegram restarts its ids after a quiet week.
     """
-    rows = [
-        {"update_digest": digest(payload), "payload": payload, "received_at": now}
-        for payload in payloads
-    ]
-    await tx.execute(insert(inbox).on_conflict_do_nothing(), rows)
+    chat_ids, payloads = zip(*updates, strict=True)
+    await session.fetch(_RECEIVE, chat_ids, payloads, list(map(digest, payloads)), now)
 
 
-async def unhandled(tx: Transaction, after: int) -> list[tuple[int, str]]:
-    query = sa.select(inbox.c.id, inbox.c.payload).where(
-        inbox.c.payload.is_not(None), inbox.c.id > after
-    )
-    return [(row.id, row.payload) for row in await tx.execute(query.order_by(inbox.c.id))]
+async def oldest(session: Session, chat_id: int) -> Entry | None:
+    return next(map(Entry._make, await session.fetch(_OLDEST, chat_id, 0)), None)
 
 
-async def mark_handled(tx: Transaction, inbox_id: int) -> None:
-    await tx.execute(inbox.update().where(inbox.c.id == inbox_id).values(payload=None))
+async def finish(session: Session, chat_id: int, entry: Entry) -> Entry | None:
+    """Returns the chat's next update."""
+    return next(map(Entry._make, await session.fetch(_FINISH, chat_id, entry.id)), None)
+
+
+async def count_replay(session: Session, entry: Entry) -> None:
+    await session.fetch("UPDATE inbox SET replays = replays + 1 WHERE id = $1", entry.id)
+
+
+async def last_id(session: Session) -> int:
+    ((found,),) = await session.fetch("SELECT coalesce(max(id), 0) FROM inbox")
+    return int(found)
+
+
+async def waiting_chats(session: Session) -> list[int]:
+    """Those that have waited longest come first."""
+    query = "SELECT chat_id FROM inbox WHERE chat_id IS NOT NULL GROUP BY 1 ORDER BY min(id)"
+    return [chat_id for (chat_id,) in await session.fetch(query)]
+
+
+async def waiting(tx: Transaction) -> int:
+    query = sa.select(sa.func.count()).where(inbox.c.chat_id.is_not(None))
+    return (await tx.execute(query)).scalar_one()

@@ -62,6 +62,7 @@ async def take_due(
         .join(readers_table)
         .where(outbox.c.not_before <= now, readers.IS_REACHABLE, ~among(outbox.c.reader_id, busy))
         .where(outbox.c.kind.in_(AWAITED) | ~is_paused)
+        .where(outbox.c.kind.in_(list(NoticeKind)))  # A newer process may know more kinds.
         .group_by(outbox.c.reader_id)
         .order_by(sa.func.bool_and(outbox.c.kind == NoticeKind.BROADCAST))
         .limit(limit)
@@ -77,3 +78,7 @@ async def take_due(
         else:
             await put(tx, notice, welcome_from)
     return due
+
+
+async def waiting(tx: Transaction) -> int:
+    return (await tx.execute(sa.select(sa.func.count(outbox.c.id)))).scalar_one()

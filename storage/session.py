@@ -12,11 +12,12 @@ from uuid import uuid4
 
 import asyncpg
 
-from storage.database import RECONNECT_SECONDS, Database
+from storage.database import Database
 from storage.outages import cause_of, is_outage
 
 log = logging.getLogger(__name__)
 
+RECONNECT_SECONDS = 1
 HEARTBEAT_SECONDS = 5
 PATIENCE_SECONDS = 30
 # Postgres waits longer than we do, so we have stopped working by the time that it frees our locks.

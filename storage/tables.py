@@ -79,6 +79,7 @@ readers = sa.Table(
     *map(_routine, ("digest_hour", "digest_weekday", "quiet_from", "quiet_until")),
     sa.Column("paused_until", Time),
     sa.Column("digest_due_at", Time, index=True),
+    sa.Column("digest_attempts", sa.SmallInteger),
     sa.Column("awaiting", sa.Text),
     sa.Column("joined_at", Time, nullable=False),
     sa.UniqueConstraint("dataset_id", "alias"),
@@ -402,11 +403,15 @@ inbox = sa.Table(
     metadata,
     _id(),
     sa.Column("update_digest", sa.LargeBinary, nullable=False, unique=True),
-    # Erased once the update is handled; the digest stays to recognise a second delivery.
+    # These two are erased once the update is handled; the digest recognises a second delivery.
+    sa.Column("chat_id", sa.BigInteger),
     sa.Column("payload", sa.Text),
     sa.Column("received_at", Time, nullable=False),
-    sa.Index(None, "id", postgresql_where=sa.text("payload IS NOT NULL")),
+    sa.Column("replays", sa.SmallInteger, nullable=False, server_default="0"),
+    sa.Index(None, "chat_id", "id", postgresql_where=sa.text("chat_id IS NOT NULL")),
 )
+
+webhooks = sa.Table("webhooks", metadata, sa.Column("url_digest", sa.LargeBinary, primary_key=True))
 
 outbox = sa.Table(
     "outbox",

@@ -22,10 +22,11 @@ from aiohttp import web
 from tests.telegram_chats import TIMEOUT, Channel, Group, User
 from tests.telegram_methods import METHODS, Upload
 from tests.telegram_rules import ApiError, ViolationError, require
+from tests.telegram_webhook import Webhook
 
 _SENDS = {"sendMessage", "sendDocument", "sendPhoto"}
 _OFF_BY_DEFAULT = {"message_reaction", "message_reaction_count", "chat_member"}
-_PLAIN_FIELDS = {"text", "caption", "callback_query_id", "file_id", "language_code"}
+_PLAIN_FIELDS = {"text", "caption", "callback_query_id", "file_id", "language_code", "secret_token"}
 _OTHER_POLLER = (
     "Conflict: terminated by other getUpdates request;"
     " make sure that only one bot instance is running"
@@ -44,8 +45,9 @@ class _Script:
     method: str
     chat_id: int | None
     error: ApiError
-    garbage: bool
+    garbage: bytes | None
     times: int
+    after: int
 
 
 class FakeTelegram:
@@ -56,6 +58,7 @@ class FakeTelegram:
         """`clock` gives the seconds against which a scripted `retry_after` is enforced."""
         self.account = {"id": 4242, "is_bot": True, "first_name": "Bot", "username": self.username}
         self.webhook_url = None
+        self.balanced_ports = []
         self.calls = []
         self.violations = []
         self.updates = []
@@ -81,11 +84,13 @@ class FakeTelegram:
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
         self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self.webhook = Webhook(self)
         return self
 
     async def __aexit__(self, *exception):
-        self._poller = None
+        self._poller = self.webhook_url = None
         self._notify()
+        await self.webhook.close()
         await self._runner.cleanup()
 
     def user(self, id=None, language="en", name="Reader"):  # noqa: A002
@@ -106,18 +111,39 @@ class FakeTelegram:
         return {}
 
     def fail(
-        self, method, code, description=None, retry_after=None, chat_id=None, times=1, garbage=False
+        self,
+        method,
+        code,
+        description=None,
+        retry_after=None,
+        chat_id=None,
+        times=1,
+        garbage=None,
+        after=0,
     ):
-        """Answer the next `times` calls of `method`, for one chat or for any, with an error."""
+        """Let `after` calls of `method` pass, for one chat or for any, and answer the next `times`
+        with an error, or with the bytes `garbage` for a body."""
         suffix = f": retry after {retry_after}" if retry_after else ""
         error = ApiError(code, description or HTTPStatus(code).phrase + suffix, retry_after)
-        self._scripts.append(_Script(method, chat_id, error, garbage, times))
+        self._scripts.append(_Script(method, chat_id, error, garbage, times, after))
+
+    def recover(self):
+        self._scripts.clear()
+
+    def calls_of(self, method):
+        return [params for name, params in self.calls if name == method]
 
     def redeliver(self, update):
         """Hand an update over once more, whatever offset the bot has reached."""
         self._owed.add(update["update_id"])
         self.unconfirmed.append(update)
         self.unconfirmed.sort(key=lambda update: update["update_id"])
+        self._notify()
+
+    def posted(self, update, is_confirmed):
+        """The webhook has had a try at an update."""
+        if is_confirmed and update in self.unconfirmed:
+            self.unconfirmed.remove(update)
         self._notify()
 
     async def until(self, predicate, timeout=TIMEOUT):  # noqa: ASYNC109
@@ -156,6 +182,8 @@ class FakeTelegram:
         return chat
 
     def _notify(self):
+        if self.webhook_url:
+            self.webhook.offer(self._deliverable())
         self._changed.set()
         self._changed = asyncio.Event()
 
@@ -184,7 +212,7 @@ class FakeTelegram:
             self._enforce_retry_after(method, params)
             if script := self._take_script(method, params):
                 if script.garbage:
-                    return web.Response(status=script.error.code, text="<html>Not JSON</html>")
+                    return web.Response(status=script.error.code, body=script.garbage)
                 raise script.error
             return web.json_response({"ok": True, "result": await self._call(method, params)})
         except ApiError as error:
@@ -198,6 +226,8 @@ class FakeTelegram:
     async def _call(self, method, params):
         if method == "getUpdates":
             return await self._get_updates(params)
+        if method == "setWebhook":
+            return self._set_webhook(params)
         if method not in METHODS:
             raise ApiError(404, "Not Found")
         require("parse_mode" not in params, "unsupported parse_mode")
@@ -207,6 +237,9 @@ class FakeTelegram:
         chat_id = params.get("chat_id")
         for script in self._scripts:
             if script.times and script.method == method and script.chat_id in (None, chat_id):
+                script.after -= 1
+                if script.after >= 0:
+                    continue
                 script.times -= 1
                 if script.error.retry_after and chat_id:
                     self._silent_until[chat_id] = self._clock() + script.error.retry_after
@@ -218,6 +251,14 @@ class FakeTelegram:
         if method in _SENDS and left > 0:
             seconds = math.ceil(left)
             raise ViolationError(429, f"Too Many Requests: retry after {seconds}", seconds)
+
+    def _set_webhook(self, params):
+        self.webhook.configure(params)
+        self.webhook_url, self._poller = params["url"], None
+        self._allowed_updates = params.get("allowed_updates", self._allowed_updates)
+        if params.get("drop_pending_updates"):
+            self.unconfirmed.clear()
+        return True
 
     async def _get_updates(self, params):
         if self.webhook_url:

@@ -31,7 +31,8 @@ def get_me(telegram, params):
 
 def get_webhook_info(telegram, params):
     waiting = {"has_custom_certificate": False, "pending_update_count": len(telegram.unconfirmed)}
-    return {"url": telegram.webhook_url or "", **waiting}
+    trouble = {"last_error_message": error} if (error := telegram.webhook.last_error) else {}
+    return {"url": telegram.webhook_url or "", **waiting, **trouble}
 
 
 def delete_webhook(telegram, params):

@@ -227,7 +227,7 @@ async def test_retry_after_is_enforced_for_its_chat_alone():
 
 async def test_scripted_failures_run_out_and_are_not_violations(telegram, bot, user):
     telegram.fail("sendMessage", 400)
-    telegram.fail("sendMessage", 502, garbage=True)
+    telegram.fail("sendMessage", 502, garbage=b"<html>")
     for error in (exceptions.TelegramBadRequest, exceptions.ClientDecodeError):
         with pytest.raises(error):
             await bot.send_message(user.id, "card")

@@ -4,7 +4,6 @@ from aiogram.client.telegram import TelegramAPIServer
 from aiogram.utils.token import TokenValidationError
 
 from bot.serving import new_bot
-from bot.transport.proxy import proxy_faults
 from domain.errors import WinnowError
 from winnow.settings import Settings
 
@@ -14,9 +13,7 @@ def open_bot(settings: Settings) -> Bot:
     api = TelegramAPIServer.from_base(str(settings.telegram_api_url))
     proxy = settings.telegram_proxy.get_secret_value().strip() if settings.telegram_proxy else None
     try:
-        session = AiohttpSession(api=api, proxy=proxy)
-        session.middleware(proxy_faults)
-        return new_bot(settings.token(), session)
+        return new_bot(settings.token(), AiohttpSession(api=api, proxy=proxy))
     except TokenValidationError:
         raise WinnowError("WINNOW_BOT_TOKEN should look like 123456:ABC-DEF…") from None
     except ValueError:

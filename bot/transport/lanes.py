@@ -1,94 +1,138 @@
-"""Handles each chat's updates in order, and different chats side by side."""
+"""Handles each chat's updates in order, and different chats side by side.
+
+The queue is the inbox, and a chat's lane is open in the one process that holds the chat's lock.
+"""
 
 import asyncio
-import logging
-from collections import deque
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Annotated, Any
 
-from aiogram import Bot, Dispatcher
-from aiogram.dispatcher.middlewares.user_context import UserContextMiddleware
-from aiogram.enums import ChatType
-from aiogram.exceptions import TelegramForbiddenError, TelegramRetryAfter
-from aiogram.types import Update
+from aiolimiter import AsyncLimiter
+from pydantic import AfterValidator
 
-from bot.screens import if_possible
-from bot.texts import Texts, language_of
-from storage import inbox, readers
-from storage.database import OUTAGES, Database
+from bot.transport.patience import through_outages
+from domain.clock import Clock
+from storage import inbox
+from storage.database import Lock
+from storage.inbox import Entry
+from storage.session import Session
 
-log = logging.getLogger(__name__)
+SWEEP_SECONDS = 1
+GRACE_SECONDS = 3
+SUSPECTS_APART_SECONDS = 2
+MOST_LANES = 500  # Postgres has room for a few thousand locks in all.
 
-RETRY_SECONDS = (0.5, 3)
+Handle = Callable[[Entry], Awaitable[None]]
+
+
+def _numbered(update: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(update.get("update_id"), int):
+        raise ValueError("an update has an id")
+    return update
+
+
+RawUpdate = Annotated[dict[str, Any], AfterValidator(_numbered)]
 
 
 class Lanes:
     def __init__(
-        self,
-        bot: Bot,
-        dispatcher: Dispatcher,
-        database: Database,
-        texts: Texts,
-        tasks: asyncio.TaskGroup,
+        self, session: Session, handle: Handle, clock: Clock, tasks: asyncio.TaskGroup, last_id: int
     ) -> None:
-        self._bot = bot
-        self._dispatcher = dispatcher
-        self._database = database
-        self._texts = texts
+        self.can_store = True
+        """Whether the latest updates reached the inbox."""
+        self._session = session
+        self._handle = handle
+        self._clock = clock
         self._tasks = tasks
-        self._waiting: dict[int | None, deque[tuple[int, Update]]] = {}
+        self._inherited_up_to = last_id
+        self._suspects = AsyncLimiter(1, SUSPECTS_APART_SECONDS)
+        self._open: dict[int, asyncio.Task[None]] = {}
+        self._called: set[int] = set()
+        """Chats that may have more than their lane has seen."""
+        self._is_closing = False
 
-    def queue(self, inbox_id: int, update: Update) -> None:
-        chat_id = UserContextMiddleware.resolve_event_context(update).chat_id
-        if chat_id not in self._waiting:
-            self._waiting[chat_id] = deque()
-            self._tasks.create_task(self._drain(chat_id))
-        self._waiting[chat_id].append((inbox_id, update))
+    async def receive(self, updates: Sequence[RawUpdate]) -> None:
+        """Once this returns, they may be confirmed to Telegram."""
+        rows = [(_chat_of(update), json.dumps(update)) for update in updates]
+        try:
+            await inbox.receive(self._session, rows, self._clock())
+        except Exception:
+            self.can_store = False
+            raise
+        self.can_store = True
+        for chat_id, _ in rows:
+            self._call(chat_id)
 
-    async def _drain(self, chat_id: int | None) -> None:
-        lane = self._waiting[chat_id]
-        while lane:
-            inbox_id, update = lane.popleft()
-            is_blocked = False
-            try:
-                await self._handle(inbox_id, update)
-            except TelegramForbiddenError:
-                is_blocked = True
-            except Exception:
-                log.exception("Gave up on update %d", update.update_id)
-                await self._apologise(update)
-            await self._finish(inbox_id, chat_id if is_blocked else None)
-        del self._waiting[chat_id]
-
-    async def _handle(self, inbox_id: int, update: Update) -> None:
-        """Handlers are idempotent, so one that fails half-way is simply run again."""
-        delays = iter(RETRY_SECONDS)
+    async def sweep(self) -> None:
+        """Finds what a process that died, or was busy, has left."""
         while True:
-            try:
-                await self._dispatcher.feed_update(self._bot, update, cause=inbox_id)
-                return
-            except TelegramRetryAfter as error:
-                await asyncio.sleep(error.retry_after)
-            except TelegramForbiddenError:
-                raise
-            except Exception as error:
-                if (delay := next(delays, None)) is None:
-                    raise
-                log.warning("Update %d failed, and will be retried: %r", update.update_id, error)
-                await asyncio.sleep(delay)
-                await self._database.wait_until_available()
+            for chat_id in await inbox.waiting_chats(self._session):
+                self._call(chat_id)
+            await asyncio.sleep(SWEEP_SECONDS)
 
-    async def _finish(self, inbox_id: int, blocked_by: int | None) -> None:
-        while True:
-            try:
-                async with self._database.transaction() as tx:
-                    await inbox.mark_handled(tx, inbox_id)
-                    if blocked_by is not None:
-                        await readers.set_blocked_bot(tx, blocked_by, True)
-                return
-            except OUTAGES:
-                await asyncio.sleep(RETRY_SECONDS[-1])
+    async def close(self) -> None:
+        """Lets the updates under way finish, unless their chats may be another process's by now."""
+        self._is_closing = True
+        if self._open and not self._session.is_lost:
+            await asyncio.wait(self._open.values(), timeout=GRACE_SECONDS)
 
-    async def _apologise(self, update: Update) -> None:
-        context = UserContextMiddleware.resolve_event_context(update)
-        if context.user and context.chat and context.chat.type == ChatType.PRIVATE:
-            say = self._texts[language_of(context.user.language_code)]
-            await if_possible(self._bot.send_message(context.chat.id, say("failed")))
+    def _call(self, chat_id: int) -> None:
+        if chat_id not in self._open:
+            if self._is_closing or len(self._open) >= MOST_LANES:
+                return
+            self._open[chat_id] = self._tasks.create_task(self._run_lane(chat_id))
+        self._called.add(chat_id)
+
+    async def _run_lane(self, chat_id: int) -> None:
+        lock = Lock.CHAT.of(chat_id)
+        try:
+            while chat_id in self._called:
+                self._called.remove(chat_id)
+                if await self._session.try_lock(lock):
+                    await self._drain(chat_id)
+                    await self._session.unlock(lock)
+        finally:
+            del self._open[chat_id]
+
+    async def _drain(self, chat_id: int) -> None:
+        entry = await inbox.oldest(self._session, chat_id)
+        while entry and not self._is_closing:
+            if entry.id <= self._inherited_up_to:
+                await self._count_replay(entry)
+            await self._handle(entry)
+            entry = await through_outages(partial(inbox.finish, self._session, chat_id, entry))
+
+    async def _count_replay(self, entry: Entry) -> None:
+        """It may be what killed the last process. Repeat suspects start one at a time, so that
+        the guilty one does not take the others with it."""
+        if entry.replays > 1:
+            await self._suspects.acquire()
+        await through_outages(partial(inbox.count_replay, self._session, entry))
+
+
+@asynccontextmanager
+async def open_lanes(session: Session, handle: Handle, clock: Clock) -> AsyncIterator[Lanes]:
+    async with asyncio.TaskGroup() as tasks:
+        lanes = Lanes(session, handle, clock, tasks, await inbox.last_id(session))
+        sweeping = tasks.create_task(lanes.sweep())
+        try:
+            yield lanes
+        finally:
+            await lanes.close()
+        sweeping.cancel()
+
+
+def _chat_of(update: RawUpdate) -> int:
+    """Updates that name no chat share a lane."""
+    for event in update.values():
+        match event:
+            case (
+                {"chat": {"id": int(chat_id)}}
+                | {"message": {"chat": {"id": int(chat_id)}}}
+                | {"from": {"id": int(chat_id)}}
+            ) if chat_id.bit_length() < 64:
+                return chat_id
+    return 0

@@ -3,42 +3,40 @@
 aiogram's own loop confirms first, and loses what a crash interrupts.
 """
 
-import asyncio
-import json
 import logging
-from typing import Any
+from functools import partial
 
 from aiogram import Bot
 from aiogram.exceptions import (
     AiogramError,
     TelegramConflictError,
     TelegramNotFound,
-    TelegramRetryAfter,
     TelegramUnauthorizedError,
 )
 from aiogram.methods import TelegramMethod
-from aiogram.types import Update, User
-from aiogram.utils.backoff import Backoff, BackoffConfig
-from pydantic import ValidationError
+from aiogram.types import User
 
-from bot.transport.lanes import Lanes
-from domain.clock import Clock
+from bot.transport.lanes import Lanes, RawUpdate
+from bot.transport.patience import through_outages
+from bot.transport.receiving import BAD_TOKEN, Receiver
 from domain.errors import WinnowError
-from storage import inbox
-from storage.database import OUTAGES, Database
+from storage import webhooks
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 25
 CONFLICTS_TOLERATED = 5
-_BACKOFF = BackoffConfig(min_delay=0.5, max_delay=30, factor=1.7, jitter=0.1)
-_BAD_TOKEN = "Telegram does not accept WINNOW_BOT_TOKEN. Copy it again from @BotFather."
+FOREIGN_WEBHOOK = (
+    "Another program has set a webhook for this token, so Winnow would get no messages. "
+    "If that program is still needed, make a new bot in @BotFather. If not, stop it and "
+    "open https://api.telegram.org/bot<token>/deleteWebhook with your token filled in."
+)
 
 
-class _GetRawUpdates(TelegramMethod[list[dict[str, Any]]]):
+class _GetRawUpdates(TelegramMethod[list[RawUpdate]]):
     """aiogram's own method fails the whole batch over one update that it cannot decode."""
 
-    __returning__ = list[dict[str, Any]]
+    __returning__ = list[RawUpdate]
     __api_method__ = "getUpdates"
 
     offset: int | None
@@ -50,7 +48,7 @@ async def sign_in(bot: Bot) -> User:
     try:
         return await bot.me()
     except (TelegramUnauthorizedError, TelegramNotFound):
-        raise WinnowError(_BAD_TOKEN) from None
+        raise WinnowError(BAD_TOKEN) from None
     except AiogramError as error:
         raise WinnowError(
             f"Cannot reach Telegram: {error}\nCheck the network. Where Telegram is blocked, name a "
@@ -58,52 +56,43 @@ async def sign_in(bot: Bot) -> User:
         ) from None
 
 
-async def poll(
-    bot: Bot, database: Database, lanes: Lanes, update_types: list[str], clock: Clock
-) -> None:
-    """Runs until cancelled. It begins with what an earlier run stored and did not finish."""
-    offset, queued_up_to, conflicts = None, 0, 0
-    backoff = Backoff(_BACKOFF)
-    updates: list[dict[str, Any]] = []
-    while True:
-        try:
-            async with database.transaction() as tx:
-                if updates:
-                    await inbox.receive(tx, list(map(json.dumps, updates)), clock())
-                waiting = await inbox.unhandled(tx, after=queued_up_to)
-            for queued_up_to, payload in waiting:
-                await _hand_over(bot, database, lanes, queued_up_to, payload)
+class Polling(Receiver):
+    is_exclusive = True
+    _conflicts = 0
+
+    async def run(self, lanes: Lanes, update_types: list[str]) -> None:
+        offset = None
+        while True:
+            updates = await self._insist(partial(self._ask, offset, update_types))
+            if updates:
+                await through_outages(partial(lanes.receive, updates))
             offset = updates[-1]["update_id"] + 1 if updates else None
-            request = _GetRawUpdates(
-                offset=offset, timeout=POLL_SECONDS, allowed_updates=update_types
-            )
-            updates = await bot(request, request_timeout=POLL_SECONDS + 10)
-            conflicts = 0
-            backoff.reset()
-        except TelegramUnauthorizedError:
-            raise WinnowError(_BAD_TOKEN) from None
-        except TelegramRetryAfter as error:
-            await asyncio.sleep(error.retry_after)
-        except TelegramConflictError as error:
-            conflicts += 1
-            if conflicts > CONFLICTS_TOLERATED:
+
+    async def _ask(self, offset: int | None, update_types: list[str]) -> list[RawUpdate]:
+        # After a failure it does not wait for news, so that a recovery is known at once.
+        seconds = POLL_SECONDS if self.reaches_telegram or self._conflicts else 0
+        request = _GetRawUpdates(offset=offset, timeout=seconds, allowed_updates=update_types)
+        try:
+            updates = await self._bot(request, request_timeout=POLL_SECONDS + 10)
+        except TelegramConflictError as conflict:
+            if await self._delete_own_webhook():
+                return []
+            self._conflicts += 1
+            if self._conflicts > CONFLICTS_TOLERATED:
                 raise WinnowError(
-                    f"Another program is using this bot's token. Telegram says: {error.message}"
+                    f"Another program is using this bot's token. Telegram says: {conflict.message}"
                 ) from None
-            await backoff.asleep()
-        except (AiogramError, *OUTAGES) as error:
-            log.warning("Polling failed, and will be tried again: %s", error)
-            await backoff.asleep()
+            raise
+        self._conflicts = 0
+        return updates
 
-
-async def _hand_over(
-    bot: Bot, database: Database, lanes: Lanes, inbox_id: int, payload: str
-) -> None:
-    try:
-        lanes.queue(inbox_id, Update.model_validate_json(payload, context={"bot": bot}))
-    except ValidationError as error:
-        # Without the values, which are readers' messages.
-        fault = error.errors()[0]
-        log.warning("Skipped an update that cannot be decoded: %s %s", fault["loc"], fault["type"])
-        async with database.transaction() as tx:
-            await inbox.mark_handled(tx, inbox_id)
+    async def _delete_own_webhook(self) -> bool:
+        """Returns whether there was one. Nobody serves it, or we would not have been let in."""
+        if not (url := (await self._bot.get_webhook_info()).url):
+            return False
+        async with self._database.transaction() as tx:
+            if not await webhooks.is_ours(tx, url):
+                raise WinnowError(FOREIGN_WEBHOOK)
+        await self._bot.delete_webhook()
+        log.info("WINNOW_WEBHOOK_URL is not set, so the webhook is deleted and the bot polls")
+        return True

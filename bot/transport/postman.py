@@ -3,26 +3,26 @@
 import asyncio
 import logging
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import partial
 
 from aiogram import Bot
 from aiogram.exceptions import (
     AiogramError,
-    ClientDecodeError,
+    TelegramBadRequest,
     TelegramForbiddenError,
-    TelegramNetworkError,
     TelegramRetryAfter,
-    TelegramServerError,
 )
-from aiohttp import ClientConnectorError
 
 from bot.notices import notice_screens
+from bot.screens import Screen
 from bot.texts import Texts
-from bot.transport.proxy import PROXY_FAULTS
+from bot.transport.patience import through_outages
 from domain.clock import Clock
 from storage import outbox, readers
-from storage.database import OUTAGES, Database
+from storage.database import Database
+from storage.outages import cause_of, is_outage
 from storage.outbox import Notice
 from storage.readers import Reader
 
@@ -31,7 +31,11 @@ log = logging.getLogger(__name__)
 # Also the pace within one chat, since a round takes one notice a reader.
 ROUND_SECONDS = 1
 NOTICES_PER_ROUND = 20
+MOST_UNDER_WAY = 40
+"""These have left the outbox, so they are all that a crash can cost."""
 GRACE_SECONDS = 5
+_SENT = "messages_sent"
+"""Among the facts of a notice that was refused half-way."""
 
 
 @dataclass
@@ -48,47 +52,56 @@ class Postman:
         try:
             while True:
                 await asyncio.sleep(ROUND_SECONDS)
-                with suppress(AiogramError, *OUTAGES):
-                    await self._round()
+                with suppress(AiogramError):
+                    await through_outages(self._round)
         finally:
-            # These have left the outbox, so a restart would not make up for them.
             with suppress(TimeoutError):
                 await asyncio.wait_for(asyncio.gather(*self._sending.values()), GRACE_SECONDS)
 
     async def _round(self) -> None:
+        room = min(NOTICES_PER_ROUND, MOST_UNDER_WAY - len(self._sending))
         if self._is_cut_off:  # Or an outage would swallow a whole broadcast.
             await self.bot.get_me()
-            self._is_cut_off = False
+            room = min(room, 1)
         async with self.database.transaction() as tx:
-            due = await outbox.take_due(tx, self.clock(), set(self._sending), NOTICES_PER_ROUND)
+            due = await outbox.take_due(tx, self.clock(), set(self._sending), room)
         for reader, notice in due:
             self._sending[reader.id] = asyncio.create_task(self._attempt(reader, notice))
 
     async def _attempt(self, reader: Reader, notice: Notice) -> None:
         try:
             await self._deliver(reader, notice)
-        except Exception:
-            log.exception("A %s notice for reader %d failed", notice.kind, notice.reader_id)
+        except Exception as error:
+            if is_outage(error):
+                log.error("A %s notice could not be put back: %s", notice.kind, cause_of(error))
+            else:
+                log.exception("A %s notice for reader %d failed", notice.kind, reader.id)
         finally:
             del self._sending[reader.id]
 
     async def _deliver(self, reader: Reader, notice: Notice) -> None:
-        async with self.database.transaction() as tx:
-            screens = await notice_screens(tx, notice, self.texts[reader.language])
-        try:
-            for screen in screens:
-                await screen.send(self.bot, reader.telegram_id)
-        except TelegramRetryAfter as error:
-            async with self.database.transaction() as tx:
-                await outbox.put(tx, notice, self.clock() + timedelta(seconds=error.retry_after))
-        except TelegramForbiddenError:
-            async with self.database.transaction() as tx:
-                await readers.set_blocked_bot(tx, reader.telegram_id, True)
-                await outbox.put(tx, notice, self.clock())
-        except (TelegramNetworkError, TelegramServerError, ClientDecodeError) as error:
-            self._is_cut_off = True
-            log.warning("A %s notice for reader %d failed: %s", notice.kind, reader.id, error)
-            # Once connected, it may have arrived all the same, and so is not sent again.
-            if isinstance(error.__cause__, (ClientConnectorError, *PROXY_FAULTS)):
+        screens = await through_outages(partial(self._screens, reader, notice))
+        for number in range(notice.facts.get(_SENT, 0), len(screens)):
+            rest = replace(notice, facts=notice.facts | {_SENT: number}) if number else notice
+            try:
+                await screens[number].send(self.bot, reader.telegram_id)
+            except TelegramRetryAfter as error:
+                self._is_cut_off = True
                 async with self.database.transaction() as tx:
-                    await outbox.put(tx, notice, self.clock())
+                    await outbox.put(tx, rest, self.clock() + timedelta(seconds=error.retry_after))
+                return
+            except TelegramForbiddenError:
+                async with self.database.transaction() as tx:
+                    await readers.set_blocked_bot(tx, reader.telegram_id, True)
+                    await outbox.put(tx, rest, self.clock())
+                return
+            except AiogramError as error:
+                # It is either at fault itself or may have arrived, and so is not sent again.
+                self._is_cut_off = not isinstance(error, TelegramBadRequest)
+                log.warning("A %s notice for reader %d failed: %s", notice.kind, reader.id, error)
+            else:
+                self._is_cut_off = False
+
+    async def _screens(self, reader: Reader, notice: Notice) -> list[Screen]:
+        async with self.database.transaction() as tx:
+            return await notice_screens(tx, notice, self.texts[reader.language])

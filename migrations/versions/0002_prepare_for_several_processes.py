@@ -19,3 +19,19 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["encoder_id"], ["encoders.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("reader_id", "encoder_id", "phrase"),
     )
+    op.create_table("webhooks", sa.Column("url_digest", sa.LargeBinary(), primary_key=True))
+    op.add_column("readers", sa.Column("digest_attempts", sa.SmallInteger()))
+
+    op.add_column("inbox", sa.Column("chat_id", sa.BigInteger()))
+    op.add_column(
+        "inbox", sa.Column("replays", sa.SmallInteger(), nullable=False, server_default="0")
+    )
+    # What is still waiting goes into the lane of updates that name no chat.
+    op.execute("UPDATE inbox SET chat_id = 0 WHERE payload IS NOT NULL")
+    op.drop_index("inbox_id_idx", "inbox")
+    op.create_index(
+        "inbox_chat_id_id_idx",
+        "inbox",
+        ["chat_id", "id"],
+        postgresql_where=sa.text("chat_id IS NOT NULL"),
+    )

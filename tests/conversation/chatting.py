@@ -12,7 +12,7 @@ from domain.posts import Entry
 from domain.sources import Audience, SourceKind
 from jobs.embed import embed_backlog
 from jobs.schedule import Job
-from storage import events, inbox, posts, readers, sources, vectors
+from storage import events, posts, readers, sources, tables, vectors
 from storage.database import Database
 from tests.fake_telegram import FakeTelegram
 from tests.telegram_chats import User
@@ -188,7 +188,7 @@ class Stage:
 
         async def is_done():
             async with self.database.transaction() as tx:
-                return not any(str(chat.id) in text for _, text in await inbox.unhandled(tx, 0))
+                return not await tx.scalar(tables.inbox.select().filter_by(chat_id=chat.id))
 
         await self.telegram.until(lambda: not self.telegram.unconfirmed)
         await eventually(is_done)

@@ -1,27 +1,19 @@
-import asyncio
 import json
 import logging
 from contextlib import asynccontextmanager
-from dataclasses import replace
 
 import pytest
-from aiogram.client.session.aiohttp import AiohttpSession
-from aiogram.client.telegram import TelegramAPIServer
 
-from bot.serving import new_bot, serve
-from domain.clock import system_clock
-from sources.fetch import Fetcher, FetchLimits
 from storage.database import connect
+from tests.conversation.bot_in_process import bot_in_process
 from tests.conversation.bot_process import running_bot
 from tests.conversation.chatting import Stage, ask
 from tests.fake_telegram import FakeTelegram
-from tests.recommender.logs import started
 from tests.scopes import ENCODER, topical_texts
 from tests.topic_encoder import TopicEncoder
 from tests.web_server import WebServer
 from winnow.commands.demo import SAMPLES
 from winnow.commands.transfer import store_path
-from winnow.services import build_services
 from winnow.settings import Settings
 
 
@@ -73,28 +65,14 @@ def own_bot(database, caplog):
 
     @asynccontextmanager
     async def start(packs=(), private_hosts=("127.0.0.1",), encoder=None, live_posts=1000):
-        encoder, limits = encoder or TopicEncoder(), FetchLimits(host_gap_seconds=0)
         async with FakeTelegram() as telegram:
-            admin = telegram.user()
-            settings = Settings(access="open", admin_ids={admin.id}, encoder=encoder.name)
-            session = AiohttpSession(api=TelegramAPIServer.from_base(telegram.url))
-            async with (
-                new_bot(telegram.token, session) as client,
-                Fetcher(system_clock, private_hosts, limits) as fetcher,
-                started(database, encoder, live_posts, system_clock) as recommender,
-            ):
-                services = build_services(settings, database, recommender, fetcher)
-                services = replace(services, packs=list(packs))
-                jobs = asyncio.create_task(services.schedule.run())
-                serving = asyncio.create_task(serve(client, services))
-                try:
-                    yield Stage(telegram, database, admin, encoder.name, services), serving
-                    records = [*caplog.get_records("setup"), *caplog.get_records("call")]
-                    faults = [one for one in records if one.levelno >= logging.ERROR]
-                finally:
-                    for task in (serving, jobs):
-                        task.cancel()
-                        await asyncio.gather(task, return_exceptions=True)
+            admin, encoder = telegram.user(), encoder or TopicEncoder()
+            async with bot_in_process(
+                telegram, database, encoder, packs, private_hosts, live_posts, admin_ids={admin.id}
+            ) as (services, serving):
+                yield Stage(telegram, database, admin, encoder.name, services), serving
+                records = [*caplog.get_records("setup"), *caplog.get_records("call")]
+                faults = [one for one in records if one.levelno >= logging.ERROR]
         assert not telegram.violations
         assert not faults
 

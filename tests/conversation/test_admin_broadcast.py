@@ -12,6 +12,7 @@ from storage import broadcasts, outbox, readers
 from storage.outbox import Notice, NoticeKind
 from tests.conversation.chatting import double_tap, eventually, replies, walk
 from tests.fake_telegram import FakeTelegram
+from tests.outages import drop_connections
 from tests.telegram_proxy import Proxy
 from winnow.settings import Settings
 from winnow.telegram import open_bot
@@ -22,6 +23,7 @@ MIDNIGHT = datetime(2026, 3, 1, tzinfo=UTC)
 @pytest.fixture(autouse=True)
 def quick_rounds(monkeypatch):
     monkeypatch.setattr(postman, "ROUND_SECONDS", 0.02)
+    monkeypatch.setattr("bot.transport.faults.REFUSAL_SECONDS", 0)
 
 
 def copies(user, text="News"):
@@ -119,6 +121,9 @@ class Office:
         async with self.database.transaction() as tx:
             return await broadcasts.waiting(tx, 1)
 
+    async def is_done(self):
+        return not await self.waiting()
+
     def received(self):
         """How many readers have had each number of copies."""
         return Counter(len(copies(user)) for user in self.users)
@@ -189,3 +194,59 @@ async def test_nothing_is_lost_while_the_proxy_is_down(office):
             proxy.is_up = True
             await office.telegram.until(lambda: not office.received()[0])
     assert office.received() == {1: 45}
+
+
+@pytest.mark.parametrize("code", [401, 404, 409, 429])
+async def test_what_telegram_turns_away_is_sent_later(office, code):
+    office.telegram.fail("sendMessage", code, times=25)
+    async with office.postman():
+        await office.telegram.until(lambda: not office.received()[0])
+    assert office.received() == {1: 45}
+
+
+async def test_while_only_sending_fails_a_broadcast_goes_out_one_at_a_time(office, monkeypatch):
+    monkeypatch.setattr(postman, "ROUND_SECONDS", 0.3)
+    office.telegram.fail("sendMessage", 502, times=22)
+    async with office.postman():
+        await office.telegram.until(lambda: office.received()[1] == 23)
+    methods = [name for name, _ in office.telegram.calls]
+    assert (methods.count("sendMessage"), methods.count("getMe")) == (45, 3)
+
+
+async def test_a_broadcast_is_not_repeated_after_postgres_restarts(office):
+    async with office.postman():
+        await office.telegram.until(lambda: office.received()[1])
+        await drop_connections(office.database)
+        await office.telegram.until(lambda: office.received()[1] > 20)
+        await eventually(office.is_done)
+    assert set(office.received()) <= {0, 1}
+
+
+@pytest.mark.parametrize("code", [403, 409])
+async def test_a_long_notice_that_is_refused_half_way_repeats_no_message(office, code):
+    user = office.users[0]
+    dead = [{"title": f"{n} " * 30, "fault": "timeout", "http_status": None} for n in range(150)]
+    async with office.database.transaction() as tx:
+        await broadcasts.stop(tx, 1)
+        await outbox.put(tx, Notice(1, NoticeKind.DEAD_SOURCES, {"sources": dead}), MIDNIGHT)
+    office.telegram.fail("sendMessage", code, after=1)
+
+    async def has_all():
+        async with office.database.transaction() as tx:
+            await readers.set_blocked_bot(tx, user.id, False)
+        return any("149 " in message.text for message in user.messages)
+
+    async with office.postman():
+        await eventually(has_all)
+    texts = [message.text for message in user.messages]
+    assert len(set(texts)) == len(texts) == len(office.telegram.calls_of("sendMessage")) - 1 > 1
+
+
+async def test_a_notice_that_cannot_be_worded_blocks_no_other(office):
+    async with office.database.transaction() as tx:
+        for kind in (NoticeKind.DIGEST, "of a later version"):
+            await outbox.put(tx, Notice(1, kind, {}), MIDNIGHT)
+        await broadcasts.start(tx, (await broadcasts.draft(tx, "News", [])).id, MIDNIGHT)
+    async with office.postman():
+        await office.telegram.until(lambda: office.received() == {2: 45})
+    assert len(office.users[0].messages) == 2

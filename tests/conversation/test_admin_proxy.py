@@ -1,8 +1,7 @@
 import asyncio
 from types import SimpleNamespace
 
-from bot.transport.polling import poll
-from domain.clock import system_clock
+from bot.transport.polling import Polling
 from tests.conversation.chatting import PATIENCE_SECONDS, eventually
 from tests.fake_telegram import FakeTelegram
 from tests.telegram_proxy import PASSWORD, Proxy
@@ -12,7 +11,7 @@ from winnow.telegram import open_bot
 
 async def test_polling_outlasts_a_proxy_that_is_down(database, caplog):
     received = asyncio.Queue()
-    lanes = SimpleNamespace(queue=lambda _, update: received.put_nowait(update.message.text))
+    lanes = SimpleNamespace(receive=received.put)
     async with FakeTelegram() as telegram, Proxy(telegram) as proxy:
         aim = {"bot_token": telegram.token, "telegram_api_url": telegram.url}
         proxy.is_up = False
@@ -22,10 +21,10 @@ async def test_polling_outlasts_a_proxy_that_is_down(database, caplog):
             open_bot(Settings(**aim, telegram_proxy=proxy.url)) as bot,
             asyncio.TaskGroup() as tasks,
         ):
-            polling = tasks.create_task(poll(bot, database, lanes, ["message"], system_clock))
+            polling = tasks.create_task(Polling(bot, database).run(lanes, ["message"]))
             await eventually(lambda: asyncio.sleep(0, proxy.callers))
             proxy.is_up = True
-            assert await received.get() == "Hello"
+            assert [one["message"]["text"] for one in await received.get()] == ["Hello"]
             polling.cancel()
     assert "WINNOW_TELEGRAM_PROXY failed" in caplog.text
     assert PASSWORD not in caplog.text

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 from aiogram.utils.backoff import BackoffConfig
 
-from bot.transport import polling
-from domain.errors import WinnowError
+from bot.transport import patience
 from storage import readers
+from tests.conversation.bot_in_process import stops_with
 from tests.conversation.chatting import (
     PATIENCE_SECONDS,
     ask,
@@ -117,7 +117,7 @@ async def test_an_update_that_cannot_be_decoded_is_skipped(empty_bot):
 
 async def test_polling_survives_passing_errors(empty_bot):
     user = await empty_bot.reader()
-    for code, garbage in ((502, True), (409, False)):
+    for code, garbage in ((502, b"<html>"), (409, None)):
         empty_bot.telegram.fail("getUpdates", code, garbage=garbage)
         assert await replies(user) == []
         assert await replies(user) == []
@@ -125,9 +125,9 @@ async def test_polling_survives_passing_errors(empty_bot):
 
 @pytest.mark.parametrize(("code", "advice"), [(401, "@BotFather"), (409, "Another program")])
 async def test_a_lasting_refusal_stops_the_bot_with_advice(own_bot, monkeypatch, code, advice):
-    monkeypatch.setattr(polling, "_BACKOFF", BackoffConfig(0.01, 0.02, 1.1, 0))
+    monkeypatch.setattr(patience, "BACKOFF", BackoffConfig(0.01, 0.02, 1.1, 0))
     async with own_bot() as (bot, serving):
         bot.telegram.fail("getUpdates", code, times=100)
         await bot.telegram.user().send("/start")
-        with pytest.RaisesGroup(pytest.RaisesExc(WinnowError, match=advice)):
+        with stops_with(advice):
             await asyncio.wait_for(serving, PATIENCE_SECONDS)

@@ -3,10 +3,11 @@ from datetime import timedelta
 
 import pytest
 
+from domain.errors import RankingUnavailable
 from domain.posts import Entry
 from domain.routine import UNTIL_FURTHER_NOTICE, Cadence, Routine
 from domain.sources import Audience, SourceKind
-from jobs.digest import Digests
+from jobs.digest import MOST_ATTEMPTS, Digests
 from jobs.embed import embed_backlog
 from storage import cards, erasure, outbox, posts, readers, sources
 from storage.outbox import Notice, NoticeKind
@@ -175,3 +176,56 @@ async def test_a_reader_who_is_forgotten_midway_breaks_no_digest_and_no_notice(d
     # As the postman does with a notice that Telegram has refused.
     await desk.do(outbox.put, Notice(ANN, NoticeKind.DIGEST, {"id": 1}), desk.now)
     assert await desk.taken_at(10) == []
+
+
+class KilledError(BaseException):
+    """Nothing in the job catches it, just as nothing catches `kill -9`."""
+
+
+def spoil(desk, monkeypatch, reader, fault):
+    page = desk.recommender.page
+
+    async def spoiled(reader_id, *arguments):
+        return await (fault() if reader_id == reader else page(reader_id, *arguments))
+
+    monkeypatch.setattr(desk.recommender, "page", spoiled)
+
+
+async def test_a_digest_that_kills_the_process_goes_last_and_is_given_up(desk, monkeypatch):
+    async def kill():
+        raise KilledError
+
+    for reader in (ANN, BOB):
+        await desk.choose(reader=reader, digest_hour=9)
+    spoil(desk, monkeypatch, ANN, kill)
+    for _ in range(MOST_ATTEMPTS):
+        with pytest.raises(KilledError):
+            await desk.sent_at(9)
+    assert [notice.reader_id for notice in await desk.taken_at(9)] == [BOB]
+    assert await desk.sent_at(9) == []
+    monkeypatch.undo()
+    assert await desk.counts(9, 33) == [0, 2]
+
+
+async def test_a_digest_that_hangs_blocks_no_other(desk, monkeypatch, caplog):
+    for reader in (ANN, BOB):
+        await desk.choose(reader=reader, digest_hour=9)
+    spoil(desk, monkeypatch, ANN, asyncio.Event().wait)
+    monkeypatch.setattr("jobs.digest.HANG_SECONDS", 2)
+    assert await desk.counts(9) == [1]
+    assert "TimeoutError" in caplog.text
+    caplog.clear()
+
+
+async def test_a_digest_outlasts_an_outage_of_the_ranking(desk, monkeypatch):
+    async def unavailable():
+        raise RankingUnavailable
+
+    await desk.choose(digest_hour=9)
+    spoil(desk, monkeypatch, ANN, unavailable)
+    monkeypatch.setattr(desk.recommender, "health", unavailable)
+    for _ in range(2 * MOST_ATTEMPTS):
+        with pytest.raises(RankingUnavailable):
+            await desk.sent_at(9)
+    monkeypatch.undo()
+    assert await desk.counts(9) == [1]

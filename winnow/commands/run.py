@@ -2,13 +2,11 @@ import asyncio
 import gc
 from contextlib import AsyncExitStack
 
-from bot.serving import serve
 from bot.transport.polling import sign_in
-from domain.errors import WinnowError
 from jobs.schedule import Job
-from storage.database import Lock
 from winnow.database import open_database
 from winnow.fetching import open_fetcher
+from winnow.receiving import serve, webhook_of
 from winnow.services import build_services
 from winnow.settings import Settings
 from winnow.standby import open_standby
@@ -16,13 +14,12 @@ from winnow.telegram import open_bot
 
 
 async def run(settings: Settings) -> None:
+    webhook_of(settings)  # Before anything is started.
     async with AsyncExitStack() as stack:
         bot = await stack.enter_async_context(open_bot(settings))
         fetcher = await stack.enter_async_context(open_fetcher(settings))
         await sign_in(bot)
         database = await stack.enter_async_context(open_database(settings))
-        if not await stack.enter_async_context(database.claim(Lock.BOT)):
-            raise WinnowError("Another Winnow is already running on this database.")
 
         async def on_change() -> None:
             services.schedule.wake(Job.WATCH)
@@ -32,5 +29,5 @@ async def run(settings: Settings) -> None:
         # Walking all that the libraries hold would stall some reader for half a second.
         gc.freeze()
         async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(serve(settings, bot, services))
             tasks.create_task(services.schedule.run())
-            tasks.create_task(serve(bot, services))
