@@ -44,6 +44,8 @@ def embedded_postgres(folder: Path) -> Iterator[str]:
     with _users(folder) as users, _short_path(server.cluster) as host:
         with _control(folder):
             fcntl.flock(users, fcntl.LOCK_SH)
+            if not server.cluster.exists():
+                server.create()
             if not server.answers_at(host):
                 server.restart()
         try:
@@ -87,10 +89,10 @@ def _watch(folder: Path, done: threading.Event) -> None:
             with _control(folder):  # Or each process would restart it.
                 if not server.is_up():
                     if not failures:
-                        log.warning("The embedded Postgres has stopped. %s", server.last_words())
+                        log.warning("The embedded Postgres stopped. %s", server.log.last_words())
                     server.restart()
                     log.info("The embedded Postgres is running again")
-                server.trim_log()
+                server.log.trim()
             failures = 0
         except (WinnowError, OSError) as error:
             if not failures:

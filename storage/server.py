@@ -11,13 +11,14 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from domain.errors import WinnowError
 from storage.binaries import binary
+from storage.server_log import ServerLog
 
 ROLE = "winnow"
 PORT = 5432  # Only a part of the socket's name.
@@ -25,8 +26,6 @@ STAND_IN_FOR_ROOT = 65534  # nobody
 PATIENCE_SECONDS = 600
 GENTLE_STOP_SECONDS = 30
 POLL_SECONDS = 0.005  # pg_ctl's own waiting looks only ten times a second.
-MOST_LOG_BYTES = 2**20
-ROOM_TO_START_BYTES = 2**25  # Two segments of the write-ahead log.
 
 _OPTIONS = {
     "listen_addresses": "",
@@ -49,8 +48,22 @@ class Server:
 
     def __init__(self, folder: Path) -> None:
         self.cluster = folder / "cluster"
+        self.log = ServerLog(folder / "server.log")
         self._life = folder / "server.lock"
-        self._log = folder / "server.log"
+
+    def create(self) -> None:
+        # Built aside and renamed, so that an interrupted first start leaves no half-made cluster.
+        draft = self.cluster.with_suffix(".new")
+        # Postgres's own C.UTF-8 folds Cyrillic case and needs no locale from the system.
+        locale = ["--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
+        options = ["--auth=trust", f"--username={ROLE}", "--encoding=UTF8", *locale]
+        # Text search alone asks the system: under plain C it takes « and — for letters.
+        ctypes = ("--lc-ctype=C.UTF-8", "--lc-ctype=C")
+        with self._new_life() as life:
+            shutil.rmtree(draft, ignore_errors=True)
+            if not any(self._run(life, draft, "initdb", *options, ctype) for ctype in ctypes):
+                raise self._failure("create its files")
+        draft.rename(self.cluster)
 
     def is_up(self) -> bool:
         """Cheap enough to ask every second. It holds while the server recovers by itself."""
@@ -73,12 +86,7 @@ class Server:
         return self.is_up() and subprocess.run([*probe, *target], env={}).returncode == 0
 
     def restart(self) -> None:
-        self.stop()  # It may be there although it does not answer.
-        self._log.write_bytes(b"")
-        with self._life.open("w") as life:
-            fcntl.flock(life, fcntl.LOCK_EX)
-            if not self.cluster.exists():
-                self._create(life)
+        with self._new_life() as life:
             for stale in ("postmaster.pid", f".s.PGSQL.{PORT}.lock"):
                 (self.cluster / stale).unlink(missing_ok=True)
             flags = shlex.join(f"--{name}={value}" for name, value in _OPTIONS.items())
@@ -103,15 +111,13 @@ class Server:
                 self._end_strays()
             _wait_for(self._is_gone, 1)
 
-    def trim_log(self) -> None:
-        if self._log.stat().st_size > MOST_LOG_BYTES:
-            self._log.write_bytes(self._log.read_bytes()[-MOST_LOG_BYTES // 2 :])
-
-    def last_words(self) -> str:
-        """Why it may have failed. The log cannot tell of a full disk, which stops it too."""
-        if (free := shutil.disk_usage(self._log.parent).free) < ROOM_TO_START_BYTES:
-            return f"The disk is full: {free // 2**20} MB are free at {self._log.parent}."
-        return "\n".join(self._log.read_text(errors="replace").splitlines()[-8:])
+    @contextmanager
+    def _new_life(self) -> Iterator[IO[str]]:
+        self.stop()  # It may be there although it does not answer.
+        self.log.clear()
+        with self._life.open("w") as life:
+            fcntl.flock(life, fcntl.LOCK_EX)
+            yield life
 
     def _is_gone(self) -> bool:
         with self._life.open("w") as life:
@@ -126,21 +132,8 @@ class Server:
                 if is_postgres and (process / "cwd").samefile(self.cluster):
                     os.kill(int(process.name), signal.SIGQUIT)
 
-    def _create(self, life: IO[str]) -> None:
-        # Built aside and renamed, so that an interrupted first start leaves no half-made cluster.
-        draft = self.cluster.with_suffix(".new")
-        shutil.rmtree(draft, ignore_errors=True)
-        # Postgres's own C.UTF-8 folds Cyrillic case and needs no locale from the system.
-        locale = ["--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
-        options = ["--auth=trust", f"--username={ROLE}", "--encoding=UTF8", *locale]
-        # Text search alone asks the system: under plain C it takes « and — for letters.
-        ctypes = ("--lc-ctype=C.UTF-8", "--lc-ctype=C")
-        if not any(self._run(life, draft, "initdb", *options, ctype) for ctype in ctypes):
-            raise self._failure("create its files")
-        draft.rename(self.cluster)
-
     def _run(self, life: IO[str], cluster: Path, program: str, *arguments: str) -> bool:
-        with self._log.open("ab") as log:
+        with self.log.path.open("ab") as log:
             done = subprocess.run(
                 [*_without_root(), binary(program), *arguments],
                 # pg_ctl would pass a -D path through a shell.
@@ -155,7 +148,7 @@ class Server:
         return done.returncode == 0
 
     def _failure(self, deed: str) -> WinnowError:
-        return WinnowError(f"The embedded Postgres failed to {deed}. {self.last_words()}")
+        return WinnowError(f"The embedded Postgres failed to {deed}. {self.log.last_words()}")
 
 
 def has_vector_maths() -> bool:

@@ -14,7 +14,7 @@ import asyncpg
 import pytest
 
 from domain.errors import WinnowError
-from storage import embedded, server
+from storage import embedded, server_log
 from storage.embedded import embedded_postgres, erase_embedded_postgres, kept_running
 from storage.server import STAND_IN_FOR_ROOT
 from tests.storage.rows import ask, connected, eventually
@@ -205,7 +205,7 @@ async def test_a_server_that_dies_under_a_command_comes_back_whole(folder, numbe
             with pytest.raises((asyncpg.PostgresError, asyncpg.InterfaceError, OSError)):
                 await doomed.execute("SELECT pg_sleep(60)")
         assert await eventually(database.url, f"SELECT true FROM bans WHERE telegram_id = {number}")
-    assert caplog.text.count("The embedded Postgres has stopped") == 1
+    assert caplog.text.count("The embedded Postgres stopped") == 1
     assert not pid_file(folder).exists()
 
 
@@ -224,7 +224,7 @@ async def test_a_busy_backend_does_not_hold_up_the_restart(folder):
 
 
 async def test_the_servers_log_is_bounded_and_quotes_no_data(folder, monkeypatch):
-    monkeypatch.setattr(server, "MOST_LOG_BYTES", 2000)
+    monkeypatch.setattr(server_log, "MOST_BYTES", 2000)
     log = folder / "server.log"
     with embedded_postgres(folder) as url:
         with pytest.raises(asyncpg.DataError, match="my diagnosis"):
