@@ -57,7 +57,7 @@ def worker() -> None:
 
 @app.command()
 def doctor() -> None:
-    """Check the token, the database, the encoder, the device and the disk."""
+    """Check what the bot needs, and name the fix for each fault."""
     from winnow.commands.doctor import doctor
 
     _until_stopped(doctor(_settings()))

@@ -1,6 +1,7 @@
 """Sends all that the process has to say, its crashes and warnings too, through one formatter."""
 
 import logging
+import os
 import sys
 import threading
 from typing import Any
@@ -53,6 +54,8 @@ def start_logging(redact: Redactor, *, as_json: bool = False) -> None:
         logging.getLogger(package).setLevel(logging.INFO)
     # It warns whenever a job is still running at its next turn, which is normal here.
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
+    if as_json:  # The encoder's bars would be lines that are not JSON.
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
     logging.raiseExceptions = False  # Or a record that cannot be formatted is printed raw.
     logging.captureWarnings(True)

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from domain.errors import WinnowError
+from storage import webhooks
 from tests.fake_telegram import FakeTelegram
 from tests.telegram_proxy import PASSWORD, Proxy
 from tests.topic_encoder import TopicEncoder
@@ -42,7 +43,8 @@ def failures(telegram, database, tmp_path, monkeypatch, capsys):
         run.printed, errors = capsys.readouterr()
         for secret in (telegram.token.partition(":")[2], PASSWORD):
             assert secret not in run.printed + errors
-        assert len(re.findall("^(?:ok|FAIL) ", run.printed, re.MULTILINE)) == 6
+        verdicts = re.findall("^(?:ok|FAIL) ", run.printed, re.MULTILINE)
+        assert len(verdicts) == (5 if "worker_url" in changes else 6)
         failed = dict(re.findall(r"^FAIL  (\w+): (.*(?:\n(?: .*)?$)*)", run.printed, re.MULTILINE))
         assert has_failed == bool(failed)
         return failed
@@ -82,6 +84,24 @@ async def test_a_webhook_is_named_but_its_address_is_not_shown(failures, telegra
     assert check == "webhook"
     assert "deleteWebhook" in said
     assert telegram.webhook_url
+
+
+async def test_our_own_webhook_is_fine_and_its_last_failure_is_told(failures, telegram):
+    own = {"webhook_url": "https://bot.test/hook", "webhook_secret": PASSWORD * 3}
+    assert await failures(**own) == {}
+    assert "will set it" in failures.printed
+    telegram.webhook_url, telegram.webhook.last_error = own["webhook_url"], "Connection refused"
+    assert await failures(**own) == {}
+    assert "A delivery last failed: Connection refused" in failures.printed
+    assert "WEBHOOK_SECRET" in (await failures(**own | {"webhook_secret": None}))["webhook"]
+
+
+async def test_a_webhook_that_we_set_earlier_is_no_fault(failures, telegram, database):
+    telegram.webhook_url = "https://bot.test/hook"
+    async with database.transaction() as tx:
+        await webhooks.remember(tx, telegram.webhook_url)
+    assert await failures() == {}
+    assert "will delete" in failures.printed
 
 
 async def test_a_database_that_is_not_there_or_is_misspelled(failures, tmp_path):

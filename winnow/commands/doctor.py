@@ -8,16 +8,17 @@ from textwrap import indent
 from aiogram import Bot
 from aiogram.exceptions import AiogramError
 
-from bot.transport.polling import sign_in
+from bot.transport.polling import FOREIGN_WEBHOOK, sign_in
 from domain.clock import system_clock
 from domain.errors import WinnowError
 from jobs.watch import LEAST_FREE_BYTES, free_bytes
-from storage import totals
+from storage import totals, webhooks
 from winnow.database import open_database
+from winnow.receiving import webhook_of
 from winnow.redaction import redactor
 from winnow.settings import Settings
 from winnow.telegram import open_bot
-from winnow.wiring import load_encoder
+from winnow.wiring import load_encoder, open_recommender
 
 Check = Callable[[Settings], Awaitable[str]]
 """Returns what it found, or raises a WinnowError that says what to do."""
@@ -39,18 +40,24 @@ async def token(settings: Settings) -> str:
 
 
 async def webhook(settings: Settings) -> str:
+    wanted, _ = webhook_of(settings) or (None, None)
     try:
         async with _impatient_bot(settings) as bot:
-            address = (await bot.get_webhook_info()).url
+            found = await bot.get_webhook_info()
     except (AiogramError, WinnowError):
         raise WinnowError("It cannot be checked until the token works.") from None
-    if address:
-        raise WinnowError(
-            "Another program has set a webhook for this token, so Winnow would get no messages. "
-            "If that program is still needed, make a new bot in @BotFather. If not, stop it and "
-            "open https://api.telegram.org/bot<token>/deleteWebhook with your token filled in."
-        )
-    return "none is set"
+    if not found.url:
+        return "`winnow run` will set it" if wanted else "none is set"
+    if found.url != wanted:
+        async with open_database(settings) as opened, opened.transaction() as tx:
+            if not await webhooks.is_ours(tx, found.url):
+                raise WinnowError(FOREIGN_WEBHOOK)
+        return f"`winnow run` will {'replace' if wanted else 'delete'} the one that it set earlier"
+    state = f"Winnow's own, with {found.pending_update_count} updates waiting"
+    if not found.last_error_message:
+        return state
+    when = f" at {found.last_error_date:%Y-%m-%d %H:%M %Z}" if found.last_error_date else ""
+    return f"{state}. A delivery last failed{when}: {found.last_error_message}"
 
 
 async def database(settings: Settings) -> str:
@@ -94,6 +101,12 @@ async def device(settings: Settings) -> str:
     return f"CPU, {os.cpu_count()} cores, {'with' if has_bfloat16(best) else 'without'} bfloat16"
 
 
+async def worker(settings: Settings) -> str:
+    async with open_database(settings) as opened, open_recommender(settings, opened) as remote:
+        health = await remote.health()
+    return f"{health.encoder} on {health.device}, with {health.live_posts} live posts"
+
+
 async def disk(settings: Settings) -> str:
     free = free_bytes(settings.data_dir)
     if free < LEAST_FREE_BYTES:
@@ -104,17 +117,16 @@ async def disk(settings: Settings) -> str:
     return f"{free / 2**30:.1f} GB free at {settings.data_dir}"
 
 
-CHECKS: list[Check] = [token, webhook, database, encoder, device, disk]
-
-
 async def doctor(settings: Settings) -> None:
-    failures = 0
-    for check in CHECKS:
+    ranking: list[Check] = [worker] if settings.worker_url else [encoder, device]
+    checks: list[Check] = [token, webhook, database, *ranking, disk]
+    redact, failures = redactor(settings), 0
+    for check in checks:
         try:
-            print(f"ok    {check.__name__}: {await check(settings)}", flush=True)
+            verdict, said = "ok", await check(settings)
         except WinnowError as error:
-            said = indent(redactor(settings)(str(error)), 6 * " ").lstrip()
-            print(f"FAIL  {check.__name__}: {said}", flush=True)
+            verdict, said = "FAIL", str(error)
             failures += 1
+        print(f"{verdict:6}{check.__name__}: {indent(redact(said), 6 * ' ').lstrip()}", flush=True)
     if failures:
-        raise WinnowError(f"{failures} of {len(CHECKS)} checks failed.")
+        raise WinnowError(f"{failures} of {len(checks)} checks failed.")
