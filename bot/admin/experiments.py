@@ -1,5 +1,7 @@
 """/experiment."""
 
+from typing import TYPE_CHECKING
+
 from aiogram import Bot, Router
 from aiogram.filters import Command
 from aiogram.types import CallbackQuery, Message
@@ -11,11 +13,13 @@ from bot.screens import Screen
 from bot.texts import Say
 from domain.clock import Clock
 from domain.experiments import Arm, Experiment, Method, Variant
-from recommender.evaluation.experiments import Comparison, compare
 from storage import experiments
 from storage.database import Database
 
 PERCENTS = (10, 25, 50, 100)
+
+if TYPE_CHECKING:
+    from recommender.evaluation.experiments import Comparison
 
 
 def experiments_router() -> Router:
@@ -100,6 +104,8 @@ async def stop(
 
 
 async def _screen(database: Database, place: int, say: Say, clock: Clock) -> Screen:
+    from recommender.evaluation.experiments import compare  # scipy would slow every start.
+
     new = [button(say("button-new-experiment"), PlanExperiment())]
     async with database.snapshot() as tx:
         if not (history := await experiments.newest_first(tx)):
@@ -133,7 +139,7 @@ def _design(variant: Variant, method: Method, percent: int, say: Say) -> str:
     )
 
 
-def _results(experiment: Experiment, found: Comparison, say: Say) -> str:
+def _results(experiment: Experiment, found: "Comparison", say: Say) -> str:
     lines = [
         say(f"arm-{arm}", percent=round(100 * found.like_rates[arm], 1), count=found.readers[arm])
         for arm in Arm
