@@ -1,10 +1,11 @@
 """Tells a server that is down, overloaded or out of disk from a query that is wrong."""
 
-import asyncpg
 import sqlalchemy as sa
 
 # Connection, resources, operator, system, and a server that has become read-only.
 _STATES = ("08", "53", "57P", "58", "25006")
+# asyncpg's own errors have no state. The second comes between a server's last words and its end.
+_HUNG_UP = ("connection is closed", "cannot switch to state")
 
 
 def is_outage(error: BaseException) -> bool:
@@ -13,13 +14,11 @@ def is_outage(error: BaseException) -> bool:
         case BaseExceptionGroup():
             return all(map(is_outage, error.exceptions))
         case sa.exc.DBAPIError():
-            return error.connection_invalidated or _has_outage_state(error.orig)
+            return error.connection_invalidated or _says_so(error.orig)
         case ConnectionError() | sa.exc.TimeoutError():
             return True
-        case asyncpg.InterfaceError():
-            return "closed" in str(error)
         case _:
-            return _has_outage_state(error)
+            return _says_so(error)
 
 
 def cause_of(outage: BaseException) -> str:
@@ -33,5 +32,6 @@ def cause_of(outage: BaseException) -> str:
             return str(outage)
 
 
-def _has_outage_state(error: BaseException | None) -> bool:
-    return str(getattr(error, "sqlstate", "")).startswith(_STATES)
+def _says_so(error: BaseException | None) -> bool:
+    state = str(getattr(error, "sqlstate", ""))
+    return state.startswith(_STATES) or any(words in str(error) for words in _HUNG_UP)

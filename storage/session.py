@@ -76,7 +76,7 @@ class Session:
 
 async def in_session(database: Database, work: Callable[[Session], Awaitable[None]]) -> None:
     """Runs `work` until cancelled. An outage ends it, and it starts afresh in a new session."""
-    name, is_known = f"winnow {uuid4()}", False
+    name, is_down = f"winnow {uuid4()}", False
     while True:
         try:
             with closing(session := Session(await database.open_connection())):
@@ -84,14 +84,16 @@ async def in_session(database: Database, work: Callable[[Session], Awaitable[Non
                 await session.fetch(_END_FORERUNNERS, name)
                 await session.fetch("SELECT set_config('application_name', $1, false)", name)
                 await session.fetch(_SETTINGS)
-                is_known = False
+                if is_down:
+                    log.info("Postgres is back")
+                is_down = False
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(session.watch())
                     await work(session)
         except Exception as error:
             if not is_outage(error):
                 raise
-            if not is_known:
+            if not is_down:
                 log.warning("Waiting for Postgres: %s", cause_of(error))
-            is_known = True
+            is_down = True
         await asyncio.sleep(RECONNECT_SECONDS)
