@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+DAY_SECONDS = 86_400
+
 Clock = Callable[[], datetime]
 
 

@@ -37,6 +37,11 @@ def places_within(groups: Integers, scores: Floats) -> Integers:
     return places
 
 
+def distinct(rows: Rows) -> Rows:
+    """Sorted. For small numbers, several times quicker than `np.unique`."""
+    return np.flatnonzero(np.bincount(rows) > 0)
+
+
 class Column(Generic[T]):
     """An array that grows at its end in amortised constant time. New cells are zero."""
 
@@ -77,3 +82,23 @@ class Labels:
     def counts(self, among: Mask) -> dict[str, int]:
         counts = np.bincount(self._column.values[among], minlength=len(self._numbers))
         return {label: int(n) for label, n in zip(self._numbers, counts, strict=True) if n}
+
+
+class Scan:
+    """Values for posts, along the last axis. Copying out many posts' vectors costs more than
+    reading through them all, so a large request computes every post's, and later ones look up."""
+
+    SHARE = 0.08
+
+    def __init__(self, compute: Callable[[Rows | None], Floats], posts: int) -> None:
+        """`compute` takes None for every post."""
+        self._compute = compute
+        self._posts = posts
+        self._whole: Floats | None = None
+
+    def __call__(self, rows: Rows | None = None) -> Floats:
+        if self._whole is None:
+            if rows is not None and len(rows) <= self.SHARE * self._posts:
+                return self._compute(rows)
+            self._whole = np.ascontiguousarray(self._compute(None))
+        return self._whole if rows is None else self._whole.take(rows, axis=-1)

@@ -11,10 +11,14 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.util import batch_to_device
+from transformers import PreTrainedModel
 
 from domain.errors import WinnowError
+from recommender.arrays import unit
+from recommender.devices import has_bfloat16
 
-BATCH_SIZE = 16
+BATCH_SIZE = 8  # A CPU gains nothing from more.
+GPU_BATCH_SIZE = 64
 CACHED_PHRASES = 10_000
 
 # The E5 models need these prompts, and say so only in prose.
@@ -23,9 +27,11 @@ _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
 
 
 class SentenceEncoder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, trainable: bool = False) -> None:
         self.name = name
         self.model = _load(name)
+        if has_bfloat16(self.model.device) and not trainable:
+            _to_bfloat16(self.model)
         self.device = str(self.model.device)
         if _E5.search(name) and not any(self.model.prompts.values()):
             self.model.prompts = dict(_E5_PROMPTS)
@@ -38,8 +44,9 @@ class SentenceEncoder:
         # Texts of like length waste less on padding; short batches let a reader's phrase cut in.
         order = np.argsort([len(text) for text in texts], kind="stable")
         vectors = np.empty((len(texts), self.dimension), np.float32)
-        for start in range(0, len(texts), BATCH_SIZE):
-            batch = order[start : start + BATCH_SIZE]
+        size = BATCH_SIZE if self.device == "cpu" else GPU_BATCH_SIZE
+        for start in range(0, len(texts), size):
+            batch = order[start : start + size]
             vectors[batch] = self._encode(self.model.encode_document, [texts[i] for i in batch])
         return vectors
 
@@ -64,8 +71,23 @@ class SentenceEncoder:
 
     def _encode(self, encode: Callable[..., Any], texts: list[str]) -> NDArray[np.float32]:
         with self._model_lock:
-            vectors = encode(texts, normalize_embeddings=True, show_progress_bar=False)
-        return np.asarray(vectors, np.float32)
+            vectors = encode(texts, batch_size=GPU_BATCH_SIZE, show_progress_bar=False)
+        return unit(np.asarray(vectors, np.float32)).astype(np.float32)
+
+
+def _to_bfloat16(model: SentenceTransformer) -> None:
+    """All but the table of tokens. That is most of a multilingual model, and for as long as it is
+    left as it lies on disk, only the rows in use take memory."""
+    if not (tables := [one for one in model.modules() if isinstance(one, torch.nn.Embedding)]):
+        return
+    tokens = max(tables, key=lambda table: table.weight.numel())
+    rows, tokens.weight.data = tokens.weight.data, tokens.weight.data[:0]
+    model.bfloat16()
+    tokens.weight.data = rows
+    tokens.register_forward_hook(lambda _, __, looked_up: looked_up.bfloat16())
+    for module in model.modules():
+        if isinstance(module, PreTrainedModel) and model.device.type == "cpu":
+            module.set_attn_implementation("eager")  # Quicker than the fused kind on short texts.
 
 
 def _load(name: str) -> SentenceTransformer:

@@ -90,3 +90,9 @@ async def since(tx: Transaction, encoder: int, moment: Moment) -> Changes:
     erased = sa.select(tables.erasures.c.reader_id).where(_written_since(tables.erasures, moment))
     readers = list(await tx.scalars(erased)) if any_erasures else []
     return Changes(Moment(now), sources, posts, new_events, readers)
+
+
+async def database_identity(tx: Transaction) -> str:
+    """The same by whichever address the database is reached, and different for any other."""
+    query = "SELECT md5(system_identifier || current_database()) FROM pg_control_system()"
+    return str(await tx.scalar(sa.text(query)))

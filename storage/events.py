@@ -41,8 +41,8 @@ async def of_readers(tx: Transaction, reader_ids: Sequence[int]) -> list[Event]:
     return await read(tx, among(events.c.reader_id, reader_ids))
 
 
-async def about_posts(tx: Transaction, post_ids: Sequence[int]) -> list[Event]:
-    return await read(tx, among(events.c.post_id, post_ids))
+async def answers_to(tx: Transaction, post_ids: Sequence[int]) -> list[Event]:
+    return await read(tx, among(events.c.post_id, post_ids), events.c.action.in_(ANSWERS))
 
 
 async def preferences(tx: Transaction, reader_id: int) -> Preferences:

@@ -1,5 +1,8 @@
 """The archive, by meaning through HNSW and by word through full-text search."""
 
+from datetime import datetime
+from typing import Any
+
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
@@ -8,7 +11,9 @@ from pgvector.sqlalchemy import HALFVEC
 
 from storage.database import Database, Query, Transaction, plan_afresh
 from storage.sources import is_readable_by
-from storage.tables import TEXT_SEARCH, posts, sources, vectors
+from storage.tables import TEXT_SEARCH, events, posts, sources, vectors
+
+Vector = NDArray[np.floating[Any]]
 
 INDEX_PREFIX = "vectors_hnsw_"
 MOST_DIMENSIONS = 4000  # That pgvector can index.
@@ -35,13 +40,27 @@ async def by_word(tx: Transaction, reader_id: int, text: str, limit: int) -> lis
 
 
 async def by_meaning(
-    tx: Transaction, reader_id: int, encoder: int, vector: NDArray[np.float32], limit: int
+    tx: Transaction, reader_id: int, encoder: int, vector: Vector, limit: int
+) -> list[int]:
+    return await _nearest(tx, _readable(reader_id), encoder, vector, limit)
+
+
+async def unread_by_meaning(
+    tx: Transaction, reader_id: int, encoder: int, vector: Vector, since: datetime, limit: int
+) -> list[int]:
+    was_shown = sa.exists().where(events.c.reader_id == reader_id, events.c.post_id == posts.c.id)
+    unread = _readable(reader_id).where(posts.c.published_at >= since, ~was_shown)
+    return await _nearest(tx, unread, encoder, vector, limit)
+
+
+async def _nearest(
+    tx: Transaction, among: Query, encoder: int, vector: Vector, limit: int
 ) -> list[int]:
     # Or the index would stop at 40 posts, before those that the reader may not see are dropped.
     await tx.execute(sa.text("SET LOCAL hnsw.iterative_scan = relaxed_order"))
     distance = sa.cast(vectors.c.vector, HALFVEC(len(vector))).max_inner_product(HalfVector(vector))
     of_encoder = vectors.c.encoder_id == sa.literal(encoder, literal_execute=True)
-    query = _readable(reader_id).join(vectors, vectors.c.post_id == posts.c.id).where(of_encoder)
+    query = among.join(vectors, vectors.c.post_id == posts.c.id).where(of_encoder)
     return list(await tx.scalars(query.order_by(distance).limit(limit)))
 
 

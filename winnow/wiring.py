@@ -1,9 +1,15 @@
-"""Builds the parts from the settings."""
+"""Builds the parts from the settings. The ranking's modules are imported only where they are used:
+they take seconds, and a bot with a remote worker needs none of them."""
 
+import asyncio
 import logging
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,29 +17,32 @@ from domain.clock import system_clock
 from recommender.encoder import Encoder
 from recommender.interests.language_model import LanguageModel
 from recommender.interface import Recommender
-from recommender.ranking.assembly import build_understanding
-from recommender.ranking.request import Understanding
 from recommender.training.recipe import ARTICLE, SMALL, Recipe
-from recommender.worker.engine import Window
-from recommender.worker.local import local_recommender
+from recommender.worker.remote import remote_recommender
+from recommender.worker.workshop import Threads, Window, Workshop, own_threads
+from storage.changes import database_identity
 from storage.database import Database
 from winnow.settings import Settings
 
+if TYPE_CHECKING:
+    from recommender.ranking.request import Understanding
+    from recommender.state.space import Scanner
+
 log = logging.getLogger(__name__)
+
+GPU_CACHE_MB = 4096
 
 
 def load_encoder(name: str) -> Encoder:
     log.info("Loading the encoder %s; the first start downloads it", name)
-    from recommender.sentence_encoder import SentenceEncoder  # torch takes seconds to import.
+    from recommender.sentence_encoder import SentenceEncoder
 
     return SentenceEncoder(name)
 
 
 def recipe(settings: Settings) -> Recipe | None:
-    from recommender.devices import best_device
-
-    size = settings.networks or ("article" if best_device().type == "cuda" else "small")
-    tuning = settings.beeformer or ("full" if best_device().type == "cuda" else "head")
+    size = settings.networks or ("article" if _has_gpu() else "small")
+    tuning = settings.beeformer or ("full" if _has_gpu() else "head")
     if size == "off":
         return None
     return Recipe(
@@ -48,19 +57,49 @@ def language_model(settings: Settings) -> LanguageModel | None:
     return LanguageModel(str(settings.llm_url), settings.llm_model, key, settings.llm_seconds)
 
 
-def understand(settings: Settings, encoder: Encoder) -> Understanding:
-    return build_understanding(encoder, settings.interests, language_model(settings))
+def understand(settings: Settings, encoder: Encoder) -> "Understanding":
+    from recommender.ranking.assembly import CACHE_MB, build_understanding
+
+    cache_mb = settings.cache_mb or (GPU_CACHE_MB if _has_gpu() else CACHE_MB)
+    return build_understanding(encoder, settings.interests, language_model(settings), cache_mb)
+
+
+def workshop(settings: Settings, database: Database, threads: Threads) -> Workshop:
+    window = Window(settings.live_posts, timedelta(hours=settings.max_age_hours))
+    random = np.random.default_rng()
+    return Workshop(database, partial(understand, settings), window, system_clock, random, threads)
 
 
 def open_recommender(
     settings: Settings, database: Database
 ) -> AbstractAsyncContextManager[Recommender]:
-    return local_recommender(
-        database,
-        settings.encoder,
-        load_encoder,
-        partial(understand, settings),
-        Window(settings.live_posts, timedelta(hours=settings.max_age_hours)),
-        system_clock,
-        np.random.default_rng(),
-    )
+    return (_open_remote if settings.worker_url else open_local)(settings, database)
+
+
+@asynccontextmanager
+async def open_local(settings: Settings, database: Database) -> AsyncIterator[Recommender]:
+    local = await asyncio.to_thread(import_module, "recommender.worker.local")
+    with own_threads() as threads:
+        shop = replace(workshop(settings, database, threads), scanner=_scanner)
+        async with local.local_recommender(shop, settings.encoder, load_encoder) as recommender:
+            yield recommender
+
+
+@asynccontextmanager
+async def _open_remote(settings: Settings, database: Database) -> AsyncIterator[Recommender]:
+    async with database.transaction() as tx:
+        identity = await database_identity(tx)
+    async with remote_recommender(str(settings.worker_url), settings.secret(), identity) as remote:
+        yield remote
+
+
+def _scanner(dimension: int) -> "Scanner | None":
+    from recommender.device_vectors import fastest_vectors
+
+    return fastest_vectors(dimension)
+
+
+def _has_gpu() -> bool:
+    from recommender.devices import best_device
+
+    return best_device().type == "cuda"

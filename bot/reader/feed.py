@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from aiogram import Bot, F, Router
-from aiogram.filters import Command
+from aiogram.filters import Command, ExceptionTypeFilter
 from aiogram.types import (
     CallbackQuery,
+    ErrorEvent,
     MessageReactionUpdated,
     ReactionType,
     TelegramObject,
+    User,
 )
 
 from bot.buttons import AnswerCard, OpenFeed
@@ -16,6 +18,7 @@ from bot.delivery import Delivery
 from bot.reader.answers import answer_card
 from bot.screens import if_possible
 from bot.texts import Say
+from domain.errors import RankingUnavailable
 from domain.events import ANSWERS, DISLIKES, Action
 from storage import cards, events
 from storage.database import Database
@@ -30,7 +33,15 @@ def feed_router() -> Router:
     router.callback_query.register(open_feed, OpenFeed.filter())
     router.callback_query.register(on_tap, AnswerCard.filter(F.action.in_(ANSWERS)))
     router.message_reaction.register(on_reaction)
+    router.error.register(ask_for_patience, ExceptionTypeFilter(RankingUnavailable))
     return router
+
+
+async def ask_for_patience(failure: ErrorEvent, bot: Bot, event_from_user: User, say: Say) -> None:
+    """For any handler that needs more than the plain feed can give."""
+    if tap := failure.update.callback_query:
+        await if_possible(tap.answer())
+    await bot.send_message(event_from_user.id, say("ranking-unavailable"))
 
 
 async def open_feed(

@@ -18,6 +18,7 @@ from bot.questions import Question, expect
 from bot.screens import Screen
 from bot.texts import Say
 from domain.clock import Clock
+from domain.errors import RankingUnavailable
 from domain.events import Action, Event
 from domain.phrases import phrase_key
 from domain.preferences import Preferences
@@ -98,18 +99,8 @@ class PhraseBook:
         page = Page.of(phrases_in(preferences, of), page_number)
         lines = [self.say(f"{of}-title" if page.items else f"{of}-none")]
         if of is PhraseList.INTERESTS:
-            counts = await self.recommender.count_matches(self.reader.id, page.items)
-            lines += [
-                self.say("interest-line", interest=phrase, count=count)
-                for phrase, count in zip(page.items, counts, strict=True)
-            ]
-            advice = {
-                p: count
-                for p, count in zip(page.items, counts, strict=True)
-                if phrase_key(p) in new
-            }
-            remarks, offers = await self._advice(advice)
-            lines, extra = lines + remarks, (*extra, *offers)
+            interests, remarks, offers = await self._counted(page.items, new)
+            lines, extra = lines + interests + remarks, (*extra, *offers)
             if hidden := ", ".join(preferences.exclusions.values()):
                 lines += ["", self.say("interests-hidden", phrases=trim(hidden, 4 * NAME_UNITS))]
         else:
@@ -151,6 +142,18 @@ class PhraseBook:
         found = (await self.recommender.commonest(self.reader.id, topics))[:TOPICS_OFFERED]
         text = f"{self.say(lead)}\n{self.say('topics-offer')}" if found else self.say(lead)
         return Screen(text, keyboard(*await self._offers(found), *extra))
+
+    async def _counted(
+        self, interests: Sequence[str], new: Collection[str]
+    ) -> tuple[list[str], list[str], list[Row]]:
+        """A line for each interest, then the advice on those that are new."""
+        try:
+            found = await self.recommender.count_matches(self.reader.id, interests)
+        except RankingUnavailable:
+            return [f"• {phrase}" for phrase in interests], [], []
+        counts = dict(zip(interests, found, strict=True))
+        lines = [self.say("interest-line", interest=one, count=counts[one]) for one in interests]
+        return lines, *await self._advice({p: n for p, n in counts.items() if phrase_key(p) in new})
 
     async def _advice(self, counts: Mapping[str, int]) -> tuple[list[str], list[Row]]:
         """Sources for the interests without posts, and directions within the broadest."""

@@ -24,7 +24,7 @@ TAG_BONUS = 3.0
 
 def mean_of_likes(request: Request, rows: Rows) -> Floats:
     raw, ratings = request.catalogue.space.raw, request.reader.ratings
-    liked = (post for post, (answer, _) in ratings.items() if answer is Answer.LIKE)
+    liked = (post for post, step in ratings.items() if step.answer == Answer.LIKE)
     return raw[rows] @ unit(raw[request.catalogue.rows(liked)].sum(axis=0))
 
 

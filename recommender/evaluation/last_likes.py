@@ -73,7 +73,7 @@ def last_likes_table(
         for reader_id, likes in held_out.items():
             reader, catalogue = state.readers[reader_id], state.catalogue
             request = Request(state, reader, likes[0].time, random, understanding).prepared()
-            liked = (post for post, (answer, _) in reader.ratings.items() if answer is Answer.LIKE)
+            liked = (post for post, step in reader.steps.items() if step.answer == Answer.LIKE)
             eligible = request.visible & ~request.mask(catalogue.rows(liked))
             wanted = catalogue.rows(like.post_id or 0 for like in likes)
             proposals = feed.proposals(request, eligible)

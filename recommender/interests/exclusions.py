@@ -9,10 +9,11 @@ from recommender.interests.hybrid import FEEDBACK_FROM, Hybrid
 from recommender.interests.names import is_name
 from recommender.interests.relevance import Relevance, Scope
 from recommender.interests.word_forms import word_forms
+from recommender.state.catalogue import Catalogue
 
 MISSED_PER_MATCH = 3.0
 LOWEST_LIKELY_SCORE = 1.5  # Or a large subject would take half of the catalogue with it.
-CACHED_EXCLUSIONS = 512
+CACHED_EXCLUSIONS = 1000
 
 
 @dataclass(frozen=True)
@@ -29,26 +30,36 @@ class Exclusions:
 
     def __init__(self, search: Hybrid) -> None:
         self._search = search
-        self._cache: LRUCache[tuple[str, Hashable], Exclusion] = LRUCache(CACHED_EXCLUSIONS)
+        self._mentions: LRUCache[Hashable, tuple[Mask, int]] = LRUCache(CACHED_EXCLUSIONS)
+        self._is_name: LRUCache[Hashable, bool] = LRUCache(CACHED_EXCLUSIONS)
 
     def find(self, phrases: Sequence[str], scope: Scope) -> list[Exclusion]:
-        return [self._find(phrase, scope) for phrase in phrases]
+        return [self._exclusion(one, scope) for one in self._search.relevance(phrases, scope)]
 
-    def _find(self, phrase: str, scope: Scope) -> Exclusion:
-        if known := self._cache.get((phrase, scope.key)):
-            return known
-        (found,) = self._search.relevance([phrase], scope)
-        mentions = [scope.catalogue.words.mentioning(form) for form in word_forms(phrase)]
-        by_word = np.logical_or.reduce(mentions) & scope.allowed
-        by_meaning = np.zeros_like(by_word)
-        if is_name(phrase, scope.catalogue, np.flatnonzero(by_word)):
+    def _exclusion(self, found: Relevance, scope: Scope) -> Exclusion:
+        phrase, catalogue = found.phrase, scope.catalogue
+        by_word = self._mentioning(phrase, catalogue) & scope.allowed
+        rows, by_meaning = np.flatnonzero(by_word), np.zeros_like(by_word)
+        key = phrase, catalogue.identity, catalogue.revisions[rows].tobytes()
+        if key not in self._is_name:
+            self._is_name[key] = is_name(phrase, catalogue, rows)
+        if self._is_name[key]:
             by_meaning[_other_spellings(found, by_word)] = True
         else:
             by_meaning[_likely(found, by_word, scope)] = True
             by_meaning = (by_meaning | found.matches) & ~by_word
-        exclusion = Exclusion(phrase, by_word, by_meaning, np.maximum(found.score, 0))
-        self._cache[phrase, scope.key] = exclusion
-        return exclusion
+        return Exclusion(phrase, by_word, by_meaning, np.maximum(found.score, 0))
+
+    def _mentioning(self, phrase: str, catalogue: Catalogue) -> Mask:
+        """Reads only the posts that are new to it."""
+        key = phrase, catalogue.identity
+        mask, revision = self._mentions.get(key, (np.zeros(0, bool), 0))
+        if len(rows := catalogue.changed_since(revision)):
+            mask = np.resize(mask, len(catalogue))
+            forms = [catalogue.words.mentioning(form, rows) for form in word_forms(phrase)]
+            mask[rows] = np.logical_or.reduce(forms)
+            self._mentions[key] = mask, catalogue.revision
+        return mask
 
 
 def _other_spellings(found: Relevance, by_word: Mask) -> Rows:

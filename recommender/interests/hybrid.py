@@ -6,8 +6,9 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from cachetools import LRUCache
 
-from recommender.arrays import Floats, Mask, best, unit
+from recommender.arrays import EPSILON, Floats, Mask, best, unit
 from recommender.encoder import Encoder
+from recommender.interests.findings import Findings, Formula
 from recommender.interests.matching import matching
 from recommender.interests.relevance import Relevance, Scope
 
@@ -22,13 +23,14 @@ RANK_OFFSET = 10
 RARE_LANGUAGE_POSTS = 50
 FEEDBACK_FROM = 500  # Among fewer posts, most of the best 20 are off the subject.
 
-CACHED_INTERESTS = 512
+CACHED_INTERESTS = 3000
+TERMS_KEPT = 1000  # Of the feedback's words, for posts that come later. The rest weigh little.
 
 
 class Hybrid:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self._cache: LRUCache[tuple[str, Hashable], Relevance] = LRUCache(CACHED_INTERESTS)
+        self._cache: LRUCache[tuple[str, Hashable], Findings] = LRUCache(CACHED_INTERESTS)
 
     def prepare(self, phrases: Sequence[str]) -> None:
         self.queries(phrases)
@@ -39,47 +41,64 @@ class Hybrid:
         return unit(vectors[1:] - BLANK_WEIGHT * vectors[0])
 
     def relevance(self, phrases: Sequence[str], scope: Scope) -> list[Relevance]:
-        keys = [(phrase, scope.key) for phrase in phrases]
-        found = {key[0]: self._cache[key] for key in keys if key in self._cache}
-        if missing := [phrase for phrase in phrases if phrase not in found]:
-            for relevance in self._search(missing, scope):
-                found[relevance.phrase] = self._cache[relevance.phrase, scope.key] = relevance
-        return [found[phrase] for phrase in phrases]
+        known = {phrase: self._cache.get((phrase, scope.key)) for phrase in phrases}
+        found = {phrase: one for phrase, one in known.items() if one and one.catch_up(scope)}
+        if missing := [phrase for phrase in known if phrase not in found]:
+            for phrase, findings in zip(missing, self._search(missing, scope), strict=True):
+                found[phrase] = self._cache[phrase, scope.key] = findings
+        return [found[phrase].relevance(scope) for phrase in phrases]
+
+    def forget_posts(self) -> None:
+        self._cache.clear()
 
     def rough_counts(self, phrases: Sequence[str], scope: Scope) -> list[int]:
         """Without the feedback, so several times faster, and generous to a broad subject."""
         words = np.array([scope.catalogue.words.bm25(phrase) for phrase in phrases])
-        cosines = self.queries(phrases) @ scope.catalogue.space.vectors.T
-        return matching(cosines, words, scope).sum(axis=1).tolist()
+        cosines = scope.catalogue.space.cosines(self.queries(phrases))
+        return matching(cosines, words, scope)[0].sum(axis=1).tolist()
 
     def overall(self, scores: Floats) -> Floats:
         """The soft maximum: a post that fits two interests beats one that fits one."""
         top = scores.max(axis=0)
         return top + np.log(np.exp(scores - top).sum(axis=0))
 
-    def _search(self, phrases: Sequence[str], scope: Scope) -> list[Relevance]:
+    def _search(self, phrases: Sequence[str], scope: Scope) -> list[Findings]:
         space, index = scope.catalogue.space, scope.catalogue.words
         queries = refined = self.queries(phrases)
         words = np.array([index.bm25(phrase) for phrase in phrases])
-        cosines = queries @ space.vectors.T
+        cosines = space.cosines(queries)
         # Judged without the feedback, which makes even an absent subject look well covered.
-        matches = matching(cosines, words, scope)
-        words *= _reliability(words, matches)
+        matches, criteria = matching(cosines, words, scope)
+        reliability = _reliability(words, matches)
+        words *= reliability
         scores = scope.standardised(cosines) + FIRST_WORD_WEIGHT * words
-
-        for depth in FEEDBACK_DEPTHS if scope.allowed.sum() >= FEEDBACK_FROM else ():
-            centroids, overlaps = _feedback(scores, depth, scope)
-            refined = unit((1 - FEEDBACK_WEIGHT) * queries + FEEDBACK_WEIGHT * centroids)
-            scores = (
-                scope.standardised(refined @ space.vectors.T)
-                + BAG_WEIGHT * scope.standardised(overlaps)
-                + WORD_WEIGHT * words
-            )
-        drifts = 1 - (queries * refined).sum(axis=1)
-        return [
-            Relevance(phrase, score.copy(), match.copy(), float(drift))
-            for phrase, score, match, drift in zip(phrases, scores, matches, drifts, strict=True)
-        ]
+        formulas: list[Formula | None] = [None] * len(phrases)
+        if scope.allowed.sum() >= FEEDBACK_FROM:
+            for depth in FEEDBACK_DEPTHS:
+                centroids, bags, overlaps = _feedback(scores, depth, scope)
+                refined = unit((1 - FEEDBACK_WEIGHT) * queries + FEEDBACK_WEIGHT * centroids)
+                cosines = space.cosines(refined)
+                by_meaning = 1 / (scope.deviation(cosines) + EPSILON)
+                by_bag = BAG_WEIGHT / (scope.deviation(overlaps) + EPSILON)
+                scores = by_meaning * cosines + by_bag * overlaps
+                offsets = scope.mean(scores)
+                scores += WORD_WEIGHT * words - offsets
+            formulas = [
+                Formula(
+                    phrase,
+                    queries[n].copy(),
+                    criteria.of(n),
+                    by_meaning[n] * refined[n],
+                    terms := best(np.abs(bags[n]), TERMS_KEPT).astype(np.int32),
+                    by_bag[n] * bags[n, terms],
+                    WORD_WEIGHT * reliability[n].item(),
+                    offsets[n].item(),
+                )
+                for n, phrase in enumerate(phrases)
+            ]
+        drifts = (1 - (queries * refined).sum(axis=1)).tolist()
+        found = map(Relevance, phrases, scores, matches, drifts)
+        return [Findings(*pair, scope) for pair in zip(found, formulas, strict=True)]
 
 
 def _reliability(words: Floats, matches: Mask) -> Floats:
@@ -91,19 +110,20 @@ def _reliability(words: Floats, matches: Mask) -> Floats:
     )
 
 
-def _feedback(scores: Floats, depth: int, scope: Scope) -> tuple[Floats, Floats]:
-    """For each line of scores: the centroid of the best posts, and every post's overlap with their
-    words. Both are taken against typical posts of the same languages, or the feedback would mostly
-    learn which language the phrase was typed in."""
+def _feedback(scores: Floats, depth: int, scope: Scope) -> tuple[Floats, Floats, Floats]:
+    """For each line of scores: the centroid of the best posts, their words, and every post's
+    overlap with those. All are taken against typical posts of the same languages, or the feedback
+    would mostly learn which language the phrase was typed in."""
     catalogue, weights = scope.catalogue, np.zeros_like(scores)
     by_rank = 1 / (np.arange(depth) + RANK_OFFSET)
     for line, score in zip(weights, scores, strict=True):
         line[best(score, depth, scope.allowed)] = by_rank / by_rank.sum()
     contrast = weights - np.array([_typical(line, scope) for line in weights], np.float32)
     bags = catalogue.words.bags()
+    words = contrast @ bags
     # Less its own weight: a post may not vouch for itself.
-    overlaps = (bags @ (contrast @ bags).T).T - weights
-    return unit(contrast @ catalogue.space.vectors), overlaps
+    overlaps = (bags @ words.T).T - weights
+    return unit(contrast @ catalogue.space.vectors), words, overlaps
 
 
 def _typical(weights: Floats, scope: Scope) -> Floats:

@@ -8,6 +8,8 @@ Evidence is in units of the catalogue's spread. The constants were chosen on the
 the sample posts under three encoders.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from recommender.arrays import Floats, Integers, Mask
@@ -29,21 +31,40 @@ DOUBT = 1.5  # The say of an imaginary unrelated post, which outweighs a lone ch
 PEAK_SHARE = 0.1
 
 
-def matching(cosines: Floats, words: Floats, scope: Scope) -> Mask:
+@dataclass(frozen=True)
+class Criteria:
+    """What it takes to match each of some phrases, as found among the posts of a scope."""
+
+    centroids: Floats
+    """Of the posts that vouch."""
+    bars: Floats
+    floors: Floats
+
+    def of(self, phrase: int) -> "Criteria":
+        return Criteria(*(column[[phrase]] for column in vars(self).values()))
+
+    def met_by(self, cosines: Floats, words: Floats, support: Floats, spread: float) -> Mask:
+        """`support` is the posts' products with the centroids."""
+        own = cosines / spread + WORD_WEIGHT * words
+        by_meaning = (own + VOUCHING_WEIGHT * support / spread > self.bars) & (own >= self.floors)
+        return by_meaning | ((words > HOLDS_THE_WORDS) & (cosines >= 0))
+
+
+def matching(cosines: Floats, words: Floats, scope: Scope) -> tuple[Mask, Criteria]:
     """From a line of centred cosines and a line of BM25 shares for each phrase."""
-    closeness = cosines / scope.catalogue.space.spread
+    spread = scope.catalogue.space.spread
+    closeness = cosines / spread
     evidence = own = closeness + WORD_WEIGHT * words
     bar = _bar(scope, found=np.zeros(len(own), np.intp))
     for _ in range(VOUCHING_ROUNDS):
         say = np.maximum(evidence - (bar - VOUCHING_MARGIN), 0) * scope.allowed
-        evidence = own + VOUCHING_WEIGHT * _support(say, scope)
+        centroids, support = _support(say, scope)
+        evidence = own + VOUCHING_WEIGHT * support / spread
         bar = _bar(scope, found=((evidence > bar) & scope.allowed).sum(axis=1))
-
     groups = (evidence > bar) & scope.allowed
     floors = [_floor(line[group]) for line, group in zip(closeness, groups, strict=True)]
-    by_meaning = groups & (own >= np.array(floors)[:, None])
-    by_word = (words > HOLDS_THE_WORDS) & (closeness >= 0) & scope.allowed
-    return by_meaning | by_word
+    criteria = Criteria(centroids, bar, np.array(floors)[:, None])
+    return criteria.met_by(cosines, words, support, spread) & scope.allowed, criteria
 
 
 def _bar(scope: Scope, found: Integers) -> Floats:
@@ -54,13 +75,13 @@ def _bar(scope: Scope, found: Integers) -> Floats:
     return np.maximum(against_chance - relief, LOWEST_BAR, dtype=np.float32)[:, None]
 
 
-def _support(say: Floats, scope: Scope) -> Floats:
-    """Each post's mean closeness to the other posts, weighted by their say."""
+def _support(say: Floats, scope: Scope) -> tuple[Floats, Floats]:
+    """The centroid by say, and each post's mean cosine to the other posts, weighted likewise."""
     space = scope.catalogue.space
     weights = say / (say.sum(axis=1, keepdims=True) + DOUBT)
     sure = np.flatnonzero(say.any(axis=0))
     centroids = weights[:, sure] @ space.vectors[sure]
-    return (centroids @ space.vectors.T - weights) / space.spread
+    return centroids, space.cosines(centroids) - weights
 
 
 def _floor(closeness: Floats) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +14,14 @@ PEAK_POSTS = 20
 CLOSE_SHARE = 0.4
 
 
+class Viewpoint(NamedTuple):
+    """What sets one reader's scope apart from another's."""
+
+    visible: Mask
+    private_sources: frozenset[int] = frozenset()
+    muted_phrases: frozenset[str] = frozenset()
+
+
 @dataclass(frozen=True)
 class Scope:
     """The catalogue as one reader may use it. Posts outside give no feedback and never match."""
@@ -21,10 +29,16 @@ class Scope:
     catalogue: Catalogue
     allowed: Mask
     rated: Rows = field(default_factory=lambda: NO_ROWS)
+    viewpoint: Viewpoint | None = None
 
-    @cached_property
+    @property
+    def visible(self) -> Mask:
+        return self.viewpoint.visible if self.viewpoint else self.allowed
+
+    @property
     def key(self) -> Hashable:
-        return self.catalogue.version, np.packbits(self.allowed).tobytes()
+        """Shared by the readers who are likely to see the same posts."""
+        return self.catalogue.identity, self.viewpoint and self.viewpoint[1:]
 
     @cached_property
     def _weights(self) -> Floats:

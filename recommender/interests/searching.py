@@ -9,6 +9,7 @@ from recommender.arrays import Floats, best
 from recommender.state.space import Space
 from recommender.words import stems
 
+MOST_BY_MEANING, MOST_BY_WORD = 60, 120
 # All in units of the catalogue's spread.
 LEAST_CLOSENESS = 2.5
 WORD_BONUS = 2.0

@@ -1,6 +1,7 @@
 """Offers a capsule that no typed interest covers as a new interest."""
 
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,10 +12,28 @@ from recommender.ranking.request import ON_SUBJECT, Request
 from recommender.state.catalogue import Catalogue
 
 FEWEST_LIKES = 3
+POSTS_READ = 12
 NAME_CANDIDATES = 30
 
 
-def suggest_interest(request: Request, post_id: int) -> str | None:
+@dataclass(frozen=True)
+class Uncovered:
+    """A group of likes that no typed interest covers."""
+
+    post_ids: list[int]
+    centre: Floats
+    names: list[str]
+    """The rare words that its posts share."""
+
+    def name(self, request: Request) -> str | None:
+        """The nearest in meaning. One that would not find those posts again is no use."""
+        search, members = request.understanding.search, request.catalogue.rows(self.post_ids)
+        name = self.names[int((search.queries(self.names) @ self.centre).argmax())]
+        (found,) = search.relevance([name], request.scope)
+        return name if len(members) and np.median(found.score[members]) > ON_SUBJECT else None
+
+
+def uncovered_group(request: Request, post_id: int) -> Uncovered | None:
     catalogue, liked, capsules = request.catalogue, request.liked, request.capsules
     is_this_post = catalogue.post_ids[liked] == post_id
     if not is_this_post.any():
@@ -28,19 +47,8 @@ def suggest_interest(request: Request, post_id: int) -> str | None:
         return None
     if request.interests and np.median(request.interest_scores(members).max(axis=0)) > ON_SUBJECT:
         return None
-    return _name(request, members, centre)
-
-
-def _name(request: Request, members: Rows, centre: Floats) -> str | None:
-    """Of the rare words that the posts share, the nearest in meaning to the capsule. A name that
-    would not find those posts again is no use as an interest."""
-    candidates = _shared_words(request.catalogue, members)
-    if not candidates:
-        return None
-    search = request.understanding.search
-    name = candidates[int((search.queries(candidates) @ centre).argmax())]
-    (found,) = search.relevance([name], request.scope)
-    return name if np.median(found.score[members]) > ON_SUBJECT else None
+    names = _shared_words(catalogue, members[:POSTS_READ])
+    return Uncovered(catalogue.post_ids[members].tolist(), centre, names) if names else None
 
 
 def _shared_words(catalogue: Catalogue, rows: Rows) -> list[str]:

@@ -1,11 +1,13 @@
 """One reader's taste as a Gaussian process on how their ratings differ from what their typed
 interests predict. It needs no training run, and knows where it is unsure."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 from scipy.sparse import csr_array
 
-from recommender.arrays import EPSILON, Floats, Integers, Rows
+from recommender.arrays import EPSILON, Floats, Integers, Rows, Scan
 from recommender.state.catalogue import Catalogue
 from recommender.state.engagement import RATING
 from recommender.state.history import History
@@ -19,39 +21,20 @@ class Taste:
     def __init__(self, catalogue: Catalogue, history: History, expected: Floats) -> None:
         """`expected` is the prior mean at each answered post."""
         self._catalogue = catalogue
-        self._vectors = catalogue.space.vectors[history.rows]
-        self._bags = catalogue.words.bags(history.rows)
-        self._sources = catalogue.source_ids[history.rows]
-        covariance = self._kernel(self._vectors, self._bags, self._sources)
+        self._vectors, self._bags, self._sources = known = _described(catalogue, history.rows)
+        covariance = self._kernel(*known)
         # An old answer fades by counting as a noisier observation.
         noise = NOISE[history.answers] / np.maximum(history.freshness, EPSILON)
         covariance[np.diag_indices(len(history))] += noise
         self._factor = cholesky(covariance, lower=True, overwrite_a=True, check_finite=False)
         surprise = (RATING[history.answers] - expected).astype(np.float32)
-        self._weights = cho_solve((self._factor, True), surprise, check_finite=False)
-
-    def shift(self, rows: Rows | slice = slice(None)) -> Floats:
-        """The posterior mean less the prior, in primal form: many ratings cost no more than one.
-
-        The constant term is left out. It absorbs how generous the reader is, and ranks nothing.
-        """
-        catalogue, weights = self._catalogue, self._weights
-        sources = catalogue.source_ids[rows]
-        by_source = np.bincount(self._sources, weights, sources.max(initial=0) + 1)
-        return (
-            catalogue.space.vectors[rows] @ (weights @ self._vectors)
-            + BAG_VARIANCE * (catalogue.words.bags(rows) @ (weights @ self._bags))
-            + SOURCE_VARIANCE * by_source[sources]
-        )
+        weights = cho_solve((self._factor, True), surprise, check_finite=False)
+        # Not a method, or the two would hold each other until the next collection of garbage.
+        self.shift = Scan(_posterior_mean(catalogue, *known, weights), len(catalogue))
 
     def deviation(self, rows: Rows) -> Floats:
         """The posterior standard deviation."""
-        catalogue = self._catalogue
-        posts = (
-            catalogue.space.vectors[rows],
-            catalogue.words.bags(rows),
-            catalogue.source_ids[rows],
-        )
+        posts = _described(self._catalogue, rows)
         explained = solve_triangular(self._factor, self._kernel(*posts), lower=True)
         return np.sqrt(np.maximum(PRIOR_VARIANCE - (explained**2).sum(axis=0), 0))
 
@@ -60,3 +43,27 @@ class Taste:
         kernel += BAG_VARIANCE * (self._bags @ bags.T).toarray()
         kernel += np.float32(SOURCE_VARIANCE) * (self._sources[:, None] == sources)
         return kernel + OFFSET_VARIANCE
+
+
+def _described(catalogue: Catalogue, rows: Rows) -> tuple[Floats, csr_array, Integers]:
+    return catalogue.space.vectors[rows], catalogue.words.bags(rows), catalogue.source_ids[rows]
+
+
+def _posterior_mean(
+    catalogue: Catalogue, vectors: Floats, bags: csr_array, sources: Integers, weights: Floats
+) -> Callable[[Rows | None], Floats]:
+    """Less the prior, and in primal form: many ratings cost no more than one.
+
+    The constant term is left out. It absorbs how generous the reader is, and ranks nothing.
+    """
+    space, direction = catalogue.space, weights @ vectors
+    words = BAG_VARIANCE * (weights @ bags)
+
+    def shift(rows: Rows | None) -> Floats:
+        chosen = slice(None) if rows is None else rows
+        own = catalogue.source_ids[chosen]
+        by_source = SOURCE_VARIANCE * np.bincount(sources, weights, own.max(initial=0) + 1)
+        (meaning,) = space.cosines(direction[None], rows)
+        return meaning + catalogue.words.bags(chosen) @ words + by_source[own]
+
+    return shift

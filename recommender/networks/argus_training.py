@@ -16,9 +16,9 @@ from recommender.networks.loop import adam, descend
 from recommender.networks.sampled_softmax import sampled_softmax
 from recommender.networks.transformer import perceptron
 from recommender.networks.windows import Batch, Window, batches_of
-from recommender.state.engagement import RATING, Answer
+from recommender.state.engagement import ACTIONS, RATING, Answer
 from recommender.state.reader import CONTEXT_NUMBER
-from recommender.state.timeline import ACTIONS, Timeline
+from recommender.state.timeline import Timeline
 from recommender.training.recipe import Size
 
 PRETRAINING_EPOCHS, PRETRAINING_RATE = 3, 5e-3
@@ -119,7 +119,8 @@ def _losses(argus: Argus, lessons: Lessons, windows: Sequence[Window]) -> Iterat
     pairs = torch.cat([candidates, candidates.roll(-1, dims=1)], dim=1)
     visible = torch.arange(states.shape[1], device=states.device) <= batch.known[..., None]
     informed = argus.inform(pairs, states, visible.repeat(1, 2, 1))
-    own, following = argus.judge(informed, batch.at_request(states).repeat(1, 2, 1)).chunk(2, dim=1)
+    readers = batch.at_request(states).repeat(1, 2, 1)
+    own, following = argus.head.judge(informed, readers).chunk(2, dim=1)
 
     real, feedback = batch.targets.is_real, batch.targets.feedback
     ratings = feedback[..., : len(Answer)].float() @ lessons.tensor(RATING).float()

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from recommender.arrays import Floats, Rows, unit
+from recommender.arrays import EPSILON, Floats, Rows
 from recommender.networks.lessons import Lessons
 from recommender.networks.loop import descend
 from recommender.networks.network import IndexedNetwork
@@ -69,10 +69,11 @@ class LikeSpace(IndexedNetwork):
         catalogue, ratings = request.catalogue, request.history[request.history.is_rating]
         lately = ratings.is_like * 0.5 ** (np.cumsum(ratings.is_like) / HALF_LIFE)
         weights = np.array([lately, ratings.is_like, ratings.answers == Answer.DISLIKE], np.float32)
-        reader = unit(weights @ self.indexed(catalogue, ratings.rows))
+        sums = torch.as_tensor(weights, device=self.device) @ self.indexed(catalogue, ratings.rows)
+        products = self.products(catalogue, functional.normalize(sums, eps=EPSILON))
 
         def reading(rows: Rows) -> Mapping[str, Floats]:
-            score, to_likes, to_dislikes = reader @ self.indexed(catalogue, rows).T
+            score, to_likes, to_dislikes = products(rows)
             return {"score": score, "to_likes": to_likes, "lean": to_likes - to_dislikes}
 
         return reading

@@ -58,8 +58,9 @@ class Mind(IndexedNetwork):
         catalogue = request.catalogue
         if not len(request.liked):
             return lambda rows: {"score": np.zeros(len(rows))}
-        capsules = self._capsules(catalogue, request.liked)
-        return lambda rows: {"score": (capsules @ self.indexed(catalogue, rows).T).max(axis=0)}
+        capsules = torch.as_tensor(self._capsules(catalogue, request.liked), device=self.device)
+        products = self.products(catalogue, capsules)
+        return lambda rows: {"score": products(rows).max(axis=0)}
 
     def fit(self, lessons: Lessons) -> None:
         cuts = [

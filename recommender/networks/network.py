@@ -1,35 +1,57 @@
 """What all networks share: a vector for each post, kept for as long as the post is unchanged."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from recommender.arrays import Column, Floats, Rows
+from recommender.arrays import Column, Floats, Rows, Scan
+from recommender.device_vectors import DeviceVectors, Int8Vectors
+from recommender.devices import has_int8
 from recommender.networks.vocabulary import Posts, Vocabulary
 from recommender.ranking.request import Reading, Request
 from recommender.state.catalogue import Catalogue
+from recommender.state.space import SCANNER_FROM
 
 POSTS_AT_ONCE = 4096
 
 
 class PostIndex:
-    """One network's vectors for one catalogue."""
+    """One network's vectors for one catalogue, on the network's device. A search reads only the
+    last `searched` columns."""
 
-    def __init__(self, width: int) -> None:
-        self.vectors = Column(np.float32, width)
+    def __init__(self, width: int, searched: int, device: torch.device) -> None:
+        self.identity = object()
+        """For cache keys, which must not keep the vectors alive."""
+        self._searched = slice(width - searched, None)
+        self._exact = DeviceVectors(width, device)
+        self._quick = Int8Vectors(searched) if searched and has_int8(device) else None
         self._revisions = Column(np.int64)
 
-    def outdated(self, catalogue: Catalogue, rows: Rows) -> Rows:
-        self.vectors.grow(len(catalogue))
+    def outdated(self, catalogue: Catalogue, rows: Rows | None) -> Rows:
         self._revisions.grow(len(catalogue))
+        if rows is None:
+            return np.flatnonzero(self._revisions.values != catalogue.revisions)
         return rows[self._revisions.values[rows] != catalogue.revisions[rows]]
 
-    def put(self, catalogue: Catalogue, rows: Rows, vectors: Floats) -> None:
-        self.vectors.put(rows, vectors)
+    def put(self, catalogue: Catalogue, rows: Rows, vectors: Tensor | Floats) -> None:
+        self._exact.put(rows, vectors)
+        if self._quick:
+            self._quick.put(rows, vectors[:, self._searched])
         self._revisions.put(rows, catalogue.revisions[rows])
+
+    def vectors(self, rows: Rows) -> Tensor:
+        everything = self._exact.values
+        return everything.index_select(0, torch.as_tensor(rows, device=everything.device))
+
+    def products(self, queries: Tensor, rows: Rows | None) -> Floats:
+        vectors = self._exact.values if rows is None else self.vectors(rows)
+        if self._quick and rows is None and len(vectors) >= SCANNER_FROM:
+            return self._quick.products(queries)
+        return (vectors[:, self._searched] @ queries.T).numpy(force=True).T
 
 
 class IndexedNetwork(nn.Module, ABC):
@@ -52,22 +74,40 @@ class IndexedNetwork(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    @property
+    def searched_width(self) -> int:
+        return self._index_width
+
     def index_of(self, catalogue: Catalogue) -> PostIndex:
         if catalogue not in self._indices:
-            self._indices[catalogue] = PostIndex(self._index_width)
+            self._indices[catalogue] = PostIndex(
+                self._index_width, self.searched_width, self.device
+            )
         return self._indices[catalogue]
+
+    def prepare(self, requests: Sequence[Request]) -> None:
+        """Only a network that reads a sequence gains from a batch."""
 
     def index(self, catalogue: Catalogue, rows: Rows | None = None) -> None:
         index = self.index_of(catalogue)
-        outdated = index.outdated(catalogue, np.arange(len(catalogue)) if rows is None else rows)
+        outdated = index.outdated(catalogue, rows)
         for start in range(0, len(outdated), POSTS_AT_ONCE):
             part = outdated[start : start + POSTS_AT_ONCE]
             with torch.inference_mode():
-                index.put(catalogue, part, self.post_vectors(catalogue, part).numpy(force=True))
+                index.put(catalogue, part, self.post_vectors(catalogue, part))
 
-    def indexed(self, catalogue: Catalogue, rows: Rows) -> Floats:
+    def indexed(self, catalogue: Catalogue, rows: Rows) -> Tensor:
         self.index(catalogue, rows)
-        return self.index_of(catalogue).vectors.values[rows]
+        return self.index_of(catalogue).vectors(rows)
+
+    def products(self, catalogue: Catalogue, queries: Tensor) -> Callable[[Rows], Floats]:
+        """For some posts, a line for each query."""
+
+        def compute(rows: Rows | None) -> Floats:
+            self.index(catalogue, rows)
+            return self.index_of(catalogue).products(queries, rows)
+
+        return Scan(compute, len(catalogue))
 
     def describe(self, catalogue: Catalogue, rows: Rows) -> Posts:
         return self.vocabulary.describe(catalogue, rows, self.device)

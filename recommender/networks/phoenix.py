@@ -15,7 +15,7 @@ from recommender.networks.sequential import SequentialNetwork
 from recommender.networks.vocabulary import Vocabulary
 from recommender.networks.windows import Batch, Window, batches_of
 from recommender.ranking.request import Reading, Request
-from recommender.state.timeline import ACTIONS, Timeline
+from recommender.state.engagement import ACTIONS
 from recommender.training.recipe import Size
 
 EPOCHS, RATE = 10, 5e-3
@@ -34,18 +34,20 @@ class Phoenix(SequentialNetwork):
         # In events. X takes the plain mean of the states, which a long history would freeze.
         self.log_half_life = nn.Parameter(torch.tensor(FIRST_HALF_LIFE).log())
 
+    @property
+    def searched_width(self) -> int:
+        return self.size.width
+
     def as_candidates(self, embedded: Tensor) -> Tensor:
         return functional.normalize(super().as_candidates(embedded), dim=-1)
 
     def read(self, request: Request) -> Reading:
-        catalogue = request.catalogue
+        (past,) = self.pasts([request])
         with torch.inference_mode():
-            states = self.states(
-                catalogue, Timeline.of(request.reader, catalogue, self.size.history)
-            )
-            everything = torch.tensor([[states.shape[1] - 1]], device=self.device)
-            reader = self._pooled(states, everything)[0, 0].numpy(force=True)
-        return lambda rows: {"score": self.indexed(catalogue, rows)[:, self.size.width :] @ reader}
+            everything = torch.tensor([[len(past.events)]], device=self.device)
+            reader = self._pooled(past.states[None].float(), everything)[0]
+        products = self.products(request.catalogue, reader)
+        return lambda rows: {"score": products(rows)[0]}
 
     def fit(self, lessons: Lessons) -> None:
         self.embedding.start_from(lessons.posts)

@@ -1,18 +1,21 @@
 """What the networks that read a timeline share."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from recommender.arrays import Rows
+from recommender.devices import for_serving
+from recommender.networks.incremental import HistoryReader, News, Past
 from recommender.networks.lessons import Lessons
 from recommender.networks.network import IndexedNetwork
 from recommender.networks.post_embedding import PostEmbedding
 from recommender.networks.transformer import HistoryTransformer, perceptron
 from recommender.networks.vocabulary import Vocabulary
-from recommender.networks.windows import Events
+from recommender.ranking.request import Request
 from recommender.state.catalogue import Catalogue
 from recommender.state.timeline import Timeline
 from recommender.training.recipe import Size
@@ -47,10 +50,37 @@ class SequentialNetwork(IndexedNetwork):
             for part, one in zip(parts, rows, strict=True)
         ]
 
-    def states(self, catalogue: Catalogue, timeline: Timeline) -> Tensor:
-        """For serving: a batch of one."""
-        posts = self.indexed(catalogue, timeline.rows)[None, :, : self.size.width]
-        events = Events.padded([timeline], self.device)
-        return self.transformer(
-            torch.as_tensor(posts, device=self.device), events.feedback, events.contexts
-        )
+    def timeline(self, request: Request) -> Timeline:
+        return request.timeline(self.size.history)
+
+    def worth_keeping(self, past: Past) -> Past:
+        return past
+
+    def prepare(self, requests: Sequence[Request]) -> None:
+        self.pasts(requests)
+
+    def pasts(self, requests: Sequence[Request]) -> list[Past]:
+        """Each reader's history, read in one batch from where the cache leaves off. That is found
+        by content, so neither a changed rating nor a tap that went to another replica is missed."""
+        catalogue, cache = requests[0].catalogue, requests[0].understanding.attention
+        index, pasts, batch = self.index_of(catalogue).identity, {}, []
+        for reader_id, request in {one.reader.id: one for one in requests}.items():
+            timeline = self.timeline(request)
+            events = timeline.fingerprints(catalogue)
+            # Taken out, so that a failure half-way leaves nothing half-read behind.
+            past = pasts[reader_id] = cache.pop((index, reader_id), None) or Past()
+            if not past.holds(events):
+                # The last event is read again if the history has only become shorter.
+                known = min(past.known_of(events), max(len(events) - 1, 0))
+                rest = timeline[known:]
+                posts = self.indexed(catalogue, rest.rows)[:, : self.size.width]
+                inputs = map(torch.from_numpy, (rest.feedback, rest.contexts))
+                batch.append(News(past, events, known, posts, *inputs))
+        self._reader.catch_up(batch)
+        for reader_id, past in pasts.items():
+            cache[index, reader_id] = self.worth_keeping(past)
+        return [pasts[request.reader.id] for request in requests]
+
+    @cached_property
+    def _reader(self) -> HistoryReader:
+        return HistoryReader(for_serving(self.transformer))

@@ -1,12 +1,13 @@
 """The history transformer that ARGUS and Phoenix share, and the layer that reads its states."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from domain.events import Context
-from recommender.state.engagement import RATING
-from recommender.state.timeline import ACTIONS
+from recommender.state.engagement import ACTIONS, RATING
 from recommender.training.recipe import Size
 
 HEAD_WIDTH = 32
@@ -30,16 +31,13 @@ class Attention(nn.Module):
         nn.init.eye_(self.key_value.weight[width:])
         nn.init.eye_(self.out.weight)
 
-    def forward(
-        self, askers: Tensor, states: Tensor, visible: Tensor | None = None, causal: bool = False
-    ) -> Tensor:
-        query, key, value = (
-            part.unflatten(-1, (self.heads, -1)).transpose(1, 2)
-            for part in (self.query(askers), *self.key_value(states).chunk(2, dim=-1))
-        )
-        mask = None if visible is None else visible[:, None]
-        read = functional.scaled_dot_product_attention(query, key, value, mask, is_causal=causal)
-        return self.out(read.transpose(1, 2).flatten(2))
+    def queries(self, askers: Tensor) -> Tensor:
+        """By batch, head, token and width."""
+        return self.query(askers).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+
+    def keys_values(self, states: Tensor) -> Tensor:
+        """The two stacked, each like the queries."""
+        return self.key_value(states).unflatten(-1, (2, self.heads, -1)).permute(2, 0, 3, 1, 4)
 
 
 class Layer(nn.Module):
@@ -54,14 +52,23 @@ class Layer(nn.Module):
         )
 
     def forward(
-        self, tokens: Tensor, states: Tensor | None = None, visible: Tensor | None = None
+        self, tokens: Tensor, memory: Tensor | None = None, visible: Tensor | None = None
     ) -> Tensor:
-        """Tokens read the earlier tokens; or, given `states`, those alone and never each other."""
+        """Tokens read the earlier tokens; or, given the keys and values of a `memory`, that alone
+        and never each other."""
         askers = self.attention_norm(tokens)
-        if states is None:
-            tokens = tokens + self.attention(askers, askers, causal=True)
-        else:
-            tokens = tokens + self.attention(askers, states, visible)
+        queries = self.attention.queries(askers)
+        keys, values = self.attention.keys_values(askers) if memory is None else memory
+        mask = None if visible is None else visible[:, None]
+        return self.absorb(
+            tokens,
+            functional.scaled_dot_product_attention(
+                queries, keys, values, mask, is_causal=memory is None
+            ),
+        )
+
+    def absorb(self, tokens: Tensor, read: Tensor) -> Tensor:
+        tokens = tokens + self.attention.out(read.transpose(1, 2).flatten(2))
         return tokens + self.feed_forward(tokens)
 
 
@@ -81,18 +88,28 @@ class HistoryTransformer(nn.Module):
         # A context that training never met then reads as no context at all.
         nn.init.zeros_(self.context.weight)
 
+    @property
+    def stack(self) -> list[Layer]:
+        return cast(list[Layer], list(self.layers))
+
     def forward(self, posts: Tensor, feedback: Tensor, contexts: Tensor) -> Tensor:
         """State n is the reader after n events, so an empty history has one too."""
+        states = self.started(self.tokens(posts, feedback, contexts, slice(posts.shape[1])))
+        for layer in self.layers:
+            states = layer(states)
+        return self.norm(states)
+
+    def tokens(
+        self, posts: Tensor, feedback: Tensor, contexts: Tensor, places: Tensor | slice
+    ) -> Tensor:
         actions = feedback.to(posts.dtype)
         tokens = (
             functional.dropout(posts, DROPOUT, self.training) * (actions @ self.emphasis)[..., None]
         )
-        tokens = tokens + self.feedback(actions) + self.context(contexts)
-        tokens = tokens + self.positions[: tokens.shape[1]]
-        states = torch.cat([self.start.expand(len(tokens), -1, -1), tokens], dim=1)
-        for layer in self.layers:
-            states = layer(states)
-        return self.norm(states)
+        return tokens + self.feedback(actions) + self.context(contexts) + self.positions[places]
+
+    def started(self, tokens: Tensor) -> Tensor:
+        return torch.cat([self.start.expand(len(tokens), -1, -1), tokens], dim=1)
 
 
 def _sinusoids(length: int, width: int) -> Tensor:

@@ -18,7 +18,7 @@ class TunedEncoder(BeeFormer):
 
     def __init__(self, vocabulary: Vocabulary, encoder_name: str) -> None:
         super().__init__(vocabulary, vocabulary.dimension)
-        self.encoder = SentenceEncoder(encoder_name)
+        self.encoder = SentenceEncoder(encoder_name, trainable=True)
         self.model = self.encoder.model
         # The table of tokens is most of a multilingual model, and a log meets little of it.
         for module in self.model.modules():

@@ -1,4 +1,5 @@
 from domain.errors import WinnowError
+from recommender.caches import ByteCache
 from recommender.encoder import Encoder
 from recommender.interests.article import ArticleVectors
 from recommender.interests.exclusions import Exclusions
@@ -10,11 +11,14 @@ from recommender.interests.variants import InterestVariant
 from recommender.models.capsules import markov_start
 from recommender.ranking.request import Understanding
 
+CACHE_MB = 64
+
 
 def build_understanding(
     encoder: Encoder,
     variant: InterestVariant = InterestVariant.HYBRID,
     language_model: LanguageModel | None = None,
+    cache_mb: int = CACHE_MB,
 ) -> Understanding:
     search = Hybrid(encoder)
     vector_each = variant in (InterestVariant.A, InterestVariant.A_J, InterestVariant.B_A)
@@ -28,4 +32,4 @@ def build_understanding(
         interests = Expansion(encoder, language_model, search, vector_each=vector_each)
     else:
         raise WinnowError(f"The variant {variant} needs WINNOW_LLM_URL and WINNOW_LLM_MODEL.")
-    return Understanding(interests, search, Exclusions(search), markov_start)
+    return Understanding(interests, search, Exclusions(search), markov_start, ByteCache(cache_mb))

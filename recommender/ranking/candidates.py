@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from recommender.arrays import NO_ROWS, Floats, Mask, Rows
+from recommender.arrays import NO_ROWS, Floats, Mask, Rows, distinct
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Candidates:
 
     @classmethod
     def merged(cls, proposals: Mapping[str, Rows]) -> Self:
-        rows = np.unique(np.concatenate([NO_ROWS, *proposals.values()]))
+        rows = distinct(np.concatenate([NO_ROWS, *proposals.values()]))
         marks = {name: np.zeros(len(rows), bool) for name in proposals}
         for name, proposed in proposals.items():
             marks[name][np.searchsorted(rows, proposed)] = True

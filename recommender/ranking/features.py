@@ -8,7 +8,6 @@ import numpy as np
 from recommender.arrays import Floats, Rows, unit
 from recommender.ranking.request import Request
 from recommender.state.engagement import EVER, HALF_LIVES, HOUR, RATING, TODAY, Answer
-from recommender.state.history import History
 
 Features = Mapping[str, Floats]
 Group = dict[str, Floats | float]
@@ -67,7 +66,7 @@ def source(request: Request, rows: Rows) -> Group:
         return np.bincount(all_sources[history.rows], weights, len(counts))[sources].astype(float)
 
     ratings = RATING[history.answers]
-    todays_likes = _todays_likes(history)
+    todays_likes = history.todays_likes
     surplus = ratings - ratings.sum() / max(len(history), 1)
     return {
         "lift": (likes * all_answered / all_likes + SMOOTHING) / (answered + SMOOTHING),
@@ -101,23 +100,21 @@ def reader(request: Request, rows: Rows) -> Group:
 
 
 def taste(request: Request, rows: Rows) -> Group:
-    vectors, history = request.catalogue.space.vectors, request.history
-    sides = np.array([history.is_like, ~history.is_like, _todays_likes(history)], np.float32)
-    sums = sides @ vectors[history.rows]
-    to_likes, to_others, today = np.vstack([unit(sums[:2]), sums[2]]) @ vectors[rows].T
+    to_likes, to_others, today = request.affinities(rows)
     shift = request.taste.shift(rows)
     return {"shift": shift, "to_likes": to_likes, "to_others": to_others, "today": today}
 
 
 def nearest(request: Request, rows: Rows) -> Group:
     vectors, history = request.catalogue.space.vectors, request.history
-    to_likes = vectors[rows] @ vectors[request.liked].T
+    posts = vectors[rows]
+    to_likes = posts @ vectors[request.liked].T
     disliked = history.rows[history.answers == Answer.DISLIKE]
     return {
         "like": to_likes.max(axis=1, initial=0),
         "five_likes": np.sort(to_likes)[:, -5:].sum(axis=1),
         "of_last_three": to_likes[:, :3].max(axis=1, initial=-1),
-        "dislike": (vectors[rows] @ vectors[disliked].T).max(axis=1, initial=0),
+        "dislike": (posts @ vectors[disliked].T).max(axis=1, initial=0),
     }
 
 
@@ -127,15 +124,11 @@ def likers(request: Request, rows: Rows) -> Group:
     return {"kinship": request.state.likers.kinship(rows, own_taste, space)}
 
 
-def _todays_likes(history: History) -> Floats:
-    return np.where(history.is_like, 0.5 ** (history.age / (24 * HOUR)), 0)
-
-
 GROUPS: dict[str, Callable[[Request, Rows], Group]] = {
     group.__name__: group
     for group in (post, interest, crowd, source, reader, taste, nearest, likers)
 }
-COSTLY_GROUPS = frozenset({"nearest", "likers", "argus"})
+COSTLY_GROUPS = frozenset({"nearest", "likers", "argus", "argus-daily"})
 """Those that the light ranker does without."""
 
 

@@ -3,21 +3,23 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol, Self
 
 import numpy as np
 
-from recommender.arrays import Floats, Mask, Rows
+from recommender.arrays import Floats, Mask, Rows, Scan, unit
+from recommender.caches import ByteCache
 from recommender.interests.exclusions import Exclusion, Exclusions
 from recommender.interests.hybrid import Hybrid
-from recommender.interests.relevance import InterestModel, Relevance, Scope
+from recommender.interests.relevance import InterestModel, Relevance, Scope, Viewpoint
 from recommender.models.capsules import Capsules, Start, find_capsules
 from recommender.models.taste import Taste
 from recommender.state.catalogue import Catalogue
 from recommender.state.fold import State
 from recommender.state.history import History
 from recommender.state.reader import ReaderState
+from recommender.state.timeline import Timeline
 
 SCORE_SCALE = 8.0
 PENALTY_WEIGHT = 0.5  # More would sink all of sport along with football.
@@ -41,8 +43,11 @@ class Network(Protocol):
     def history(self) -> int:
         """How many of a reader's latest answers it reads as a sequence."""
 
-    def index(self, catalogue: Catalogue) -> None:
+    def index(self, catalogue: Catalogue, rows: Rows | None = None) -> None:
         """Does ahead of a request whatever depends on the posts alone."""
+
+    def prepare(self, requests: Sequence["Request"]) -> None:
+        """Does for several requests together what `read` would do for each."""
 
     def read(self, request: "Request") -> Reading: ...
 
@@ -56,12 +61,19 @@ class Understanding:
     """Counts matches and finds exclusions, whichever model ranks the interests."""
     exclusions: Exclusions
     capsule_start: Start
+    attention: ByteCache
+    """Where networks keep what they have read of each active reader's history."""
     networks: Mapping[str, Network] = field(default_factory=dict)
 
     def prepare(self, interests: Sequence[str], other_phrases: Sequence[str]) -> None:
         self.search.prepare([*interests, *other_phrases])
         if interests:
             self.interests.prepare(interests)
+
+    def forget_posts(self) -> None:
+        """Frees what was kept about a catalogue that has been replaced."""
+        self.search.forget_posts()
+        self.attention.clear()
 
 
 @dataclass(frozen=True)
@@ -103,7 +115,13 @@ class Request:
     def exclusions(self) -> list[Exclusion]:
         if not (phrases := list(self.reader.preferences.exclusions.values())):
             return []
-        return self.understanding.exclusions.find(phrases, Scope(self.catalogue, self.visible))
+        unmuted = Scope(self.catalogue, self.visible, viewpoint=self._viewpoint)
+        return self.understanding.exclusions.find(phrases, unmuted)
+
+    @cached_property
+    def _viewpoint(self) -> Viewpoint:
+        subscribed, is_shared = self.reader.preferences.subscribed, self.state.is_shared
+        return Viewpoint(self.visible, frozenset(one for one in subscribed if not is_shared[one]))
 
     @cached_property
     def penalty(self) -> Floats:
@@ -115,7 +133,8 @@ class Request:
         allowed = self.visible.copy()
         for exclusion in self.exclusions:
             allowed &= ~(exclusion.by_word | exclusion.by_meaning)
-        return Scope(self.catalogue, allowed, self.catalogue.rows(self.reader.ratings))
+        own = self._viewpoint._replace(muted_phrases=frozenset(self.reader.preferences.exclusions))
+        return Scope(self.catalogue, allowed, self.catalogue.rows(self.reader.ratings), own)
 
     @cached_property
     def interests(self) -> list[Relevance]:
@@ -166,11 +185,28 @@ class Request:
         return Taste(self.catalogue, self.history, as_rating(self.fit(self.history.rows)))
 
     @cached_property
+    def affinities(self) -> Scan:
+        """Posts' cosines to what the reader likes and to the rest, and products with today's."""
+        space, history = self.catalogue.space, self.history
+        sides = np.array([history.is_like, ~history.is_like, history.todays_likes], np.float32)
+        sums = sides @ space.vectors[history.rows]
+        return Scan(partial(space.cosines, np.vstack([unit(sums[:2]), sums[2]])), len(space.raw))
+
+    @cached_property
     def capsules(self) -> Capsules:
         space = self.catalogue.space
         return find_capsules(
             space.vectors[self.liked], space.spread, self.understanding.capsule_start
         )
+
+    def timeline(self, length: int, before: float = np.inf) -> Timeline:
+        if (key := (length, before)) not in self._timelines:
+            self._timelines[key] = Timeline.of(self.reader, self.catalogue, length, before)
+        return self._timelines[key]
+
+    @cached_property
+    def _timelines(self) -> dict[tuple[int, float], Timeline]:
+        return {}
 
     def reading(self, network: str) -> Reading:
         if network not in self._readings:

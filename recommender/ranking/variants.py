@@ -6,10 +6,9 @@ from datetime import timedelta
 from domain.cards import Pick
 from domain.experiments import Variant
 from recommender.encoder import Encoder
-from recommender.interests.variants import InterestVariant
+from recommender.interests.article import ArticleVectors
 from recommender.models.capsules import max_min_start
 from recommender.models.stack import Stack
-from recommender.ranking.assembly import build_understanding
 from recommender.ranking.ranker import Ranker
 from recommender.ranking.request import Request, Understanding
 from recommender.ranking.selectors import FairTurns
@@ -39,7 +38,8 @@ def build_ranker(
         case Variant.UNTRAINED:
             return Stack().ranker(variant, understanding, max_age)
         case Variant.A_J:
-            return stack.ranker(name, build_understanding(encoder, InterestVariant.A_J), max_age)
+            interests = ArticleVectors(encoder, understanding.search, True, with_feedback=True)
+            return stack.ranker(name, replace(understanding, interests=interests), max_age)
         case Variant.MAX_MIN:
             return stack.ranker(name, replace(understanding, capsule_start=max_min_start), max_age)
         case Variant.FRESH:

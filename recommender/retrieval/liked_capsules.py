@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import NO_ROWS, Floats, Integers, Mask, Rows, best, places_within
+from recommender.arrays import NO_ROWS, Floats, Integers, Mask, Rows, best, distinct, places_within
 from recommender.ranking.request import Request
 
 DIVERSITY = 0.05  # λ, in units of the catalogue's spread.
@@ -19,8 +19,8 @@ class LikedCapsules:
         if not len(request.liked):
             return NO_ROWS
         space = request.catalogue.space
-        closeness = request.capsules.vectors @ space.vectors.T
-        found = np.unique([best(line, self.quota, eligible) for line in closeness])
+        closeness = space.cosines(request.capsules.vectors)
+        found = distinct(np.concatenate([best(line, self.quota, eligible) for line in closeness]))
         closeness = closeness[:, found]
         order = comirec_order(
             closeness.max(axis=0), closeness.argmax(axis=0), DIVERSITY * space.spread

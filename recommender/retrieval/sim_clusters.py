@@ -4,10 +4,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from recommender.arrays import NO_ROWS, Mask, Rows, best
+from recommender.arrays import NO_ROWS, Floats, Integers, Mask, Rows, best
 from recommender.models.communities import Communities
 from recommender.ranking.request import Request
 from recommender.state.engagement import HOUR, Answer, Engagement
+from recommender.state.fold import State
 
 HALF_LIFE = 8 * HOUR
 REACH = 72 * HOUR
@@ -15,6 +16,26 @@ FEWEST_LIKES = 2  # By exact cosine, one like would be enough to top the list.
 LEAST_COSINE = 0.5
 SEED_POSTS = 3
 REBUILD_AFTER = 1.1
+# Going over every like for each card would make a card's cost grow with the audience.
+RENEW_AFTER, RENEW_SECONDS = 0.02, 600
+
+
+@dataclass(frozen=True)
+class _Liked:
+    """The posts with recent likes, each as the communities that liked it."""
+
+    rows: Rows
+    likes: Integers
+    vectors: Floats
+    communities: Communities
+    found_from: float
+    """How many likes there were when the communities were found."""
+    like_changes: int
+    time: float
+
+    def holds_for(self, engagement: Engagement, now: float) -> bool:
+        changes = engagement.like_changes - self.like_changes
+        return changes <= RENEW_AFTER * self.likes.sum() and abs(now - self.time) < RENEW_SECONDS
 
 
 @dataclass(frozen=True)
@@ -23,43 +44,48 @@ class SimClusters:
 
     name = "communities"
     quota: int
-    _found: WeakKeyDictionary[Engagement, tuple[float, Communities]] = field(
-        default_factory=WeakKeyDictionary
-    )
+    _known: WeakKeyDictionary[Engagement, _Liked] = field(default_factory=WeakKeyDictionary)
 
     def propose(self, request: Request, eligible: Mask) -> Rows:
-        now, source_ids = request.now.timestamp(), request.catalogue.source_ids
-        rows, readers, times = request.state.engagement.likes(since=now - REACH)
-        posts, post_of_like, likes = np.unique(rows, return_inverse=True, return_counts=True)
-        wanted = eligible[posts] & (likes >= FEWEST_LIKES)
-        if not (
-            wanted.any() and len(request.liked) and (communities := self._communities(request))
-        ):
+        if not (len(request.liked) and (liked := self._liked(request))):
             return NO_ROWS
+        wanted = eligible[liked.rows] & (liked.likes >= FEWEST_LIKES)
+        seeds = [
+            liked.communities.ties_of(request.catalogue.source_ids[request.liked]),
+            *liked.vectors[request.mask(request.liked[:SEED_POSTS])[liked.rows]],
+        ]
+        cosines = np.array(seeds, np.float32) @ liked.vectors.T
+        found = (best(line, self.quota, wanted & (line > LEAST_COSINE)) for line in cosines)
+        return liked.rows[round_robin(one.tolist() for one in found)[: self.quota]]
+
+    def _liked(self, request: Request) -> _Liked | None:
+        state, now = request.state, request.now.timestamp()
+        engagement, known = state.engagement, self._known.get(state.engagement)
+        if known and known.holds_for(engagement, now):
+            return known
+        total = engagement.by_source[state.is_shared, Answer.LIKE].sum()
+        rows, readers, times = engagement.likes(since=now - REACH)
+        posts, post_of_like, likes = np.unique(rows, return_inverse=True, return_counts=True)
+        if total < 1 or likes.max(initial=0) < FEWEST_LIKES:
+            return None
+        if known and total <= REBUILD_AFTER * known.found_from:
+            communities, total = known.communities, known.found_from
+        else:
+            communities = _communities(state)
         decay = 0.5 ** (np.maximum(now - times, 0) / HALF_LIFE)
         vectors = communities.post_vectors(post_of_like, readers, decay, len(posts))
-        seeds = [
-            communities.ties_of(source_ids[request.liked]),
-            *vectors[np.isin(posts, request.liked[:SEED_POSTS])],
-        ]
-        cosines = np.array(seeds) @ vectors.T
-        found = (posts[best(line, self.quota, wanted & (line > LEAST_COSINE))] for line in cosines)
-        return np.array(round_robin(one.tolist() for one in found)[: self.quota], np.intp)
+        self._known[engagement] = _Liked(
+            posts, likes, vectors.astype("f"), communities, total, engagement.like_changes, now
+        )
+        return self._known[engagement]
 
-    def _communities(self, request: Request) -> Communities | None:
-        """Of shared sources only: who likes a private one is nobody else's business."""
-        state = request.state
-        total = state.engagement.by_source[state.is_shared, Answer.LIKE].sum()
-        if total < 1:
-            return None
-        known = self._found.get(state.engagement)
-        if known is None or total > REBUILD_AFTER * known[0]:
-            rows, readers, _ = state.engagement.likes()
-            sources = state.catalogue.source_ids[rows]
-            shared = state.is_shared[sources]
-            found = Communities.find(readers[shared], sources[shared], len(state.is_shared))
-            known = self._found[state.engagement] = total, found
-        return known[1]
+
+def _communities(state: State) -> Communities:
+    """Of shared sources only: who likes a private one is nobody else's business."""
+    rows, readers, _ = state.engagement.likes()
+    sources = state.catalogue.source_ids[rows]
+    shared = state.is_shared[sources]
+    return Communities.find(readers[shared], sources[shared], len(state.is_shared))
 
 
 def round_robin(lists: Iterable[list[int]]) -> list[int]:

@@ -1,10 +1,8 @@
 from dataclasses import dataclass
 
-import numpy as np
-
 from recommender.arrays import Mask, Rows, best
 from recommender.ranking.request import Request
-from recommender.state.engagement import RATING, TODAY, Answer
+from recommender.state.engagement import Answer
 
 FEWEST_LIKES = 2
 
@@ -18,6 +16,6 @@ class Trending:
 
     def propose(self, request: Request, eligible: Mask) -> Rows:
         counts = request.state.engagement.by_post
-        rows = np.flatnonzero(eligible & (counts.totals[:, Answer.LIKE] >= FEWEST_LIKES))
-        heat = counts.at(rows, request.now.timestamp())[:, TODAY] @ RATING
-        return rows[best(heat, self.quota, heat > 0)]
+        heat = counts.heat(request.now.timestamp())
+        is_hot = (counts.totals[:, Answer.LIKE] >= FEWEST_LIKES) & (heat > 0)
+        return best(heat, self.quota, eligible & is_hot)

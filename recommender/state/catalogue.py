@@ -1,12 +1,13 @@
 from collections.abc import Iterable
+from itertools import repeat
 
 import numpy as np
 
 from domain.links import domain_of
 from domain.posts import EmbeddedPosts, Post
-from recommender.arrays import Column, Floats, Integers, Labels, Mask, Rows
+from recommender.arrays import NO_ROWS, Column, Floats, Integers, Labels, Mask, Rows
 from recommender.state.fingerprints import Fingerprint, fingerprints
-from recommender.state.space import Space
+from recommender.state.space import Scanner, Space
 from recommender.state.word_index import WordIndex
 
 RECALIBRATE_AFTER = 0.05
@@ -16,14 +17,16 @@ RECALIBRATE_AFTER = 0.05
 class Catalogue:
     """The live posts, column by column. A post keeps its row for as long as the catalogue lives."""
 
-    def __init__(self, dimension: int) -> None:
-        self.space = Space(dimension)
+    def __init__(self, dimension: int, scanner: Scanner | None = None) -> None:
+        self.space = Space(dimension, scanner)
         self.words = WordIndex()
         self.row_of: dict[int, int] = {}
         self.posts: dict[int, Post] = {}
         """By row. Ranking reads the columns; this is for the few steps that need a post's words."""
-        self.version = object()
-        """Replaced at every change, for use in cache keys."""
+        self.revision = 0
+        """How many times any post has been put here."""
+        self.identity = object()
+        """For cache keys, which must not keep the posts alive."""
         self._post_ids = Column(np.int64)
         self._source_ids = Column(np.int64)
         self._stories = Column(np.int64)
@@ -77,13 +80,21 @@ class Catalogue:
 
     @property
     def revisions(self) -> Integers:
-        """How many times each post has been put here. An edit outdates whatever was derived."""
+        """The revision that brought each post as it is now. No two posts share one."""
         return self._revisions.values
 
     def rows(self, post_ids: Iterable[int]) -> Rows:
         """The rows of those that are here."""
-        row_of = self.row_of
-        return np.array([row_of[post] for post in post_ids if post in row_of], np.intp)
+        rows = self.rows_or_missing(post_ids)
+        return rows[rows >= 0]
+
+    def rows_or_missing(self, post_ids: Iterable[int]) -> Rows:
+        """-1 for one that is not here."""
+        return np.fromiter(map(self.row_of.get, post_ids, repeat(-1)), np.intp)
+
+    def changed_since(self, revision: int) -> Rows:
+        """New and edited posts."""
+        return np.flatnonzero(self.revisions > revision) if revision < self.revision else NO_ROWS
 
     def put(self, batch: EmbeddedPosts) -> None:
         """Adds posts, or replaces those that were edited."""
@@ -100,13 +111,12 @@ class Catalogue:
         self._adverts.put(rows, [post.is_advert for post in posts])
         self._removed.put(rows, [post.is_removed for post in posts])
         self._lengths.put(rows, [(len(post.title), len(post.text)) for post in posts])
-        self._revisions.grow(len(self))
-        self._revisions.values[rows] += 1
+        self._revisions.put(rows, self.revision + 1 + np.arange(len(rows)))
+        self.revision += len(rows)
         self.languages.put(rows, [post.language or "" for post in posts])
         self.domains.put(rows, [domain_of(post.url or "") for post in posts])
         self.space.put(rows, batch.vectors)
         self.words.put(rows, posts)
-        self.version = object()
 
         self._uncalibrated += len(posts)
         if self._uncalibrated > RECALIBRATE_AFTER * len(self):

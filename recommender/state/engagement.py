@@ -1,10 +1,11 @@
 """What all readers have made of the live posts."""
 
+from array import array
 from enum import IntEnum
 
 import numpy as np
 
-from domain.events import Action
+from domain.events import UNDOING, Action
 from recommender.arrays import Column, Floats, Integers, Rows
 
 HOUR = 3600.0
@@ -22,7 +23,11 @@ class Answer(IntEnum):
 ANSWER_OF = {Action.LIKE: Answer.LIKE, Action.DISLIKE: Answer.DISLIKE, Action.SKIP: Answer.SKIP}
 RATING = np.array([1.0, -0.5, 0.0])
 """By Answer. Most posts are unwanted, so a dislike says less than a like."""
+ACTIONS = (*ANSWER_OF, *UNDOING)
+"""All that a reader can do with a card. The first three are by Answer."""
 _WITHDRAWN = -1
+_MOST_READERS = 2**38
+_MOST_UNCOUNTED = 5000
 
 
 class DecayedCounts:
@@ -36,16 +41,26 @@ class DecayedCounts:
         self._counts.grow(size)
         self._as_of.grow(size)
 
-    def add(self, row: int, answer: int, time: float, count: int) -> None:
-        counts, as_of = self._counts.values[row], self._as_of.values[row]
-        if time > as_of or not counts[EVER].any():
-            counts *= np.exp(min(as_of - time, 0) * _DECAY)[:, None]
-            as_of = self._as_of.values[row] = time
-        counts[:, answer] += count if time == as_of else count * np.exp((time - as_of) * _DECAY)
+    def add(self, rows: Rows, answers: Integers, times: Floats, amounts: Integers) -> None:
+        touched, places = np.unique(rows, return_inverse=True)
+        counts, was = self._counts.values[touched], self._as_of.values[touched]
+        as_of = np.where(counts[:, EVER].any(axis=1), was, -np.inf)
+        np.maximum.at(as_of, places, times)
+        counts *= np.exp(np.minimum(was - as_of, 0)[:, None] * _DECAY)[..., None]
+        weights = amounts[:, None] * np.exp((times - as_of[places])[:, None] * _DECAY)
+        np.add.at(counts.transpose(0, 2, 1), (places, answers), weights)
+        self._counts.values[touched], self._as_of.values[touched] = counts, as_of
 
     def at(self, rows: Rows, now: float) -> Floats:
         elapsed = np.maximum(now - self._as_of.values[rows], 0)
-        return self._counts.values[rows] * np.exp(-elapsed[:, None] * _DECAY)[..., None]
+        return (
+            self._counts.values.take(rows, axis=0) * np.exp(-elapsed[:, None] * _DECAY)[..., None]
+        )
+
+    def heat(self, now: float) -> Floats:
+        """Each row's sum of ratings today."""
+        decay = np.exp(np.minimum(self._as_of.values - now, 0) * _DECAY[TODAY])
+        return self._counts.values[:, TODAY] @ RATING * decay
 
     @property
     def totals(self) -> Floats:
@@ -56,54 +71,71 @@ class Engagement:
     """One standing answer for each reader and post. Folding an event twice changes nothing."""
 
     def __init__(self) -> None:
-        self.by_post = DecayedCounts()
+        self.like_changes = 0
+        """How many likes have been given or taken back."""
+        self._by_post = DecayedCounts()
         self._overall = DecayedCounts()
         self._overall.grow(1)
         self._by_source = Column(np.float64, len(Answer))
-        self._standing: dict[tuple[int, int], tuple[int, float]] = {}
-        self._like_positions: dict[tuple[int, int], int] = {}
-        self._likes = Column(np.int64, 2)
-        self._like_times = Column(np.float64)
+        # There may be millions of answers, so they lie in columns and not in objects.
+        self._place_of: dict[int, int] = {}
+        self._cards, self._answers, self._times = array("q"), array("b"), array("d")
+        self._uncounted: list[tuple[int, int, int, float, int]] = []
 
     def grow(self, posts: int, sources: int) -> None:
-        self.by_post.grow(posts)
+        self._by_post.grow(posts)
         self._by_source.grow(sources)
 
     @property
+    def by_post(self) -> DecayedCounts:
+        self._count()
+        return self._by_post
+
+    @property
     def by_source(self) -> Floats:
+        self._count()
         return self._by_source.values
 
     def overall(self, now: float) -> Floats:
+        self._count()
         return self._overall.at(np.zeros(1, np.intp), now)[0]
 
     def likes(self, since: float = -np.inf) -> tuple[Rows, Integers, Floats]:
         """The row, reader and time of each standing like."""
-        chosen = self._like_times.values > since
-        rows, readers = self._likes.values[chosen].T
-        return rows, readers, self._like_times.values[chosen]
+        times = np.array(self._times)
+        chosen = (np.array(self._answers) == Answer.LIKE) & (times > since)
+        rows, readers = np.divmod(np.array(self._cards)[chosen], _MOST_READERS)
+        return rows, readers, times[chosen]
 
     def apply(self, row: int, source_id: int, reader_id: int, action: Action, time: float) -> int:
         """Returns by how much the post's likes have changed."""
-        key, answer = (row, reader_id), ANSWER_OF.get(action, _WITHDRAWN)
-        former, since = self._standing.get(key, (_WITHDRAWN, -np.inf))
+        card, answer = row * _MOST_READERS + reader_id, ANSWER_OF.get(action, _WITHDRAWN)
+        place = self._place_of.setdefault(card, len(self._cards))
+        if place == len(self._cards):
+            self._cards.append(card)
+            self._answers.append(_WITHDRAWN)
+            self._times.append(time)
+        former, since = self._answers[place], self._times[place]
         if time < since:
             return 0
-        self._count(key, source_id, former, since, count=-1)
-        self._standing[key] = answer, time
-        self._count(key, source_id, answer, time, count=1)
-        return (answer == Answer.LIKE) - (former == Answer.LIKE)
+        self._answers[place], self._times[place] = answer, time
+        if former != _WITHDRAWN:
+            self._uncounted.append((row, source_id, former, since, -1))
+        if answer != _WITHDRAWN:
+            self._uncounted.append((row, source_id, answer, time, 1))
+        if len(self._uncounted) > _MOST_UNCOUNTED:
+            self._count()
+        change = (answer == Answer.LIKE) - (former == Answer.LIKE)
+        self.like_changes += abs(change)
+        return change
 
-    def _count(
-        self, key: tuple[int, int], source_id: int, answer: int, time: float, count: int
-    ) -> None:
-        if answer == _WITHDRAWN:
-            return
-        self.by_post.add(key[0], answer, time, count)
-        self._overall.add(0, answer, time, count)
-        self._by_source.values[source_id, answer] += count
-        if answer == Answer.LIKE:
-            position = self._like_positions.setdefault(key, len(self._like_positions))
-            for column in (self._likes, self._like_times):
-                column.grow(len(self._like_positions))
-            self._likes.values[position] = key
-            self._like_times.values[position] = time if count > 0 else -np.inf
+    def _count(self) -> None:
+        """Many answers are counted in little more time than one."""
+        if self._uncounted:
+            rows, sources, answers, times, amounts = map(
+                np.array, zip(*self._uncounted, strict=True)
+            )
+            self._uncounted = []
+            self._by_post.add(rows, answers, times, amounts)
+            self._overall.add(np.zeros_like(rows), answers, times, amounts)
+            np.add.at(self._by_source.values, (sources, answers), amounts)

@@ -11,14 +11,15 @@ from recommender.state.catalogue import Catalogue
 from recommender.state.engagement import Engagement
 from recommender.state.likers import Likers
 from recommender.state.reader import ReaderState
+from recommender.state.space import Scanner
 
 
 class State:
     """The one fold. Serving feeds it from the database, and training and evaluation from a
     recorded log, so all three see the same features and none can see the future."""
 
-    def __init__(self, dimension: int) -> None:
-        self.catalogue = Catalogue(dimension)
+    def __init__(self, dimension: int, scanner: Scanner | None = None) -> None:
+        self.catalogue = Catalogue(dimension, scanner)
         self.engagement = Engagement()
         self.likers = Likers(dimension)
         self.sources: dict[int, Source] = {}
@@ -45,12 +46,18 @@ class State:
             self._is_shared.put(np.array([source.id]), source.audience is Audience.EVERYONE)
         self._make_room()
 
-    def put_posts(self, posts: EmbeddedPosts, past: Iterable[Event] = ()) -> None:
-        """`past` is what has been said about these posts before they got here."""
+    def put_posts(self, posts: EmbeddedPosts) -> None:
         self.catalogue.put(posts)
         self._make_room()
+
+    def recall(self, past: Iterable[Event]) -> None:
+        """What was said about posts before they got here."""
         for event in past:
             self._engage(event)
+
+    def apply_all(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self.apply(event)
 
     def apply(self, event: Event) -> None:
         self._engage(event)

@@ -3,12 +3,13 @@ from typing import Self
 
 import numpy as np
 
+from domain.clock import DAY_SECONDS
 from recommender.arrays import Floats, Integers, Mask, Rows
 from recommender.state.catalogue import Catalogue
 from recommender.state.engagement import Answer
-from recommender.state.reader import ReaderState
+from recommender.state.reader import ReaderState, as_columns
 
-HALF_LIFE_SECONDS = 90 * 86_400
+HALF_LIFE_SECONDS = 90 * DAY_SECONDS
 
 
 @dataclass(frozen=True)
@@ -22,14 +23,12 @@ class History:
 
     @classmethod
     def of(cls, reader: ReaderState, catalogue: Catalogue, now: float) -> Self:
-        row_of = catalogue.row_of
-        known = [
-            (row_of[post], int(answer), time)
-            for post, (answer, time) in reader.latest_answers().items()
-            if post in row_of
-        ]
-        rows, answers, times = np.array(known).reshape(-1, 3).T
-        history = cls(rows.astype(np.intp), answers.astype(np.intp), np.maximum(now - times, 0))
+        latest = reader.latest_answers()
+        rows, (answers, _, times, _) = (
+            catalogue.rows_or_missing(latest),
+            as_columns(latest.values()),
+        )
+        history = cls(rows, answers.astype(np.intp), np.maximum(now - times, 0))[rows >= 0]
         return history[np.argsort(history.age, kind="stable")]
 
     def __len__(self) -> int:
@@ -50,3 +49,7 @@ class History:
     def freshness(self) -> Floats:
         """From 1 down to 0, as taste changes."""
         return 0.5 ** (self.age / HALF_LIFE_SECONDS)
+
+    @property
+    def todays_likes(self) -> Floats:
+        return np.where(self.is_like, 0.5 ** (self.age / DAY_SECONDS), 0)

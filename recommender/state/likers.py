@@ -17,6 +17,9 @@ class Likers:
         self._sums = Column(np.float32, dimension)
         self._counts = Column(np.float32)
         self._latest = Column(np.int32, LATEST_LIKERS)
+        self._tastes = Column(np.float32, dimension)
+        self._changed: set[int] = set()
+        self._calibration: object = None
 
     def grow(self, posts: int) -> None:
         self._latest.grow(posts)
@@ -24,9 +27,12 @@ class Likers:
     def apply(self, row: int, reader_id: int, change: int, space: Space) -> None:
         """`change` is 1 for a like, and -1 for one that is taken back."""
         place = self._place_of.setdefault(reader_id, len(self._place_of) + 1)
-        for column, amount in ((self._sums, space.raw[row]), (self._counts, 1)):
-            column.grow(len(self._place_of) + 1)
-            column.values[place] += change * amount
+        if place >= len(self._counts.values):
+            for column in (self._sums, self._counts, self._tastes):
+                column.grow(place + 1)
+        self._sums.values[place] += space.raw[row] if change > 0 else -space.raw[row]
+        self._counts.values[place] += change
+        self._changed.add(place)
         latest = self._latest.values[row]
         if change > 0:
             latest[1:] = latest[:-1]
@@ -38,12 +44,19 @@ class Likers:
         """For each post, the cosine between `taste` and the mean taste of its likers."""
         latest = self._latest.values[rows]
         is_liker = latest > 0
-        places, columns = np.unique(latest[is_liker], return_inverse=True)
-        tastes = space.centre(
-            self._sums.values[places] / np.maximum(self._counts.values[places, None], 1)
-        )
+        places, tastes = latest[is_liker], self._current_tastes(space)
         starts = np.concatenate([[0], np.cumsum(is_liker.sum(axis=1))])
         members = csr_array(
-            (np.ones(len(columns), np.float32), columns, starts), (len(rows), len(places))
+            (np.ones(len(places), np.float32), places, starts), (len(rows), len(tastes))
         )
         return unit(members @ tastes) @ taste
+
+    def _current_tastes(self, space: Space) -> Floats:
+        places = np.array(list(self._changed), np.intp)
+        if self._calibration is not space.calibration:
+            places = np.arange(len(self._counts.values))
+        self._changed, self._calibration = set(), space.calibration
+        self._tastes.values[places] = space.centre(
+            self._sums.values[places] / np.maximum(self._counts.values[places, None], 1)
+        )
+        return self._tastes.values

@@ -1,19 +1,16 @@
 """A reader's answers as the sequence that the networks read, in training and in serving alike."""
 
 from dataclasses import dataclass, fields
-from itertools import dropwhile, islice, takewhile
+from itertools import islice, takewhile
 from typing import Self, TypeVar
 
 import numpy as np
 
-from domain.events import UNDOING
+from domain.events import Context
 from recommender.arrays import Floats, Integers, Mask, Rows
 from recommender.state.catalogue import Catalogue
-from recommender.state.engagement import ANSWER_OF, Answer
-from recommender.state.reader import ReaderState
-
-ACTIONS = (*ANSWER_OF, *UNDOING)
-"""The columns of the feedback. The first three are by Answer."""
+from recommender.state.engagement import ACTIONS, Answer
+from recommender.state.reader import ReaderState, as_columns
 
 Count = TypeVar("Count", int, Integers)
 
@@ -41,26 +38,30 @@ class Timeline:
         cls, reader: ReaderState, catalogue: Catalogue, length: int = 0, before: float = np.inf
     ) -> Self:
         """The window of at most `length` events that was current at `before`; all, if 0."""
-        steps, row_of = reader.steps, catalogue.row_of
+        steps = reader.steps
         later = sum(1 for _ in takewhile(lambda s: s.time >= before, reversed(steps.values())))
         count = len(steps) - later
         if length:
             count -= window_start(count, length)
-        earlier = dropwhile(lambda item: item[1].time >= before, reversed(steps.items()))
-        window = {post: step for post, step in islice(earlier, count) if post in row_of}
-        posts = list(reversed(window))
-        answers, contexts, times, shown = np.array([*window.values()][::-1]).reshape(-1, 4).T
+        posts = list(islice(reversed(steps), later, later + count))[::-1]
+        answers, contexts, times, shown = as_columns(map(steps.__getitem__, posts))
         feedback = np.zeros((len(posts), len(ACTIONS)), bool)
         feedback[np.arange(len(posts)), answers.astype(np.intp)] = True
         for action, marked in reader.marks.posts.items():
             feedback[:, ACTIONS.index(action)] = [post in marked for post in posts]
-        return cls(catalogue.rows(posts), feedback, contexts.astype(np.intp), times, shown)
+        rows = catalogue.rows_or_missing(posts)
+        return cls(rows, feedback, contexts.astype(np.intp), times, shown)[rows >= 0]
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, chosen: Rows | Mask | slice) -> Self:
         return type(self)(*(getattr(self, column.name)[chosen] for column in fields(self)))
+
+    def fingerprints(self, catalogue: Catalogue) -> Integers:
+        """A number for each event, which changes with its post's text or with what was done."""
+        actions = self.feedback @ 2 ** np.arange(len(ACTIONS)) * len(Context) + self.contexts
+        return catalogue.revisions[self.rows] * (2 ** len(ACTIONS) * len(Context)) + actions
 
     @property
     def liked(self) -> Rows:

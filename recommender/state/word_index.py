@@ -21,7 +21,7 @@ class WordIndex:
 
     def __init__(self) -> None:
         self._term_ids = {"": 0}  # Term 0 pads unused slots.
-        self._texts: dict[int, str] = {}
+        self._texts: dict[int, bytes] = {}
         self._terms = Column(np.int32, SLOTS)
         self._counts = Column(np.float32, SLOTS)
         self._saturated = Column(np.float32, SLOTS)
@@ -38,7 +38,7 @@ class WordIndex:
         known = self._term_ids
         for index, (row, post) in enumerate(zip(rows.tolist(), posts, strict=True)):
             title, text = stems(post.title), stems(post.text)
-            self._texts[row] = f" {' '.join(title)} \n {' '.join(text)} "
+            self._texts[row] = f" {' '.join(title)} \n {' '.join(text)} ".encode()
             terms[index], counts[index] = _slots(title, text, known)
         self._idf.put(np.arange(len(self._idf.values), len(known)), self._rarest)
         self._frequency.grow(len(known))
@@ -66,20 +66,25 @@ class WordIndex:
         self._saturated.put(rows, saturated)
         self._bags.put(rows, unit(saturated * self._linking_idf.values[self._terms.values[rows]]))
 
-    def bm25(self, phrase: str) -> Floats:
+    def bm25(self, phrase: str, rows: Rows | slice = slice(None)) -> Floats:
         """BM25 over its upper bound, so from 0 to 1 however rare the phrase's words are."""
         asked = set(stems(phrase))
         known = [self._term_ids[term] for term in asked if term in self._term_ids]
         query = np.zeros(len(self._term_ids), np.float32)
         query[known] = self._idf.values[known]
         bound = query.sum() + (len(asked) - len(known)) * self._rarest + EPSILON
-        return self._matrix(self._saturated.values, self._terms.values) @ query / bound
+        return self._matrix(self._saturated.values[rows], self._terms.values[rows]) @ query / bound
 
-    def mentioning(self, phrase: str) -> Mask:
-        """Posts that hold the phrase's words in a row, in any inflection."""
-        needle = f" {' '.join(stems(phrase))} "
-        is_empty = needle.isspace()
-        return np.array([not is_empty and needle in text for text in self._texts.values()], bool)
+    def overlap(self, terms: Integers, weights: Floats, rows: Rows) -> Floats:
+        """The bags' products with one that is given by its terms."""
+        query = np.zeros(len(self._term_ids), np.float32)
+        query[terms] = weights
+        return (query[self._terms.values[rows]] * self._bags.values[rows]).sum(axis=1)
+
+    def mentioning(self, phrase: str, rows: Rows) -> Mask:
+        """Whether each holds the phrase's words in a row, in any inflection."""
+        needle, texts = f" {' '.join(stems(phrase))} ".encode(), self._texts
+        return np.array([needle in texts[row] for row in rows.tolist()], bool) & (needle != b"  ")
 
     def bags(self, rows: Rows | slice = slice(None)) -> csr_array:
         weights, terms = self._bags.values[rows], self._terms.values[rows]

@@ -6,13 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from domain.clock import DAY_SECONDS
 from recommender.arrays import Floats, Integers, Mask, Rows
 from recommender.ranking.features import Features, LiveFeatures, as_matrix
 from recommender.ranking.request import Request
 from recommender.state.engagement import ANSWER_OF
 from recommender.state.recording import Showing
-
-DAY_SECONDS = 86_400
 
 
 class FeatureTable:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from domain.clock import DAY_SECONDS
 from domain.progress import Progress
 from recommender.arrays import Rows, best
 from recommender.ranking.features import GROUPS, Features
@@ -12,7 +13,7 @@ from recommender.ranking.feed import CANDIDATES
 from recommender.ranking.pipeline import Pipeline
 from recommender.ranking.request import Network, Request, Understanding
 from recommender.state.recording import Recording, Showing, walk
-from recommender.training.examples import DAY_SECONDS, Examples, FeatureTable
+from recommender.training.examples import Examples, FeatureTable
 from recommender.training.retrievals import LaterLikes, Retrieval
 
 POOLS = 100

@@ -4,14 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.arrays import best
-from recommender.interests.searching import in_order
+from recommender.interests.searching import MOST_BY_MEANING, MOST_BY_WORD, in_order
 from recommender.ranking.ranker import Ranker
 from recommender.ranking.request import Request
 from recommender.worker.engine import Engine
 from storage import search, vectors
 from storage.database import Database
-
-BY_MEANING, BY_WORD = 60, 120
 
 
 async def index_archive(database: Database, engine: Engine) -> None:
@@ -27,17 +25,17 @@ async def search_archive(
 
     def among_live(_: Ranker, request: Request) -> tuple[NDArray[np.float32], list[int]]:
         (query,), catalogue = request.understanding.search.queries([text]), request.catalogue
-        rows = best(catalogue.space.vectors @ query, BY_MEANING, request.visible)
+        rows = best(catalogue.space.cosines(query[None])[0], MOST_BY_MEANING, request.visible)
         return query, catalogue.post_ids[rows].tolist()
 
     if (live := await engine.ask(reader_id, among_live, [text])) is None:
         return []
     query, by_meaning = live
     async with database.transaction() as tx:
-        by_word = set(await search.by_word(tx, reader_id, text, BY_WORD))
+        by_word = set(await search.by_word(tx, reader_id, text, MOST_BY_WORD))
         if database.has_vector_maths:
             by_meaning += await search.by_meaning(
-                tx, reader_id, engine.encoder_id, query, BY_MEANING
+                tx, reader_id, engine.encoder_id, query, MOST_BY_MEANING
             )
         found = await vectors.of_posts(tx, engine.encoder_id, [*by_word, *by_meaning])
     ordered = await engine.ask(

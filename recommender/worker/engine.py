@@ -2,207 +2,251 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import cache
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
-import numpy as np
+from cachetools import TTLCache
 
-from domain.clock import Clock
+from domain.errors import WinnowError
 from domain.experiments import Variant
 from domain.health import Health
-from domain.posts import EmbeddedPosts
-from recommender.encoder import Encoder, document
-from recommender.intake.arrival import LEARN_FROM, ready_to_embed
-from recommender.intake.stories import assign_stories
+from recommender.encoder import Encoder
 from recommender.ranking.ranker import Ranker
-from recommender.ranking.request import Request, Understanding
+from recommender.ranking.request import Request
 from recommender.ranking.variants import build_ranker
-from recommender.state.fold import State
-from recommender.worker.mirror import Mirror
+from recommender.state.reader import ReaderState
+from recommender.worker.batcher import Batch, Batcher
+from recommender.worker.embedder import Embedder
+from recommender.worker.mirror import CACHED_READERS, Mirror
 from recommender.worker.versions import Version, load_version
-from storage import models, networks, tuned_vectors, vectors
-from storage.database import Database
+from recommender.worker.workshop import Workshop
+from storage import models, phrases, tuned_vectors, vectors
+from storage.outages import is_outage
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-EMBEDDING_BATCH = 64
+PREPARED_SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Window:
-    posts: int
-    """How many of the newest posts are live."""
+class Question:
+    reader_id: int
+    work: Callable[[Ranker, Request], Any]
+    variant: Variant
     max_age: timedelta
+    ranks: bool
+    """Whether the work will read the networks."""
+    is_prepared: bool = False
 
 
 @dataclass(frozen=True)
-class Workshop:
-    """What engines share."""
+class _Unprepared:
+    """The reader's phrases have to be encoded first, which must hold up nobody else."""
 
-    database: Database
-    understand: Callable[[Encoder], Understanding]
-    window: Window
-    clock: Clock
-    random: np.random.Generator
-    threads: Executor
-
-    async def off_loop(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self.threads, work)
-
-
-@dataclass(frozen=True)
-class _Live:
-    """Replaced as a whole, so that a model never meets another model's index."""
-
-    version: Version
-    mirror: Mirror
-    ranker: Callable[[Variant, timedelta], Ranker]
+    reader_id: int
+    variant: Variant
+    interests: tuple[str, ...]
+    exclusions: tuple[str, ...]
 
 
 class Engine:
     def __init__(self, shop: Workshop, encoder: Encoder, encoder_id: int) -> None:
         self.encoder = encoder
-        self._shop = shop
         self.encoder_id = encoder_id
+        self._shop = shop
         self._understanding = shop.understand(encoder)
-        self._live = self._assemble(Version())
-        self._awaited = Version()
+        self._mirror = Mirror(shop, encoder_id, encoder.dimension, Version())
+        self._rankers: dict[Hashable, Ranker] = {}
+        self._prepared: TTLCache[_Unprepared, bool] = TTLCache(CACHED_READERS, PREPARED_SECONDS)
+        self._batcher = Batcher(self._answer)
+        self._embedder = Embedder(shop, encoder, encoder_id, self._current_mirror)
         self._state_lock = asyncio.Lock()
-        self._embedding_lock = asyncio.Lock()
         self._loading_lock = asyncio.Lock()
 
     @classmethod
     async def start(cls, shop: Workshop, encoder: Encoder) -> Self:
         async with shop.database.transaction() as tx:
             engine = cls(shop, encoder, await vectors.encoder_id(tx, encoder.name))
-        await engine.reload()
+        await engine._mirror.load()
+        try:
+            await engine.refresh()
+        except WinnowError as error:
+            log.error("%s", error)
         return engine
 
+    async def finish(self) -> None:
+        await self._batcher.finish()
+
     @property
-    def catalogue_version(self) -> object:
-        return self._live.mirror.state.catalogue.version
+    def catalogue_version(self) -> Hashable:
+        catalogue = self._mirror.state.catalogue
+        return catalogue.identity, catalogue.revision
 
     async def ask(
         self,
         reader_id: int,
         work: Callable[[Ranker, Request], T],
-        phrases: Sequence[str] = (),
+        texts: Sequence[str] = (),
         variant: Variant = Variant.SERVED,
         max_age: timedelta | None = None,
+        *,
+        ranks: bool = False,
     ) -> T | None:
-        """None while there are no posts at all."""
-        shop = self._shop
-        async with self._state_lock:
-            live = self._live
-            reader = await live.mirror.reader(reader_id)
-        if not len(live.mirror.state.catalogue):
-            return None
-        interests = list(reader.preferences.interests.values())
-        others = [*reader.preferences.exclusions.values(), *phrases]
-        ranker = live.ranker(variant, max(max_age or timedelta(), shop.window.max_age))
-        await shop.off_loop(lambda: ranker.understanding.prepare(interests, others))
-        async with self._state_lock:
-            request = ranker.request(live.mirror.state, reader, shop.clock(), shop.random)
-            return await shop.off_loop(lambda: work(ranker, request))
+        """None while there are no posts at all. `texts` are phrases that the work will encode."""
+        if texts:
+            await self._shop.threads.now(lambda: self._understanding.search.prepare(texts))
+        max_age = max(max_age or timedelta(), self._shop.window.max_age)
+        question = Question(reader_id, work, variant, max_age, ranks)
+        if isinstance(answer := await self._batcher.submit(question), _Unprepared):
+            await self._prepare(answer)
+            answer = await self._batcher.submit(replace(question, is_prepared=True))
+        return answer
 
     async def hold(self, post_id: int) -> None:
         async with self._state_lock:
-            await self._live.mirror.hold(post_id)
+            await self._mirror.catch_up([post_id])
 
     async def refresh(self) -> None:
-        async with self._state_lock:
-            await self._live.mirror.catch_up()
-            await self._index(self._live)
-        await self.reload(only_if_due=True)
-
-    async def reload(self, *, only_if_due: bool = False) -> None:
+        await self._current_mirror()
+        await self._reload_if_due()
         async with self._loading_lock:
-            version = self._live.version
-            async with self._shop.database.transaction() as tx:
-                if (serving := await models.serving_id(tx, self.encoder.name)) != version.id:
-                    version = await load_version(tx, self.encoder_id, serving)
-                    log.info("Now ranking with %s", version.name)
-                elif only_if_due and not self._live.mirror.is_due_for_reload:
-                    return
-            if self._live.mirror.holds_erased_readers:
-                self.encoder.forget_phrases()
-                self._understanding = self._shop.understand(self.encoder)
-            live = self._assemble(version)
-            await live.mirror.load()
-            await self._index(live)
-            self._live = live
+            await self._adopt_serving_model()
+
+    async def reload(self) -> None:
+        async with self._loading_lock:
+            await self._reload()
+            await self._adopt_serving_model()
 
     async def health(self) -> Health:
-        live = self._live
+        mirror = self._mirror
         async with self._shop.database.transaction() as tx:
             awaited = await models.awaited(tx, self.encoder.name)
             return Health(
                 self.encoder.name,
                 self.encoder.device,
-                live.version.id,
-                len(live.mirror.state.catalogue),
+                mirror.version.id,
+                len(mirror.state.catalogue),
                 await vectors.backlog(tx, self.encoder_id),
                 await tuned_vectors.backlog(tx, self.encoder_id, awaited[1]) if awaited else 0,
             )
 
     async def embed_batch(self) -> int:
-        async with self._embedding_lock:
-            embedded = await self._embed_new() or await self._embed_tuned()
-        if self._live.mirror.is_due_for_reload:
-            await self.reload(only_if_due=True)
+        embedded = await self._embedder.embed_batch()
+        await self._reload_if_due()
         return embedded
 
-    async def _embed_new(self) -> int:
-        off_loop = self._shop.off_loop
-        async with self._shop.database.transaction() as tx:
-            if not (posts := await vectors.claim_unembedded(tx, self.encoder_id, EMBEDDING_BATCH)):
-                return 0
-            latest = await vectors.latest_of_sources(tx, {p.source_id for p in posts}, LEARN_FROM)
-            ready = await off_loop(lambda: ready_to_embed(posts, latest))
-            raw = await off_loop(lambda: self.encoder.documents(list(map(document, ready))))
-            async with self._state_lock:
-                live = self._live
-                await live.mirror.catch_up()
-                catalogue = live.mirror.state.catalogue
-                stories = await off_loop(lambda: assign_stories(catalogue, ready, raw))
-            await vectors.store(tx, self.encoder_id, posts, EmbeddedPosts(ready, raw, stories))
-            if live.version.tuned:
-                await live.version.tuned.embed(tx, ready)
-        return len(posts)
+    async def _current_mirror(self) -> Mirror:
+        async with self._state_lock:
+            await self._mirror.catch_up()
+            return self._mirror
 
-    async def _embed_tuned(self) -> int:
-        """A promoted model with a tuned encoder starts to serve once every post has its vector."""
-        async with self._shop.database.transaction() as tx:
-            awaited, _ = await models.awaited(tx, self.encoder.name) or (None, None)
-            if awaited != self._awaited.id:
-                self._awaited = await load_version(tx, self.encoder_id, awaited)
-            for tuned in filter(None, (self._live.version.tuned, self._awaited.tuned)):
-                if embedded := await tuned.embed_missing(tx, EMBEDDING_BATCH):
-                    return embedded
-            if self._awaited.tuned:
-                await networks.mark_ready(tx, self._awaited.tuned.networks_id)
-                self._awaited = Version()
-        return 0
+    async def _answer(self, batch: Batch[Question]) -> None:
+        """The log is read after every question of the batch has arrived, so that each reader's
+        last tap counts, whichever process stored it."""
+        async with self._state_lock:
+            readers = await self._mirror.readers({question.reader_id for question, _ in batch})
+            ready: Batch[Question] = []
+            for question, future in batch:
+                wishes = _wishes(readers[question.reader_id], question.variant)
+                if not len(self._mirror.state.catalogue):
+                    future.set_result(None)
+                elif question.is_prepared or wishes in self._prepared:
+                    ready.append((question, future))
+                else:
+                    future.set_result(wishes)
+            if ready:
+                await self._shop.threads.now(lambda: self._rank(ready, readers))
 
-    def _assemble(self, version: Version) -> _Live:
-        shop, state = self._shop, State(self.encoder.dimension)
+    def _rank(self, batch: Batch[Question], readers: dict[int, ReaderState]) -> None:
+        asked = [self._request(question, readers[question.reader_id]) for question, _ in batch]
+        ranking = [one for (q, _), (_, one) in zip(batch, asked, strict=True) if q.ranks]
+        self._mirror.version.stack.prepare(ranking)
+        for question, future in batch:
+            ranker, request = asked.pop(0)  # Or the batch would hold every request's arrays.
+            try:
+                future.set_result(self._work(question, ranker, request))
+            except Exception as error:
+                future.set_exception(error)
 
-        @cache
-        def ranker(variant: Variant, max_age: timedelta) -> Ranker:
+    def _work(self, question: Question, ranker: Ranker, request: Request) -> Any:
+        try:
+            return question.work(ranker, request)
+        except Exception:
+            if not (question.ranks and self._mirror.version.id):
+                raise
+            log.exception("Ranking with %s failed, so the untrained ranker answers", ranker.name)
+        untrained = replace(question, variant=Variant.UNTRAINED)
+        return question.work(*self._request(untrained, request.reader))
+
+    def _request(self, question: Question, reader: ReaderState) -> tuple[Ranker, Request]:
+        ranker, shop = self._ranker(question.variant, question.max_age), self._shop
+        return ranker, ranker.request(self._mirror.state, reader, shop.clock(), shop.random)
+
+    def _ranker(self, variant: Variant, max_age: timedelta) -> Ranker:
+        version, rankers = self._mirror.version, self._rankers
+        if (variant, max_age) not in rankers:
             parts = version.name, version.stack, self.encoder, self._understanding
-            return build_ranker(variant, *parts, max_age)
+            rankers[variant, max_age] = build_ranker(variant, *parts, max_age)
+        return rankers[variant, max_age]
 
-        mirror = Mirror(
-            shop.database, self.encoder_id, state, shop.window.posts, version, shop.off_loop
-        )
-        return _Live(version, mirror, ranker)
+    async def _prepare(self, wishes: _Unprepared) -> None:
+        understanding = self._ranker(wishes.variant, self._shop.window.max_age).understanding
 
-    async def _index(self, live: _Live) -> None:
-        if live.version.stack.networks:
-            await self._shop.off_loop(lambda: live.version.stack.index(live.mirror.state.catalogue))
+        def encode() -> phrases.Meanings:
+            understanding.prepare(wishes.interests, wishes.exclusions)
+            typed = [*wishes.interests, *wishes.exclusions]
+            return dict(zip(typed, understanding.search.queries(typed), strict=True))
+
+        meanings = await self._shop.threads.now(encode)
+        async with self._shop.database.transaction() as tx:
+            await phrases.keep(tx, wishes.reader_id, self.encoder_id, meanings)
+        self._prepared[wishes] = True
+
+    async def _reload_if_due(self) -> None:
+        if self._mirror.is_due_for_reload:
+            async with self._loading_lock:
+                if self._mirror.is_due_for_reload:
+                    await self._reload()
+
+    async def _reload(self) -> None:
+        mirror = Mirror(self._shop, self.encoder_id, self.encoder.dimension, self._mirror.version)
+        await mirror.load()
+        async with self._state_lock:
+            if self._mirror.holds_erased_readers:
+                self.encoder.forget_phrases()
+                self._understanding = self._shop.understand(self.encoder)
+                self._prepared.clear()
+            self._understanding.forget_posts()
+            self._mirror, self._rankers = mirror, {}
+
+    async def _adopt_serving_model(self) -> None:
+        """It is loaded and indexed beside the one that serves, which then gives way at once."""
+        async with self._shop.database.transaction() as tx:
+            model_id = await models.serving_id(tx, self.encoder.name)
+        if model_id == self._mirror.version.id:
+            return
+        try:
+            async with self._shop.database.transaction() as tx:
+                version = await load_version(tx, self.encoder_id, model_id)
+            reached = await self._mirror.prepare_for(version)
+        except Exception as error:
+            if is_outage(error):
+                raise
+            raise WinnowError(
+                f"Model {model_id} cannot be loaded ({type(error).__name__}), so "
+                f"{self._mirror.version.name} goes on ranking. /rollback sets it aside."
+            ) from error
+        async with self._state_lock:
+            await self._mirror.prepare_for(version, since=reached)
+            self._mirror.adopt(version)
+            self._rankers = {}
+        log.info("Now ranking with %s", version.name)
+
+
+def _wishes(reader: ReaderState, variant: Variant) -> _Unprepared:
+    typed = reader.preferences.interests, reader.preferences.exclusions
+    return _Unprepared(reader.id, variant, *(tuple(phrases.values()) for phrases in typed))

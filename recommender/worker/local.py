@@ -2,17 +2,14 @@
 
 import logging
 from collections.abc import AsyncIterator, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
-import numpy as np
 from cachetools import LRUCache
 
 from domain.cards import Pick
-from domain.clock import Clock
 from domain.errors import WinnowError
 from domain.experiments import Variant
 from domain.health import Health
@@ -20,19 +17,18 @@ from domain.verdicts import Stage, Verdict
 from recommender.encoder import Encoder
 from recommender.interests.directions import narrower
 from recommender.interests.nouns import russian_dictionary
-from recommender.interests.suggestions import suggest_interest
+from recommender.interests.suggestions import uncovered_group
 from recommender.ranking import verdicts
 from recommender.ranking.ranker import Ranker
-from recommender.ranking.request import Request, Understanding
+from recommender.ranking.request import Request
 from recommender.ranking.similar import more_like
 from recommender.worker.archive import index_archive, search_archive
-from recommender.worker.engine import Engine, Window, Workshop
+from recommender.worker.engine import Engine
+from recommender.worker.workshop import Workshop
 from storage import vectors
-from storage.database import Database
 
 log = logging.getLogger(__name__)
 
-THREADS = 8  # One ranks and one embeds; the rest only wait, for the encoder or a language model.
 READERS_KEPT_WARM = 50
 FEWEST_POSTS_OF_A_TOPIC = 3
 
@@ -48,11 +44,11 @@ class LocalRecommender:
 
     async def next(self, reader_id: int, variant: Variant = Variant.SERVED) -> Pick | None:
         self._recent[reader_id] = None
-        return await self._engine.ask(reader_id, Ranker.pick, variant=variant)
+        return await self._engine.ask(reader_id, Ranker.pick, variant=variant, ranks=True)
 
     async def page(self, reader_id: int, count: int, max_age: timedelta | None) -> list[Pick]:
         page = partial(Ranker.page, count=count)
-        return await self._engine.ask(reader_id, page, max_age=max_age) or []
+        return await self._engine.ask(reader_id, page, max_age=max_age, ranks=True) or []
 
     async def similar(self, reader_id: int, post_id: int) -> Pick | None:
         await self._engine.hold(post_id)
@@ -74,7 +70,9 @@ class LocalRecommender:
         return found or []
 
     async def closeness(self, phrase: str, others: Sequence[str]) -> list[float]:
-        encoded = await self._shop.off_loop(lambda: self._engine.encoder.phrases([phrase, *others]))
+        encoded = await self._shop.threads.now(
+            lambda: self._engine.encoder.phrases([phrase, *others])
+        )
         return (encoded[1:] @ encoded[0]).tolist()
 
     async def count_matches(self, reader_id: int, phrases: Sequence[str]) -> list[int]:
@@ -85,9 +83,10 @@ class LocalRecommender:
         return await self._engine.ask(reader_id, count, phrases) or [0] * len(phrases)
 
     async def suggest_interest(self, reader_id: int, liked_post_id: int) -> str | None:
-        return await self._engine.ask(
-            reader_id, lambda _, request: suggest_interest(request, liked_post_id)
-        )
+        ask = partial(self._engine.ask, reader_id)
+        if group := await ask(lambda _, request: uncovered_group(request, liked_post_id)):
+            return await ask(lambda _, request: group.name(request), group.names)
+        return None
 
     async def explain(self, reader_id: int, link: str) -> Verdict:
         verdict = await self._engine.ask(
@@ -124,7 +123,7 @@ class LocalRecommender:
 
     async def refresh(self) -> None:
         await self._engine.refresh()
-        if self._warm_for is not self._engine.catalogue_version:
+        if self._warm_for != self._engine.catalogue_version:
             self._warm_for = self._engine.catalogue_version
             for reader_id in list(self._recent):
                 await self._engine.ask(reader_id, lambda _, request: request.interests)
@@ -133,32 +132,30 @@ class LocalRecommender:
         await self._engine.reload()
         await index_archive(self._shop.database, self._engine)
 
+    async def finish(self) -> None:
+        await self._engine.finish()
+
 
 @asynccontextmanager
 async def local_recommender(
-    database: Database,
-    encoder_name: str,
-    load_encoder: Callable[[str], Encoder],
-    understand: Callable[[Encoder], Understanding],
-    window: Window,
-    clock: Clock,
-    random: np.random.Generator,
+    shop: Workshop, encoder_name: str, load_encoder: Callable[[str], Encoder]
 ) -> AsyncIterator[LocalRecommender]:
-    # Its own threads, so that a card never queues behind the parsing of feeds.
-    with ThreadPoolExecutor(THREADS, "recommender") as threads:
-        shop = Workshop(database, understand, window, clock, random, threads)
-        await shop.off_loop(russian_dictionary)  # Or the first like would wait for it.
-        yield await _start(shop, encoder_name, load_encoder)
+    recommender = await _start(shop, encoder_name, load_encoder)
+    await shop.threads.now(russian_dictionary)  # Or the first like would wait for it.
+    try:
+        yield recommender
+    finally:
+        await recommender.finish()
 
 
 async def _start(shop: Workshop, name: str, load: Callable[[str], Encoder]) -> LocalRecommender:
-    wanted = await Engine.start(shop, await shop.off_loop(lambda: load(name)))
+    wanted = await Engine.start(shop, await shop.threads.now(lambda: load(name)))
     async with shop.database.transaction() as tx:
         former = await vectors.encoder_ahead_of(tx, name)
     if former is None:
         return LocalRecommender(shop, wanted, None)
     try:
-        stand_in = await shop.off_loop(lambda: load(former))
+        stand_in = await shop.threads.now(lambda: load(former))
     except WinnowError:
         log.warning(
             "%s no longer loads, so the feed is short until posts are embedded anew", former

@@ -1,74 +1,88 @@
 """Keeps a State in step with the database."""
 
-from collections.abc import Awaitable, Callable, Iterable
+import asyncio
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import partial
 from itertools import islice
 
-from domain.events import Event
+from domain.posts import EmbeddedPosts
 from domain.sources import Audience
+from recommender.arrays import Rows
 from recommender.state.fold import State
 from recommender.state.reader import ReaderState
 from recommender.worker.versions import Version
+from recommender.worker.workshop import Workshop
 from storage import changes, events, vectors
 from storage.changes import Changes, Moment
-from storage.database import Database, Transaction
+from storage.database import Transaction
 
-OffLoop = Callable[[Callable[[], None]], Awaitable[None]]
-
-CACHED_READERS = 5000
+CACHED_READERS = 2000
 HEADROOM = 1.25
 EVENTS_ON_LOOP = 50  # Folding so few takes less than handing them to a thread.
+POSTS_AT_ONCE = 500
 
 
 class Mirror:
-    """Only grows. To shed old and erased posts, it is replaced by a newly loaded one."""
+    """Its posts only grow. To shed old and erased ones, it is replaced by a newly loaded one."""
 
-    def __init__(
-        self,
-        database: Database,
-        encoder_id: int,
-        state: State,
-        window: int,
-        version: Version,
-        off_loop: OffLoop,
-    ) -> None:
-        self.state = state
-        self._database = database
+    def __init__(self, shop: Workshop, encoder_id: int, dimension: int, version: Version) -> None:
+        self.state = State(dimension, shop.scanner(dimension))
+        self.version = version
+        self.posts_lock = asyncio.Lock()
+        """Whoever reads the catalogue alongside the ranking holds it, and no post is put then."""
+        self.holds_erased_readers = False
+        self._shop = shop
         self._encoder_id = encoder_id
-        self._window = window
-        self._version = version
-        self._off_loop = off_loop
         self._moment = Moment("")
         self._held_for_readers = 0
         self._holds_erased_posts = False
-        self.holds_erased_readers = False
 
     async def load(self) -> None:
-        async with self._database.snapshot() as tx:
-            await self._fold(tx, await changes.live_window(tx, self._encoder_id, self._window))
+        async with self._shop.database.snapshot() as tx:
+            window = await changes.live_window(tx, self._encoder_id, self._shop.window.posts)
+            await self._fold(tx, window)
 
     @property
     def is_due_for_reload(self) -> bool:
-        live = len(self.state.catalogue) - self._held_for_readers
-        is_overgrown = live > HEADROOM * self._window or len(self.state.readers) > CACHED_READERS
+        window, held = self._shop.window.posts, self._held_for_readers
+        is_overgrown = len(self.state.catalogue) - held > HEADROOM * window
         return is_overgrown or self._holds_erased_posts or self.holds_erased_readers
 
-    async def catch_up(self) -> None:
-        async with self._database.snapshot() as tx:
+    async def catch_up(self, post_ids: Iterable[int] = ()) -> None:
+        """Also brings in these posts from outside the window."""
+        async with self._shop.database.snapshot() as tx:
             await self._catch_up(tx)
+            await self._hold(tx, post_ids)
 
-    async def reader(self, reader_id: int) -> ReaderState:
-        """Catches up, and loads the reader if this is the first that is heard of them."""
-        async with self._database.snapshot() as tx:
+    async def readers(self, reader_ids: Collection[int]) -> dict[int, ReaderState]:
+        """Catches up, and loads those who are not here. The longest idle make room."""
+        known = self.state.readers
+        async with self._shop.database.snapshot() as tx:
             await self._catch_up(tx)
-            if reader_id not in self.state.readers:
-                await self._load_reader(tx, reader_id, await events.of_readers(tx, [reader_id]))
-        return self.state.readers[reader_id]
+            if strangers := [reader_id for reader_id in reader_ids if reader_id not in known]:
+                known |= await self._load_readers(tx, strangers)
+        asked = {reader_id: known.pop(reader_id) for reader_id in reader_ids}
+        for idle in list(islice(known, max(len(known) + len(asked) - CACHED_READERS, 0))):
+            del known[idle]
+        known |= asked
+        return asked
 
-    async def hold(self, post_id: int) -> None:
-        """Brings in a post from outside the window."""
-        async with self._database.snapshot() as tx:
-            await self._catch_up(tx)
-            await self._hold(tx, [post_id])
+    async def prepare_for(self, version: Version, since: int = 0) -> int:
+        """Indexes the posts that came after the revision `since`, and returns the one reached. It
+        goes in parts, between which new posts can arrive, so the ranking need not pause."""
+        catalogue = self.state.catalogue
+        async with self.posts_lock:
+            rows, reached = catalogue.changed_since(since), catalogue.revision
+        for start in range(0, len(rows), POSTS_AT_ONCE):
+            async with self.posts_lock, self._shop.database.transaction() as tx:
+                await self._index(tx, version, rows[start : start + POSTS_AT_ONCE])
+        return reached
+
+    def adopt(self, version: Version) -> None:
+        if version.stack.history > self.version.stack.history:
+            self.state.readers.clear()  # They are loaded again, with more of their posts.
+        self.version = version
 
     async def _catch_up(self, tx: Transaction) -> None:
         news = await changes.since(tx, self._encoder_id, self._moment)
@@ -81,35 +95,51 @@ class Mirror:
         await self._fold(tx, news)
 
     async def _fold(self, tx: Transaction, news: Changes) -> None:
-        # A post may be answered before it gets here: imported ones are embedded after their events.
-        arrivals = [post.id for post in news.posts.posts] if news.posts else []
-        past = await events.about_posts(tx, arrivals) if arrivals else []
-
-        def fold() -> None:
+        """If this fails half-way it is done again, and folding the same twice changes nothing."""
+        if news.sources:
             self.state.put_sources(news.sources)
-            if news.posts:
-                self.state.put_posts(news.posts, past)
-            for event in news.events:
-                self.state.apply(event)
-
-        if news.posts or len(news.events) > EVENTS_ON_LOOP:
-            await self._off_loop(fold)
+        if news.posts:
+            await self._put(tx, news.posts)
+        if len(news.events) > EVENTS_ON_LOOP:
+            await self._shop.threads.now(lambda: self.state.apply_all(news.events))
         else:
-            fold()
-        if arrivals and self._version.tuned:
-            await self._version.tuned.index(tx, self.state.catalogue, arrivals)
+            self.state.apply_all(news.events)
         self._moment = news.until
 
-    async def _load_reader(self, tx: Transaction, reader_id: int, past: list[Event]) -> None:
-        """Posts that the reader answered come too, even if they have left the window."""
-        reader = ReaderState.after(reader_id, past)
-        # Twice the history, since the daily vector reads a window that ends at midnight.
-        latest = islice(reversed(reader.steps), 2 * self._version.stack.history)
-        await self._hold(tx, {*reader.latest_answers(), *latest})
-        self.state.readers[reader_id] = reader
+    async def _put(self, tx: Transaction, posts: EmbeddedPosts) -> None:
+        now, post_ids = self._shop.threads.now, [post.id for post in posts.posts]
+        async with self.posts_lock:
+            await now(lambda: self.state.put_posts(posts))
+            for start in range(0, len(post_ids), POSTS_AT_ONCE):
+                part = post_ids[start : start + POSTS_AT_ONCE]
+                # A post may be answered before it gets here: an import embeds after it logs.
+                if past := await events.answers_to(tx, part):
+                    await now(partial(self.state.recall, past))
+                await self._index(tx, self.version, self.state.catalogue.rows(part))
+
+    async def _index(self, tx: Transaction, version: Version, rows: Rows) -> None:
+        catalogue = self.state.catalogue
+        if version.tuned:
+            await version.tuned.index(tx, catalogue, catalogue.post_ids[rows].tolist())
+        if version.stack.networks:
+            await self._shop.threads.now(lambda: version.stack.index(catalogue, rows))
+
+    async def _load_readers(self, tx: Transaction, reader_ids: list[int]) -> dict[int, ReaderState]:
+        """Posts that they answered come too, even if they have left the window."""
+        pasts = defaultdict(list)
+        for event in await events.of_readers(tx, reader_ids):
+            pasts[event.reader_id].append(event)
+        loaded = {one: ReaderState.after(one, pasts[one]) for one in reader_ids}
+        needed: set[int] = set()
+        for reader in loaded.values():
+            # Twice the history, since the daily vector reads a window that ends at midnight.
+            needed.update(islice(reversed(reader.steps), 2 * self.version.stack.history))
+            needed.update(reader.latest_answers())
+        await self._hold(tx, needed)
+        return loaded
 
     async def _hold(self, tx: Transaction, post_ids: Iterable[int]) -> None:
         if missing := [post for post in post_ids if post not in self.state.catalogue.row_of]:
             old = await vectors.of_posts(tx, self._encoder_id, missing)
-            await self._fold(tx, Changes(self._moment, [], old, []))
+            await self._put(tx, old)
             self._held_for_readers += len(old.posts)

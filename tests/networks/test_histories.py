@@ -11,8 +11,9 @@ from domain.events import Action, Context, Event
 from recommender.networks import argus_training
 from recommender.networks.argus import Argus
 from recommender.networks.windows import Batch, batches_of, windows_of
+from recommender.state.engagement import ACTIONS
 from recommender.state.reader import ReaderState
-from recommender.state.timeline import ACTIONS, Timeline, window_start
+from recommender.state.timeline import Timeline, window_start
 from tests.networks import clans
 from tests.networks.clans import ensemble, outputs, recording, request, state_after
 from tests.recommender.logs import DAY, START
@@ -39,7 +40,7 @@ def one_card_at_a_time():
 @pytest.mark.parametrize("name", ["argus", "argus-daily", "phoenix"])
 def test_a_targets_state_is_the_one_that_serving_had(name):
     log, network, checked = one_card_at_a_time(), ensemble().networks[name], 0
-    lessons, length = clans.lessons_of(log), network.size.history
+    lessons, length, state_then = clans.lessons_of(log), network.size.history, state_after(log)
     catalogue, lag = lessons.catalogue, DAY if name == "argus-daily" else 0 * DAY
     assert getattr(network, "lag", 0) == lag.total_seconds()
     posts = network.embedding(network.describe(catalogue, np.arange(len(catalogue))))
@@ -49,8 +50,9 @@ def test_a_targets_state_is_the_one_that_serving_had(name):
         for window, in_training in zip(windows, batch.at_request(states), strict=True):
             for shown, state in zip(window.targets.shown, in_training, strict=False):
                 past = log.before(datetime.fromtimestamp(shown, UTC) - lag).events
-                timeline = Timeline.of(ReaderState.after(1, past), catalogue, length)
-                served = network.states(catalogue, timeline)[0, -1]
+                state_then.readers[1] = ReaderState.after(1, past)
+                (read,) = network.pasts([request(state_then, now=START + 99 * DAY)])
+                served = read.states[-1]
                 torch.testing.assert_close(state, served, atol=1e-4, rtol=0)
                 checked += 1
     assert checked == 90 > 2 * length

@@ -9,11 +9,11 @@ from domain.events import Action, Event
 from domain.models import Outcome, Trial, feature_names, source_names
 from domain.posts import Entry
 from jobs.embed import embed_backlog
-from recommender.networks.argus import CrossAttendingArgus
+from recommender.networks.argus_head import ArgusHead
 from recommender.networks.ensemble import Ensemble
 from recommender.networks.tuned_encoder import TunedEncoder
 from recommender.training import admission, trainer
-from recommender.worker.engine import EMBEDDING_BATCH
+from recommender.worker.embedder import EMBEDDING_BATCH
 from storage import events, models, posts, tables
 from storage.database import connect
 from tests.networks import clans
@@ -109,13 +109,13 @@ async def test_the_networks_propose_and_rank_until_they_are_rolled_back(trained,
         }
         assert sum(clans.is_own(reader, one.post_id) for reader, one in picks.items()) >= 18
 
-        judge, judged = CrossAttendingArgus.judge, []
+        judge, judged = ArgusHead.judge, []
 
         def watch(network, candidates, reader):
             judged.append(candidates.shape[1])
             return judge(network, candidates, reader)
 
-        monkeypatch.setattr(CrossAttendingArgus, "judge", watch)
+        monkeypatch.setattr(ArgusHead, "judge", watch)
         await recommender.next(READER)
         assert len(judged) == 1, "only the final ranker asks, and only once"
 

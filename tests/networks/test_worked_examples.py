@@ -89,7 +89,11 @@ def test_the_weights_of_cross_attention(visible, weights):
     attention = Attention(2)
     nn.init.eye_(attention.query.weight)
     nn.init.eye_(attention.key_value.weight[:2])
-    read = attention(tensor([[[1.0, 0]]]), torch.eye(2)[None], visible)
+    queries, memory = (
+        attention.queries(tensor([[[1.0, 0]]])),
+        attention.keys_values(torch.eye(2)[None]),
+    )
+    read = nn.functional.scaled_dot_product_attention(queries, *memory, visible)
     assert read.flatten().tolist() == near(weights)
 
 

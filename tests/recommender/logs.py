@@ -17,9 +17,9 @@ from recommender.models.stack import Stack
 from recommender.ranking.assembly import build_understanding
 from recommender.state.recording import Recording
 from recommender.training.trainer import Trainer
-from recommender.worker.engine import Window
 from recommender.worker.local import local_recommender
 from recommender.worker.retraining import Retraining
+from recommender.worker.workshop import Window, Workshop, own_threads
 from storage import events, posts, readers, sources
 from tests.topic_encoder import TopicEncoder
 
@@ -99,16 +99,18 @@ async def store(database, log):
         await events.append(tx, log.events)
 
 
-def started(database, encoder=ENCODER, live_posts=1000, clock=lambda: START, former=()):
+@asynccontextmanager
+async def started(database, encoder=ENCODER, live_posts=1000, clock=lambda: START, former=()):
     def load(name):
         if not (found := [one for one in (encoder, *former) if one.name == name]):
             raise WinnowError(f"Cannot load the encoder {name}.")
         return found[0]
 
     window, random = Window(live_posts, 2 * DAY), np.random.default_rng(0)
-    return local_recommender(
-        database, encoder.name, load, build_understanding, window, clock, random
-    )
+    with own_threads() as threads:
+        shop = Workshop(database, build_understanding, window, clock, random, threads)
+        async with local_recommender(shop, encoder.name, load) as recommender:
+            yield recommender
 
 
 @asynccontextmanager

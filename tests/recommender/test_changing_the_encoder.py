@@ -7,7 +7,7 @@ from domain.events import Action, Event
 from domain.models import Outcome
 from domain.posts import Entry
 from jobs.embed import embed_backlog
-from recommender.worker.engine import EMBEDDING_BATCH
+from recommender.worker.embedder import EMBEDDING_BATCH
 from storage import events, posts
 from tests.recommender import logs
 from tests.recommender.logs import START, running, started

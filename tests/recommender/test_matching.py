@@ -16,7 +16,7 @@ def matches_for_closeness(closeness, scope):
     """With the first posts this close to a phrase that none of them holds."""
     cosines = np.zeros((1, len(scope.allowed)), np.float32)
     cosines[0, : len(closeness)] = np.array(closeness) * scope.catalogue.space.spread
-    return rows(matching(cosines, np.zeros_like(cosines), scope)[0])
+    return rows(matching(cosines, np.zeros_like(cosines), scope)[0][0])
 
 
 @pytest.mark.parametrize("each", [1, 10, 30])

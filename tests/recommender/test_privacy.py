@@ -7,7 +7,6 @@ import pytest
 from domain.events import Action
 from domain.sources import Audience
 from domain.verdicts import Stage, Verdict
-from recommender.interests.suggestions import suggest_interest
 from recommender.retrieval.sim_clusters import SimClusters
 from recommender.retrieval.trending import Trending
 from tests.recommender.worlds import ANN, BOB, CAT, DAN, PRIVATE, World, unrelated_texts
@@ -77,7 +76,7 @@ def test_they_lend_no_word_to_a_suggestion():
     world = World.topical()
     with_secrets(world)
     world.answer(Action.LIKE, liked := world.about("cooking")[:5])
-    assert suggest_interest(world.request(), liked[0]) in {"soup", "oven", "dough", "sauce"}
+    assert world.suggestion(liked[0]) in {"soup", "oven", "dough", "sauce"}
 
 
 def test_why_and_hidden_do_not_admit_that_they_exist():

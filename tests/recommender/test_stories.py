@@ -125,13 +125,13 @@ def test_an_edited_post_does_not_match_its_old_self(catalogue):
 
 def test_the_catalogue_is_left_as_it_was(catalogue):
     version, bags, vectors = (
-        catalogue.version,
+        catalogue.revision,
         catalogue.words.bags(),
         catalogue.space.vectors.copy(),
     )
     posts = [post(number, f"fresh{number}") for number in range(1, 300)]
     assert assign_stories(catalogue, posts, directions(*range(1, 300))) == list(range(1, 300))
-    assert catalogue.version is version
+    assert catalogue.revision == version
     assert catalogue.words.bags().shape == bags.shape
     assert np.array_equal(catalogue.space.vectors, vectors)
 

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from domain.events import Action
-from recommender.interests.suggestions import suggest_interest
 from recommender.models import taste
 from recommender.state.engagement import RATING
 from recommender.state.history import HALF_LIFE_SECONDS, History
@@ -82,13 +81,13 @@ def test_a_group_of_likes_that_no_interest_covers_is_offered_as_one(typed, likes
     world.types(*typed)
     world.answer(Action.LIKE, liked := world.about("space")[:likes])
     names = {"rocket", "orbit", "comet", "galaxy"} if is_offered else {None}
-    assert suggest_interest(world.request(), liked[-1]) in names
+    assert world.suggestion(liked[-1]) in names
 
 
 def test_a_stray_like_and_an_unliked_post_suggest_nothing():
     world = World.topical()
     stray, unliked = world.about("cooking")[0], world.about("space")[-1]
-    assert suggest_interest(world.request(), unliked) is None
+    assert world.suggestion(unliked) is None
     world.answer(Action.LIKE, [*world.about("space")[:5], stray])
-    assert suggest_interest(world.request(), stray) is None
-    assert suggest_interest(world.request(), unliked) is None
+    assert world.suggestion(stray) is None
+    assert world.suggestion(unliked) is None

@@ -9,6 +9,7 @@ from domain.events import Action, Event
 from domain.posts import EmbeddedPosts, Post
 from domain.sources import Audience, Source, SourceKind
 from recommender.intake.stories import assign_stories
+from recommender.interests.suggestions import uncovered_group
 from recommender.models.scoring import Untrained
 from recommender.ranking import verdicts
 from recommender.ranking.assembly import build_understanding
@@ -99,6 +100,10 @@ class World:
 
     def request(self, reader=ANN):
         return self.ranker.request(self.state, self.reader(reader), self.now, self.random)
+
+    def suggestion(self, liked_post):
+        group = uncovered_group(request := self.request(), liked_post)
+        return group and group.name(request)
 
     def card(self, reader=ANN):
         if pick := self.ranker.pick(self.request(reader)):

@@ -24,7 +24,12 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 
 async def demo(settings: Settings, language: str, *, reset: bool) -> None:
     folder = settings.data_dir / "demo"
-    own = {"data_dir": folder, "database_url": None, "admin_ids": frozenset({READER_ID})}
+    own = {
+        "data_dir": folder,
+        "database_url": None,
+        "worker_url": None,
+        "admin_ids": frozenset({READER_ID}),
+    }
     settings = settings.model_copy(update=own)
 
     async with open_database(settings, reset=reset) as database, open_fetcher(settings) as fetcher:

@@ -1,5 +1,93 @@
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.util import find_spec
+
+from starlette.applications import Starlette
+
+from domain.clock import system_clock
+from domain.errors import WinnowError
+from jobs.schedule import Schedule
+from recommender.interface import Recommender
+from recommender.worker.server import ranking_route
+from storage.changes import database_identity
+from storage.outages import is_outage
+from winnow.database import open_database
+from winnow.http import serving
+from winnow.model_jobs import add_model_jobs
+from winnow.monitoring import monitoring_routes, new_registry
 from winnow.settings import Settings
+from winnow.tuning import frozen_heap, tune_for_serving
+from winnow.wiring import open_local
+
+log = logging.getLogger(__name__)
+
+REFRESH_SECONDS = 10
+
+
+async def replicas(settings: Settings, count: int) -> None:
+    # Ray reads these as it is imported. Without them it contacts outside addresses.
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if not os.environ.get("RAY_ADDRESS"):
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    if find_spec("ray") is None:
+        raise WinnowError("--replicas needs Ray. In a checkout: pip install '.[ray]'")
+    from winnow.ray_serve import serve_replicas
+
+    await serve_replicas(settings, count)
 
 
 async def worker(settings: Settings) -> None:
-    raise NotImplementedError
+    async with open_worker(settings) as app, serving(app, settings.worker_listen):
+        log.info("The worker is listening at %s", settings.worker_listen)
+        await asyncio.Event().wait()
+
+
+@asynccontextmanager
+async def open_worker(settings: Settings) -> AsyncIterator[Starlette]:
+    """One replica, whoever serves it: its endpoints, and the work that it does by itself."""
+    tune_for_serving()
+    secret, registry = settings.secret(), new_registry()
+    async with (
+        open_database(settings) as database,
+        frozen_heap(open_local(settings, database)) as recommender,
+        asyncio.TaskGroup() as tasks,
+    ):
+
+        async def identity() -> str:
+            try:
+                async with database.transaction() as tx:
+                    return await database_identity(tx)
+            except Exception as error:
+                if is_outage(error):
+                    raise WinnowError("Postgres does not answer.") from None
+                raise
+
+        schedule = Schedule(database, system_clock)
+        add_model_jobs(schedule, settings, database, recommender)
+        registry.register(schedule.runs)
+        upkeep = [tasks.create_task(work) for work in (schedule.run(), _keep_fresh(recommender))]
+        yield Starlette(
+            routes=[
+                ranking_route(recommender, secret, await identity(), registry),
+                *monitoring_routes(registry, identity),
+            ]
+        )
+        for task in upkeep:
+            task.cancel()
+
+
+async def _keep_fresh(recommender: Recommender) -> None:
+    """A job's call reaches one replica, and a new model or an erasure concerns them all."""
+    last_fault = None
+    while True:
+        await asyncio.sleep(REFRESH_SECONDS)
+        try:
+            await recommender.refresh()
+            last_fault = None
+        except Exception as error:
+            if not is_outage(error) and repr(error) != last_fault:
+                log.exception("Could not take up the latest posts and models")
+            last_fault = repr(error)

@@ -130,6 +130,7 @@ card-passed = You have moved past this card. /feed brings the next one.
 card-too-old = Saved. This card is too old for me to mark.
 card-gone = I no longer have this post. /feed brings the next one.
 feed-ended = That's all for now: there is nothing left that you haven't seen. Try /feed later, or send me the address of a site to add it.
+ranking-unavailable = I can't do that just now, as part of me is starting up or out of order. Try again in a minute.
 feed-preparing = I am still reading the newest posts. Try /feed again in a minute.
 feed-no-sources = I have no sources yet. Send me the address of a site or a feed, or see /sources.
 

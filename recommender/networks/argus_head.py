@@ -1,0 +1,49 @@
+"""From a reader's state and some candidates to ARGUS's outputs."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from recommender.devices import half_precision, has_bfloat16
+from recommender.networks.incremental import Past
+from recommender.networks.transformer import Layer
+
+ROUGH_FROM = 1_000_000
+"""Candidates times events. From here on, bfloat16 saves more than the second pass costs."""
+RESCORED = 64
+
+
+@dataclass(frozen=True)
+class ArgusHead:
+    actions: nn.Module
+    cross_attention: Layer | None
+    """Each candidate reads the shared history, and never another candidate."""
+
+    def __call__(self, candidates: Tensor, reader: Tensor, memory: Tensor | None) -> Tensor:
+        """For a batch of readers. `memory` is their states as cross-attention's keys and values."""
+        if self.cross_attention:
+            candidates = self.cross_attention(candidates, memory)
+        return self.judge(candidates, reader)
+
+    def judge(self, candidates: Tensor, reader: Tensor) -> Tensor:
+        """The score that BPR trains, then a logit for each action."""
+        agreement = candidates * reader
+        both = torch.cat([agreement, candidates, reader.expand_as(candidates)], dim=-1)
+        return torch.cat([agreement.mean(dim=-1, keepdim=True), self.actions(both)], dim=-1)
+
+    @torch.inference_mode()
+    def outputs(self, candidates: Tensor, past: Past) -> Tensor:
+        """For one reader. A CPU does much work in bfloat16, and then the best again in full, since
+        among those a rounding error would change the order."""
+        reader, device = past.states[None, -1:], candidates.device
+        candidates = candidates[None].to(reader.dtype)
+        memory = past.keys_values(-1) if self.cross_attention else None
+        is_heavy = memory is not None and candidates.shape[1] * len(past.events) >= ROUGH_FROM
+        if not (is_heavy and device.type == "cpu" and has_bfloat16(device)):
+            return self(candidates, reader, memory)[0].float()
+        with half_precision(device):
+            outputs = self(candidates, reader, memory)[0].float()
+        leaders = outputs[:, 0].topk(RESCORED).indices
+        outputs[leaders] = self(candidates[:, leaders], reader, memory)[0]
+        return outputs

@@ -1,0 +1,91 @@
+"""Gives stored posts their vectors and their stories."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domain.posts import OPENING_CHARS, EmbeddedPosts, Post
+from recommender.encoder import Encoder, document
+from recommender.intake.arrival import LEARN_FROM, ready_to_embed
+from recommender.intake.stories import assign_stories
+from recommender.worker.mirror import Mirror
+from recommender.worker.versions import Version, load_version
+from recommender.worker.workshop import Workshop
+from storage import models, networks, vectors
+
+log = logging.getLogger(__name__)
+
+EMBEDDING_BATCH = 64
+
+
+class Embedder:
+    def __init__(
+        self,
+        shop: Workshop,
+        encoder: Encoder,
+        encoder_id: int,
+        current_mirror: Callable[[], Awaitable[Mirror]],
+    ) -> None:
+        self._shop = shop
+        self._encoder = encoder
+        self._encoder_id = encoder_id
+        self._current_mirror = current_mirror
+        self._awaited = Version()
+        self._turn = asyncio.Lock()
+
+    async def embed_batch(self) -> int:
+        async with self._turn:
+            return await self._embed_new() or await self._embed_tuned()
+
+    async def _embed_new(self) -> int:
+        in_background = self._shop.threads.in_background
+        async with self._shop.database.transaction() as tx:
+            if not (posts := await vectors.claim_unembedded(tx, self._encoder_id, EMBEDDING_BATCH)):
+                return 0
+            latest = await vectors.latest_of_sources(tx, {p.source_id for p in posts}, LEARN_FROM)
+            ready, raw = await in_background(lambda: self._read(posts, latest))
+            mirror = await self._current_mirror()
+            async with mirror.posts_lock:
+                catalogue = mirror.state.catalogue
+                stories = await in_background(lambda: assign_stories(catalogue, ready, raw))
+            await vectors.store(tx, self._encoder_id, posts, EmbeddedPosts(ready, raw, stories))
+            if mirror.version.tuned:
+                await mirror.version.tuned.embed(tx, ready)
+        return len(posts)
+
+    def _read(
+        self, posts: Sequence[Post], latest: Sequence[Post]
+    ) -> tuple[list[Post], NDArray[np.float32]]:
+        """A post that always fails is found by halving, and gets the vector of an empty text. It
+        would otherwise head the queue for ever."""
+        try:
+            ready = ready_to_embed(posts, latest)
+            return ready, np.asarray_chkfinite(self._encoder.documents(list(map(document, ready))))
+        except Exception as error:
+            # If this fails too, the encoder is at fault and no post is.
+            blank = np.asarray_chkfinite(self._encoder.documents([""]))
+            if len(posts) == 1:
+                log.warning("Post %d cannot be embedded: %s", posts[0].id, type(error).__name__)
+                return [replace(posts[0], text=posts[0].text[:OPENING_CHARS])], blank
+        half = len(posts) // 2
+        first, second = (self._read(part, latest) for part in (posts[:half], posts[half:]))
+        return first[0] + second[0], np.vstack([first[1], second[1]])
+
+    async def _embed_tuned(self) -> int:
+        """A promoted model with a tuned encoder starts to serve once every post has its vector."""
+        serving = (await self._current_mirror()).version
+        async with self._shop.database.transaction() as tx:
+            awaited, _ = await models.awaited(tx, self._encoder.name) or (None, None)
+            if awaited != self._awaited.id:
+                self._awaited = await load_version(tx, self._encoder_id, awaited)
+            for tuned in filter(None, (serving.tuned, self._awaited.tuned)):
+                if embedded := await tuned.embed_missing(tx, EMBEDDING_BATCH):
+                    return embedded
+            if self._awaited.tuned:
+                await networks.mark_ready(tx, self._awaited.tuned.networks_id)
+                self._awaited = Version()
+        return 0

@@ -1,0 +1,129 @@
+"""A feed that needs no encoder and no trained model.
+
+pgvector finds the posts nearest to the reader's phrases, whose vectors were stored earlier. They
+join the newest posts, and all pass the very filters of the full feed.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from domain.cards import Pick
+from domain.experiments import Variant
+from domain.verdicts import Stage
+from recommender.arrays import Mask
+from recommender.interests.searching import MOST_BY_WORD
+from recommender.models.stack import Stack
+from recommender.ranking.assembly import build_understanding
+from recommender.ranking.ranker import Ranker
+from recommender.ranking.request import Request
+from recommender.worker.mirror import Mirror
+from recommender.worker.versions import Version
+from recommender.worker.workshop import Workshop
+from storage import phrases, search, vectors
+from storage.phrases import Meanings
+
+NEWEST_POSTS = 1000
+NEAREST_POSTS = 30
+CARDS_REMEMBERED = 100
+DOUBTFUL = 0.5
+"""As a penalty. It is one standard deviation towards a muted subject."""
+
+
+class _StoredPhrases:
+    """In place of an encoder. A phrase that was typed after it went has no direction, and is
+    searched for by its words and by the posts that hold them."""
+
+    name = device = "stored"
+
+    def __init__(self, dimension: int) -> None:
+        self.dimension = dimension
+        self.meanings: Meanings = {}
+
+    def phrases(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        unknown = np.zeros(self.dimension)
+        return np.array([self.meanings.get(text, unknown) for text in texts], np.float32)
+
+    def documents(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        raise NotImplementedError
+
+    def forget_phrases(self) -> None:
+        self.meanings = {}
+
+
+class _NearMutedTopics:
+    """So few posts show a muted subject's outline less well, so it is given a wider berth."""
+
+    stage = Stage.MUTED_TOPIC
+
+    def rejects(self, request: Request, remaining: Mask) -> Mask:
+        return request.penalty > DOUBTFUL
+
+
+class _Shelf:
+    """The newest posts of one encoder, and those that readers' phrases have added to them."""
+
+    def __init__(self, shop: Workshop, encoder_id: int, dimension: int) -> None:
+        self._shop, self._encoder_id = shop, encoder_id
+        self._encoder = _StoredPhrases(dimension)
+        self._understanding = build_understanding(self._encoder)
+        self.mirror = Mirror(shop, encoder_id, dimension, Version())
+
+    async def page(self, reader_id: int, count: int, max_age: timedelta) -> list[Pick]:
+        shop, nearest = self._shop, list[int]()
+        reader = (await self.mirror.readers([reader_id]))[reader_id]
+        async with shop.database.transaction() as tx:
+            self._encoder.meanings = await phrases.of_reader(tx, reader_id, self._encoder_id)
+            for vector in self._encoder.meanings.values() if shop.database.has_vector_maths else ():
+                nearest += await search.unread_by_meaning(
+                    tx, reader_id, self._encoder_id, vector, shop.clock() - max_age, NEAREST_POSTS
+                )
+        await self.mirror.catch_up([*nearest, *reader.latest_seen(CARDS_REMEMBERED)])
+        ranker = self._ranker(max_age)
+        request = ranker.request(self.mirror.state, reader, shop.clock(), shop.random)
+        return await shop.threads.now(lambda: ranker.page(request, count))
+
+    def _ranker(self, max_age: timedelta) -> Ranker:
+        ranker = Stack().ranker("plain", self._understanding, max_age)
+        *filters, by_age = ranker.pipeline.filters
+        stricter = replace(ranker.pipeline, filters=[*filters, _NearMutedTopics(), by_age])
+        return replace(ranker, pipeline=stricter)
+
+
+class PlainFeed:
+    """Those of the Recommender's methods that can do without the models."""
+
+    def __init__(self, shop: Workshop, encoder_name: str) -> None:
+        self._shop = replace(shop, window=replace(shop.window, posts=NEWEST_POSTS))
+        self._encoder_name = encoder_name
+        self._shelf: _Shelf | None = None
+        self._turn = asyncio.Lock()
+
+    async def next(self, reader_id: int, variant: Variant) -> Pick | None:
+        return next(iter(await self.page(reader_id, 1, None)), None)
+
+    async def page(self, reader_id: int, count: int, max_age: timedelta | None) -> list[Pick]:
+        async with self._turn:
+            if self._shelf is None or self._shelf.mirror.is_due_for_reload:
+                self._shelf = await self._load()
+            max_age = max(max_age or timedelta(), self._shop.window.max_age)
+            return await self._shelf.page(reader_id, count, max_age) if self._shelf else []
+
+    async def search(self, reader_id: int, text: str) -> list[int]:
+        async with self._shop.database.transaction() as tx:
+            return await search.by_word(tx, reader_id, text, MOST_BY_WORD)
+
+    async def _load(self) -> _Shelf | None:
+        async with self._shop.database.transaction() as tx:
+            name = await vectors.encoder_ahead_of(tx, self._encoder_name) or self._encoder_name
+            encoder_id = await vectors.encoder_id(tx, name)
+            sample = await vectors.newest(tx, encoder_id, 1)
+        if not sample.posts:
+            return None
+        shelf = _Shelf(self._shop, encoder_id, sample.vectors.shape[1])
+        await shelf.mirror.load()
+        return shelf

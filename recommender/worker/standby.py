@@ -1,0 +1,111 @@
+"""Keeps the feed going while the models load, and while a worker is down."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from types import NoneType
+from typing import TYPE_CHECKING, Any
+
+from domain.errors import RankingUnavailable
+from recommender.interface import Recommender
+from recommender.worker.calls import UPKEEP, answered_by
+from storage.outages import is_outage
+
+if TYPE_CHECKING:
+    from recommender.worker.plain_feed import PlainFeed
+
+OpenPlainFeed = Callable[[], Awaitable["PlainFeed"]]
+
+log = logging.getLogger(__name__)
+
+PATIENT = UPKEEP - {"refresh"} | {"page", "health"}
+"""Jobs ask for these, and lose nothing by waiting for the models."""
+PLAIN = frozenset({"next", "page", "search"})
+DISPENSABLE: dict[str, Callable[[], object]] = {
+    "commonest": list,
+    "narrower": list,
+    "suggest_interest": NoneType,
+    "refresh": NoneType,
+}
+"""Each with what makes its empty answer."""
+PATIENCE_SECONDS = 120
+PROBE_SECONDS = 2
+
+
+class _Standby:
+    def __init__(self, open_plain: OpenPlainFeed, on_change: Callable[[], Awaitable[None]]) -> None:
+        self._open_plain = open_plain
+        self._plain: PlainFeed | None = None
+        self._on_change = on_change
+        self._primary: Recommender | None = None
+        self._has_started, self._has_failed = asyncio.Event(), asyncio.Event()
+        self._cause = "The models are still loading."
+
+    async def call(self, name: str, arguments: tuple[Any, ...]) -> Any:
+        if name in PATIENT and not self._has_started.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._has_started.wait(), PATIENCE_SECONDS)
+        if self._primary and not self._has_failed.is_set():
+            try:
+                return await getattr(self._primary, name)(*arguments)
+            except RankingUnavailable as error:
+                self._fail(error)
+        if name in PLAIN:
+            self._plain = self._plain or await self._open_plain()
+            return await getattr(self._plain, name)(*arguments)
+        if name == "refresh":  # It follows an erasure, whose posts the plain feed may hold.
+            self._plain = None
+        if name in DISPENSABLE:
+            return DISPENSABLE[name]()
+        raise RankingUnavailable(self._cause)
+
+    async def run(self, opening: AbstractAsyncContextManager[Recommender]) -> None:
+        async with opening as primary:
+            self._primary = primary
+            self._has_started.set()
+            if await self._answers(primary):
+                log.info("Ranking is ready")
+                self._plain = None
+            while True:
+                await self._has_failed.wait()
+                log.warning("The feed is a plain one for now. %s", self._cause)
+                await self._on_change()
+                while self._has_failed.is_set():
+                    await asyncio.sleep(PROBE_SECONDS)
+                    await self._answers(primary)
+                log.info("Ranking is ready")
+                self._plain = None
+                await self._on_change()
+
+    async def _answers(self, primary: Recommender) -> bool:
+        try:
+            await primary.health()
+        except RankingUnavailable as error:
+            self._fail(error)
+            return False
+        except Exception as error:
+            # Our own Postgres is down. The plain feed would be no better off.
+            if not is_outage(error):
+                raise
+        self._has_failed.clear()
+        return True
+
+    def _fail(self, error: RankingUnavailable) -> None:
+        self._cause = str(error)
+        self._has_failed.set()
+
+
+@asynccontextmanager
+async def with_standby(
+    opening: AbstractAsyncContextManager[Recommender],
+    open_plain: OpenPlainFeed,
+    on_change: Callable[[], Awaitable[None]],
+) -> AsyncIterator[Recommender]:
+    """Yields at once, and opens the real recommender meanwhile. `on_change` hears of each of its
+    failures and recoveries."""
+    standby = _Standby(open_plain, on_change)
+    async with asyncio.TaskGroup() as tasks:
+        running = tasks.create_task(standby.run(opening))
+        yield answered_by(standby.call)
+        running.cancel()

@@ -1,0 +1,75 @@
+import asyncio
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from domain.clock import Clock
+from recommender.encoder import Encoder
+from storage.database import Database
+
+if TYPE_CHECKING:
+    from recommender.ranking.request import Understanding
+    from recommender.state.space import Scanner
+
+T = TypeVar("T")
+
+URGENT_THREADS = 8  # One ranks; the rest only wait, for the encoder or a language model.
+BACKGROUND_THREADS = 2
+NICENESS = 10
+
+
+@dataclass(frozen=True)
+class Window:
+    posts: int
+    """How many of the newest posts are live."""
+    max_age: timedelta
+
+
+@dataclass(frozen=True)
+class Threads:
+    """The recommender's own, so that a card never queues behind the parsing of feeds."""
+
+    _urgent: Executor
+    _background: Executor
+
+    async def now(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._urgent, work)
+
+    async def in_background(self, work: Callable[[], T]) -> T:
+        """For what no reader waits for. It gets the processor time that they leave."""
+        return await asyncio.get_running_loop().run_in_executor(self._background, work)
+
+
+@contextmanager
+def own_threads() -> Iterator[Threads]:
+    with (
+        ThreadPoolExecutor(URGENT_THREADS, "ranking") as urgent,
+        ThreadPoolExecutor(BACKGROUND_THREADS, "embedding", _give_way) as background,
+    ):
+        yield Threads(urgent, background)
+
+
+def _give_way() -> None:
+    if sys.platform == "linux":  # Where each thread has a priority of its own.
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), max(NICENESS, os.nice(0)))
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """What engines share."""
+
+    database: Database
+    understand: Callable[[Encoder], "Understanding"]
+    window: Window
+    clock: Clock
+    random: np.random.Generator
+    threads: Threads
+    scanner: Callable[[int], "Scanner | None"] = lambda dimension: None
