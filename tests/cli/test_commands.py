@@ -99,6 +99,16 @@ async def test_an_outage_ends_a_command_with_one_line(new_database_url, tmp_path
     assert errors.startswith("Postgres has failed: ")
 
 
+async def test_the_doctor_of_a_bot_with_a_worker_needs_no_torch(database, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    async with WebServer() as web:
+        remote = {"worker_url": web.url("/"), "worker_secret": "x" * 16}
+        _, output, imports = await winnow("doctor", database_url=database.url, **remote)
+    assert "worker: The worker answered" in output
+    assert "aiogram" in imports.split()
+    assert "torch" not in imports.split()
+
+
 async def test_import_reports_a_bad_path_and_takes_the_rest(
     tmp_path, new_database_url, monkeypatch, capsys
 ):

@@ -1,16 +1,24 @@
 import re
+import socket
 from contextlib import suppress
 
 import pytest
 import torch
+from prometheus_client import CollectorRegistry
+from starlette.applications import Starlette
 
 from domain.errors import WinnowError
+from recommender.worker.server import ranking_route
 from storage import webhooks
+from storage.changes import database_identity
 from tests.fake_telegram import FakeTelegram
+from tests.recommender import logs
 from tests.telegram_proxy import PASSWORD, Proxy
 from tests.topic_encoder import TopicEncoder
 from tests.web_server import WebServer
+from winnow.addresses import Address
 from winnow.commands import doctor
+from winnow.http import serving
 from winnow.settings import Settings
 from winnow.wiring import load_encoder
 
@@ -122,6 +130,22 @@ async def test_a_bad_encoder_an_idle_gpu_and_a_full_disk_are_all_told(
     fixes = {"encoder": "WINNOW_ENCODER", "device": "CUDA build", "disk": "WINNOW_KEEP_DAYS"}
     assert failed.keys() == fixes.keys()
     assert all(fix in failed[check] for check, fix in fixes.items())
+
+
+async def test_a_worker_is_checked_in_place_of_the_encoder_and_the_device(failures, database):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = Address(*free.getsockname())
+    remote = {"worker_url": f"http://{address}", "worker_secret": PASSWORD * 3}
+    async with database.transaction() as tx:
+        identity = await database_identity(tx)
+    async with logs.started(database) as recommender:
+        route = ranking_route(recommender, remote["worker_secret"], identity, CollectorRegistry())
+        async with serving(Starlette(routes=[route]), address):
+            assert await failures(**remote) == {}
+            assert f"worker: {logs.ENCODER.name} on " in failures.printed
+            failed = await failures(**remote | {"worker_secret": PASSWORD * 4})
+            assert "WINNOW_WORKER_SECRET" in failed["worker"]
+    assert "cannot be reached" in (await failures(**remote))["worker"]
 
 
 @pytest.mark.parametrize("scheme", ["http", "socks5"])
