@@ -2,25 +2,32 @@
 
 import asyncio
 import logging
+import traceback
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
-from datetime import timedelta
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
 from random import Random
-from urllib.parse import urlsplit
+
+from aiolimiter import AsyncLimiter
 
 from domain.clock import Clock
-from sources.errors import SourceError
+from sources.addresses import Host, host_of
+from sources.errors import Fault, SourceError
 from sources.fetch import Fetched, Fetcher, Validators
 from storage import feed_reports, feeds, outbox, posts, sources
-from storage.database import Database, Transaction
+from storage.database import OUTAGES, Database, Transaction
 from storage.feeds import DueFeed
 from storage.outbox import NoticeKind
 
 log = logging.getLogger(__name__)
 
 FEEDS_PER_ROUND = 1000
-PARALLEL_FETCHES = 16
+LONGEST_ROUND = timedelta(minutes=2)
+PARALLEL_FETCHES = 32
+POLLS_PER_SECOND = 20
+"""Evenly spaced, so that a tap shares the processor with one poll at most."""
 LONGEST_BACK_OFF = timedelta(days=1)
 
 
@@ -38,71 +45,101 @@ class Collector:
     clock: Clock
     random: Random
     on_new_posts: Callable[[], None]
-    _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(PARALLEL_FETCHES))
-    _waiting: set[int] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._slots = asyncio.Semaphore(PARALLEL_FETCHES)
+        self._pace = AsyncLimiter(1, 1 / POLLS_PER_SECOND)
+        self._queues: defaultdict[Host, dict[int, DueFeed]] = defaultdict(dict)
+        self._busy_hosts: set[Host] = set()
+        self._body_digests: dict[int, bytes | None] = {}
 
     async def run(self) -> None:
-        """One round. Rounds may overlap, so that a slow host delays only its own feeds."""
+        """One round. Rounds overlap, each host is served by one of them at a time, and what a round
+        has no time for waits for the next. So a slow host delays only its own feeds."""
         now = self.clock()
         async with self.database.transaction() as tx:
             due = await feeds.claim_due(tx, now, now + self.interval, FEEDS_PER_ROUND)
-        by_host = defaultdict(list)
         for feed in due:
-            if feed.source_id not in self._waiting:
-                self._waiting.add(feed.source_id)
-                url = urlsplit(feed.address)
-                by_host[url.hostname, url.port].append(feed)
-        await asyncio.gather(*map(self._poll_in_turn, by_host.values()))
+            self._queues[host_of(feed.address)][feed.source_id] = feed
+        hosts = [host for host in self._queues if host not in self._busy_hosts]
+        self._busy_hosts.update(hosts)
+        await asyncio.gather(*(self._serve(host, now + LONGEST_ROUND) for host in hosts))
         await self._report()
 
-    async def absorb(self, tx: Transaction, source_id: int, asked: str, fetched: Fetched) -> None:
-        """Stores what was found at the address `asked`, unless it is another source's."""
+    async def absorb(
+        self, tx: Transaction, source_id: int, asked: str, fetched: Fetched
+    ) -> posts.Stored | None:
+        """Stores what was found at the address `asked`. None if it is another source's."""
         now = self.clock()
-        if not await feeds.settle(tx, source_id, asked, fetched.address, fetched.lands_on, now):
-            return
-        if fetched.feed is not None:
-            if fetched.feed.title:
-                await sources.set_title(tx, source_id, fetched.feed.title)
-            await posts.store(tx, source_id, fetched.feed.entries, now)
-        await feeds.record_success(
-            tx,
-            source_id,
-            etag=fetched.validators.etag,
-            last_modified=fetched.validators.last_modified,
-            now=now,
-            # Spread out, or feeds that were imported together would be polled together for ever.
-            next_poll_at=now + self.interval * self.random.uniform(0.9, 1.1),
+        # Spread out, or feeds that were imported together would be polled together for ever.
+        next_poll_at = now + self.interval * self.random.uniform(0.9, 1.1)
+        success = feeds.Success(
+            fetched.address,
+            fetched.lands_on,
+            fetched.validators.etag,
+            fetched.validators.last_modified,
+            now,
+            next_poll_at,
         )
+        if not await feeds.record_success(tx, source_id, asked, success):
+            return None
+        if fetched.feed is None:
+            return posts.Stored([], new=0)
+        if fetched.feed.title:
+            await sources.set_title(tx, source_id, fetched.feed.title)
+        return await posts.store(tx, source_id, fetched.feed.entries, now)
 
-    async def _poll_in_turn(self, host_feeds: list[DueFeed]) -> None:
-        for feed in host_feeds:
-            try:
+    async def _serve(self, host: Host, until: datetime) -> None:
+        queue = self._queues[host]
+
+        async def work() -> None:
+            while queue and self.clock() < until:
                 async with self._slots:
-                    await self._poll(feed)
-            except Exception:
-                log.exception("Source %d could not be collected", feed.source_id)
-            finally:
-                self._waiting.discard(feed.source_id)
+                    if queue and self.clock() < until:
+                        await self._collect(queue.pop(next(iter(queue))))
 
-    async def _poll(self, feed: DueFeed) -> None:
         try:
-            if feed.fetched_at is None:
-                fetched = await self.fetcher.discover(feed.address)
-            else:
-                validators = Validators(feed.etag, feed.last_modified)
-                fetched = await self.fetcher.poll(feed.address, validators)
+            await asyncio.gather(*(work() for _ in range(self.fetcher.requests_at_once(host))))
+        finally:
+            self._busy_hosts.discard(host)
+            if not queue:
+                del self._queues[host]
+
+    async def _collect(self, feed: DueFeed) -> None:
+        await self._pace.acquire()
+        try:
+            await self._poll(feed)
         except SourceError as error:
             log.info("Source %d failed: %s", feed.source_id, error)
-            retry_at = self.clock() + back_off(self.interval, feed.failures + 1, error.retry_after)
+            await self._back_off(feed, error)
+        except Exception as error:
+            # Without its message, which may quote the address.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            log.error("Source %d met a %s:\n%s", feed.source_id, type(error).__name__, frames)
+            await self._back_off(feed, SourceError(Fault.INTERNAL))
+
+    async def _poll(self, feed: DueFeed) -> None:
+        if feed.fetched_at is None:
+            fetched = await self.fetcher.discover(feed.address)
+        else:
+            body_digest = self._body_digests.get(feed.source_id)
+            validators = Validators(feed.etag, feed.last_modified, body_digest)
+            fetched = await self.fetcher.poll(feed.address, validators)
+        async with self.database.transaction() as tx:
+            stored = await self.absorb(tx, feed.source_id, feed.address, fetched)
+        if stored:
+            self._body_digests[feed.source_id] = fetched.validators.body_digest
+            if stored.new:
+                self.on_new_posts()
+
+    async def _back_off(self, feed: DueFeed, error: SourceError) -> None:
+        now = self.clock()
+        retry_at = now + back_off(self.interval, feed.failures + 1, error.retry_after)
+        with suppress(*OUTAGES):  # Its claim has put the feed off by one interval already.
             async with self.database.transaction() as tx:
                 await feeds.record_failure(
-                    tx, feed.source_id, error.fault, error.status, self.clock(), retry_at
+                    tx, feed.source_id, error.fault, error.status, now, retry_at
                 )
-            return
-        async with self.database.transaction() as tx:
-            await self.absorb(tx, feed.source_id, feed.address, fetched)
-        if fetched.feed is not None:
-            self.on_new_posts()
 
     async def _report(self) -> None:
         async with self.database.transaction() as tx:

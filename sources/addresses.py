@@ -1,6 +1,8 @@
 """Web addresses as people type them."""
 
 import re
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -43,6 +45,11 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63})*|[0-9a-f.]*:[0-9a-f:.]+")
 
 
+class Host(NamedTuple):
+    name: str
+    port: int
+
+
 def find_addresses(text: str) -> list[str]:
     """The web addresses in a chat message, each exactly as it stands there."""
     found = (_without_trailing_punctuation(match[0]) for match in _ADDRESS.finditer(text))
@@ -70,6 +77,11 @@ def normalise_address(text: str) -> str:
     if len(str(url)) > MAX_ADDRESS_CHARS:
         raise SourceError(Fault.INVALID_ADDRESS, limit=f"{MAX_ADDRESS_CHARS:,} characters")
     return str(url)
+
+
+def host_of(normalised_address: str) -> Host:
+    url = urlsplit(normalised_address)
+    return Host(url.hostname or "", url.port or (443 if url.scheme == "https" else 80))
 
 
 def is_telegram(address: str) -> bool:

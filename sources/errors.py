@@ -16,6 +16,7 @@ class Fault(StrEnum):
     HTTP_STATUS = auto()
     NOT_A_FEED = auto()
     NOT_OPML = auto()
+    INTERNAL = auto()
 
 
 _CAUSES = {
@@ -32,6 +33,7 @@ _CAUSES = {
     Fault.HTTP_STATUS: "the server answered with an error",
     Fault.NOT_A_FEED: "this is not an RSS, Atom or JSON feed",
     Fault.NOT_OPML: "this is not an OPML file",
+    Fault.INTERNAL: "Winnow failed to read or store it",
 }
 
 

@@ -1,6 +1,7 @@
 """Polls feeds politely, within limits, and never from a private network unless allowed."""
 
 import asyncio
+import hashlib
 import re
 from collections.abc import Collection
 from contextlib import aclosing
@@ -13,13 +14,13 @@ from typing import Self
 import httpx
 
 from domain.clock import Clock
-from sources.addresses import normalise_address
+from sources.addresses import Host, normalise_address
 from sources.discovery import feed_candidates
 from sources.errors import Fault, SourceError
 from sources.feeds import Feed, parse_feed
 from sources.guard import AddressGuard
 from sources.politeness import HostTurns
-from sources.transport import GuardedTransport
+from sources.transport import GuardedTransport, Reply
 from sources.visit import Page, Visit
 
 MAX_RETRY_AFTER = timedelta(days=1)
@@ -40,6 +41,8 @@ class FetchLimits:
 class Validators:
     etag: str | None = None
     last_modified: str | None = None
+    body_digest: bytes | None = None
+    """Tells an unchanged feed even if its server sends it again."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,9 @@ class Fetcher:
     ) -> None:
         self._clock = clock
         self._limits = limits
-        self._turns = HostTurns(limits.host_gap_seconds)
-        self._transport = GuardedTransport(AddressGuard(allowed_private_hosts), limits.max_bytes)
+        guard = AddressGuard(allowed_private_hosts)
+        self._turns = HostTurns(limits.host_gap_seconds, guard.lists)
+        self._transport = GuardedTransport(guard, limits.max_bytes)
 
     async def __aenter__(self) -> Self:
         return self
@@ -71,12 +75,19 @@ class Fetcher:
     async def __aexit__(self, *_: object) -> None:
         await self._transport.aclose()
 
+    def requests_at_once(self, host: Host) -> int:
+        """More callers than this would only wait for their turn."""
+        return self._turns.at_once(host)
+
     async def poll(self, address: str, validators: Validators | None) -> Fetched:
         conditions = _conditions(validators) if validators else {}
         async with self._visit() as visit:
             page = await visit.get(normalise_address(address), conditions)
         if validators and conditions and page.reply.status == HTTPStatus.NOT_MODIFIED:
             return Fetched(None, validators, page.address, page.lands_on)
+        renewed = _validators(page.reply)
+        if validators and validators.body_digest == renewed.body_digest:
+            return Fetched(None, renewed, page.address, page.lands_on)
         return await self._read_feed(page)
 
     async def discover(self, address: str) -> Fetched:
@@ -108,7 +119,7 @@ class Fetcher:
         feed = await asyncio.to_thread(
             parse_feed, reply.body, now=now, address=page.lands_on, charset=reply.charset
         )
-        return Fetched(feed, _validators(reply.headers), page.address, page.lands_on)
+        return Fetched(feed, _validators(reply), page.address, page.lands_on)
 
 
 def _conditions(validators: Validators) -> dict[str, str]:
@@ -116,10 +127,11 @@ def _conditions(validators: Validators) -> dict[str, str]:
     return {name: value for name, value in headers.items() if value}
 
 
-def _validators(headers: httpx.Headers) -> Validators:
+def _validators(reply: Reply) -> Validators:
     # A value that cannot be sent back would fail every later poll.
-    values = (headers.get(name, "") for name in ("ETag", "Last-Modified"))
-    return Validators(*(value if _SENDABLE_HEADER.fullmatch(value) else None for value in values))
+    values = (reply.headers.get(name, "") for name in ("ETag", "Last-Modified"))
+    etag, modified = (value if _SENDABLE_HEADER.fullmatch(value) else None for value in values)
+    return Validators(etag, modified, hashlib.sha256(reply.body).digest())
 
 
 def _retry_after(header: str, now: datetime) -> timedelta | None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from domain.errors import WinnowError
+from sources.addresses import Host
 from sources.errors import Fault, SourceError
 
 IPAddress = IPv4Address | IPv6Address
@@ -34,6 +35,13 @@ def is_public(address: IPAddress) -> bool:
 class AddressGuard:
     def __init__(self, allowed_private_hosts: Collection[str]) -> None:
         self._allowances = [_Allowance.parse(entry.strip()) for entry in allowed_private_hosts]
+
+    def lists(self, host: Host) -> bool:
+        """Whether the operator has named this host, or the range of its literal IP address."""
+        address = None
+        with suppress(ValueError):
+            address = ip_address(host.name)
+        return any(rule.covers(host.name, address, host.port) for rule in self._allowances)
 
     async def resolve(self, host: str, port: int) -> list[str]:
         """The IP addresses to connect to. One forbidden answer refuses the whole host.
@@ -73,7 +81,9 @@ class _Allowance:
             )
         return cls(target.lower().removesuffix("."), port)
 
-    def covers(self, host: str, address: IPAddress, port: int) -> bool:
+    def covers(self, host: str, address: IPAddress | None, port: int) -> bool:
         if self.port not in (None, port):
             return False
-        return host == self.target if isinstance(self.target, str) else address in self.target
+        if isinstance(self.target, str):
+            return host == self.target
+        return address is not None and address in self.target

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import httpx
 
-from sources.addresses import is_telegram
+from sources.addresses import host_of, is_telegram
 from sources.errors import Fault, SourceError
 from sources.guard import AddressGuard
 
@@ -60,7 +60,7 @@ class GuardedTransport:
         await self._transport.aclose()
 
     async def _send(self, url: httpx.URL, extra_headers: Mapping[str, str]) -> httpx.Response:
-        host = url.raw_host.decode()
+        host, port = host_of(str(url))
         headers = {"Host": url.netloc.decode(), **_HEADERS, **extra_headers}
         if url.userinfo:
             credentials = b64encode(f"{url.username}:{url.password}".encode())
@@ -73,7 +73,6 @@ class GuardedTransport:
             request = httpx.Request("GET", pinned, headers=headers, extensions=extensions)
             return await self._transport.handle_async_request(request)
 
-        port = url.port or (443 if url.scheme == "https" else 80)
         *others, last = await self._guard.resolve(host, port)
         for ip in others:
             try:

@@ -8,7 +8,7 @@ from http import HTTPStatus
 
 import httpx
 
-from sources.addresses import normalise_address
+from sources.addresses import Host, host_of, normalise_address
 from sources.errors import Fault, SourceError
 from sources.politeness import HostTurns
 from sources.transport import GuardedTransport, Reply
@@ -35,7 +35,7 @@ class Visit:
         self._seconds_left = seconds
         self._max_redirects = max_redirects
         self._turn = AsyncExitStack()
-        self._host: str | None = None
+        self._host: Host | None = None
 
     async def get(self, address: str, headers: Mapping[str, str]) -> Page:
         current, moved_for_good = address, True
@@ -53,7 +53,7 @@ class Visit:
         await self._turn.aclose()
 
     async def _request(self, address: str, headers: Mapping[str, str]) -> Reply:
-        host = httpx.URL(address).netloc.decode()
+        host = host_of(address)
         if host != self._host:
             # Holding one turn at most, two visits that redirect to each other cannot deadlock.
             await self._turn.aclose()

@@ -27,6 +27,16 @@ class DueFeed:
 
 
 @dataclass(frozen=True, slots=True)
+class Success:
+    address: str
+    lands_on: str
+    etag: str | None
+    last_modified: str | None
+    time: datetime
+    next_poll_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Dead:
     title: str
     is_shared: bool
@@ -82,21 +92,23 @@ async def claim_due(tx: Transaction, now: datetime, until: datetime, limit: int)
     return [DueFeed(*row) for row in rows]
 
 
-async def record_success(
-    tx: Transaction,
-    source_id: int,
-    *,
-    etag: str | None,
-    last_modified: str | None,
-    now: datetime,
-    next_poll_at: datetime,
-) -> None:
-    await tx.execute(
+async def record_success(tx: Transaction, source_id: int, asked: str, success: Success) -> bool:
+    """Returns whether what was found at the address `asked` belongs to this source."""
+    update = (
         feeds.update()
-        .where(feeds.c.source_id == source_id)
-        .values(etag=etag, last_modified=last_modified, fetched_at=now, next_poll_at=next_poll_at)
+        .filter_by(source_id=source_id, address=success.address)
+        .filter_by(lands_on_digest=digest(success.lands_on))
+        .values(etag=success.etag, last_modified=success.last_modified)
+        .values(fetched_at=success.time, next_poll_at=success.next_poll_at)
         .values(failures=0, fault=None, http_status=None, failing_since=None, is_known_dead=False)
     )
+
+    if success.address == asked and (await tx.execute(update)).rowcount:
+        return True  # It is where it was, as in nearly every poll.
+    if not await _settle(tx, source_id, asked, success.address, success.lands_on, success.time):
+        return False
+    await tx.execute(update)
+    return True
 
 
 async def record_failure(
@@ -148,7 +160,7 @@ async def take_newly_dead(
     return [(Dead(*row[:-1]), row[-1] or []) for row in rows]
 
 
-async def settle(
+async def _settle(
     tx: Transaction, source_id: int, asked: str, address: str, lands_on: str, now: datetime
 ) -> bool:
     """Follows a feed from the address `asked` to where it was found, so that all ways to one feed
@@ -186,10 +198,11 @@ async def settle(
 
 
 async def _merge(tx: Transaction, twin: Source, into: Source, now: datetime) -> None:
+    # A poll locks its feed before its source, and the opposite order could deadlock.
+    await tx.execute(feeds.delete().where(feeds.c.source_id == twin.id))
     await sources.merge(tx, twin, into, now)
     reports = tables.feed_reports
     waiting = sa.select(reports.c.reader_id, sa.literal(into.id, sa.BigInteger), reports.c.asked_at)
     moved = insert(reports).from_select(reports.c.keys(), waiting.filter_by(source_id=twin.id))
     await tx.execute(moved.on_conflict_do_nothing())
     await tx.execute(reports.delete().where(reports.c.source_id == twin.id))
-    await tx.execute(feeds.delete().where(feeds.c.source_id == twin.id))

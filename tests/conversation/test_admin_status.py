@@ -35,10 +35,9 @@ async def add_feed(tx, title, subscriber=None):
 
 
 async def succeed(tx, source_id):
-    never = NOW + 999 * DAY
-    await feeds.record_success(
-        tx, source_id, etag=None, last_modified=None, now=NOW, next_poll_at=never
-    )
+    address, never = await feeds.address_of(tx, source_id), NOW + 999 * DAY
+    success = feeds.Success(address, address, None, None, NOW, never)
+    await feeds.record_success(tx, source_id, address, success)
 
 
 async def fail(tx, source_id, since, times=3):

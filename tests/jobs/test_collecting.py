@@ -3,13 +3,16 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from aiohttp.web import Response
 
 from domain.events import Action, Event
-from jobs.collect import back_off
+from jobs.collect import LONGEST_ROUND, back_off
 from sources.errors import Fault, SourceError
 from sources.fetch import Fetcher, FetchLimits
+from sources.politeness import OWN_HOST_REQUESTS
 from storage import events, outbox
-from tests.web_server import WebServer
+from storage.database import Lock, lock_until_commit
+from tests.web_server import WebServer, rss
 
 
 async def unfollow(site, reader):
@@ -34,6 +37,68 @@ async def test_polls_are_conditional_and_wait_their_turn(site):
     site.publish("/feed", "one", "two", headers={"ETag": '"2"'})
     await site.collect()
     assert await site.titles_for(site.ann) == ["one", "two"]
+
+
+async def test_only_new_posts_wake_the_embedding(site):
+    wakes = []
+    site.publish("/feed", "one")
+    await site.add(site.ann, "/feed")
+    site.collector.on_new_posts = lambda: wakes.append(site.now)
+    for titles in (["one"], ["one"], [], ["two", "one"]):
+        site.publish("/feed", *titles)
+        await site.collect()
+    assert wakes == [site.now]
+
+
+async def test_a_feed_that_stays_in_place_does_not_wait_for_an_import(site):
+    site.publish("/feed", "one")
+    await site.add(site.ann, "/feed")
+    site.publish("/feed", "one", "two")
+    async with site.database.transaction() as importing, asyncio.timeout(30):
+        await lock_until_commit(importing, Lock.SOURCES)
+        await site.collect()
+    assert await site.titles_for(site.ann) == ["one", "two"]
+
+
+async def test_a_feed_that_breaks_our_code_backs_off_and_keeps_its_secret(
+    site, monkeypatch, caplog
+):
+    discover = site.collector.fetcher.discover
+
+    async def stumble(address):
+        if "poison" in address:
+            raise KeyError(address)
+        return await discover(address)
+
+    monkeypatch.setattr(site.collector.fetcher, "discover", stumble)
+    site.publish("/feed", "one")
+    await site.queue(site.ann, "/poison?key=hunter2", "/feed")
+    await site.collect()
+    (report,) = await reports(site)
+    assert (report["working"], report["failed"][0]["fault"]) == (1, Fault.INTERNAL)
+    assert "KeyError" in caplog.text
+    assert "hunter2" not in caplog.text
+
+
+async def test_a_slow_host_holds_one_round_and_leaves_the_rest_to_the_next(site):
+    asked, answer = asyncio.Barrier(OWN_HOST_REQUESTS + 1), asyncio.Event()
+
+    async def slowly(request):
+        if not answer.is_set():
+            await asked.wait()
+        await answer.wait()
+        return Response(body=rss("Slow", []))
+
+    site.web.handle("/slow", slowly)
+    await site.queue(site.ann, *(f"/slow?{number}" for number in range(OWN_HOST_REQUESTS)))
+    first_round = asyncio.create_task(site.collect())
+    await asked.wait()
+    await site.queue(site.ann, "/slow?late")
+    assert await site.collect(minutes_later=0) == []
+    site.now += LONGEST_ROUND
+    answer.set()
+    assert await first_round == []
+    assert await site.collect(minutes_later=0) == ["/slow"]
 
 
 async def test_failures_back_off_until_a_success(site):

@@ -11,12 +11,19 @@ import trustme
 from aiohttp.web import Response
 
 from sources.errors import Fault, SourceError
-from sources.fetch import Validators
+from sources.politeness import OWN_HOST_REQUESTS
 from tests.web_server import WebServer, rss
 
 FEED = rss("Луна", [{"title": "One", "link": "/1"}])
 MODIFIED = "Thu, 19 Mar 2026 10:00:00 GMT"
 GZIP = {"Content-Encoding": "gzip"}
+
+
+@pytest.fixture
+def unlisted(web, dns):
+    """Addresses under a name that the operator has not listed, which is treated as a stranger's."""
+    dns["stranger.test"] = ["127.0.0.1"]
+    return lambda path: web.url(path, "stranger.test")
 
 
 async def failure(fetching):
@@ -30,8 +37,16 @@ async def test_an_unchanged_feed_is_not_sent_again(web, fetcher):
     first = await fetcher.poll(web.url("/feed"), None)
     second = await fetcher.poll(first.address, first.validators)
     assert first.feed.entries[0].url == web.url("/1")
-    assert (second.feed, second.validators) == (None, Validators('"1"', MODIFIED))
+    assert (second.feed, second.validators) == (None, first.validators)
     assert web.requests[1].headers["If-Modified-Since"] == MODIFIED
+
+
+async def test_a_feed_without_validators_is_read_only_when_it_changes(web, fetcher):
+    web.serve("/feed", FEED)
+    first = await fetcher.poll(web.url("/feed"), None)
+    assert (await fetcher.poll(first.address, first.validators)).feed is None
+    web.serve("/feed", FEED.replace(b"One", b"Two"))
+    assert (await fetcher.poll(first.address, first.validators)).feed.entries[0].title == "Two"
 
 
 async def test_an_etag_that_cannot_be_sent_back_is_dropped(web, fetcher):
@@ -142,17 +157,19 @@ async def test_a_server_that_never_finishes_holds_up_no_other(web, fetcher):
     await asyncio.wait([stuck])
 
 
-async def test_the_deadline_ends_a_poll_but_spares_the_one_waiting_behind(web, make_fetcher):
+async def test_the_deadline_ends_a_poll_but_spares_the_one_waiting_behind(
+    web, make_fetcher, unlisted
+):
     web.hang("/stuck")
     web.serve("/feed", FEED)
     async with make_fetcher(seconds=1) as fetcher:
         error, fetched = await asyncio.gather(
-            failure(fetcher.poll(web.url("/stuck"), None)), fetcher.poll(web.url("/feed"), None)
+            failure(fetcher.poll(unlisted("/stuck"), None)), fetcher.poll(unlisted("/feed"), None)
         )
     assert (error.fault, fetched.feed.title) == (Fault.TIMEOUT, "Луна")
 
 
-async def test_a_host_gets_one_request_at_a_time(web, fetcher):
+async def test_a_host_gets_one_request_at_a_time(web, fetcher, unlisted):
     events = []
 
     async def slowly(request):
@@ -162,17 +179,33 @@ async def test_a_host_gets_one_request_at_a_time(web, fetcher):
         return Response(body=FEED)
 
     web.handle("/feed", slowly)
-    await asyncio.gather(*(fetcher.poll(web.url("/feed"), None) for _ in range(3)))
+    await asyncio.gather(*(fetcher.poll(unlisted("/feed"), None) for _ in range(3)))
     assert events == ["start", "end"] * 3
 
 
-async def test_the_gap_separates_polls_and_not_redirects(web, make_fetcher):
+async def test_a_listed_host_gets_a_few_requests_at_once_and_no_gap(web, make_fetcher):
+    together = asyncio.Barrier(OWN_HOST_REQUESTS)
+    under_way = []
+
+    async def when_all_have_come(request):
+        under_way.append(together.n_waiting + 1)
+        await together.wait()
+        return Response(body=FEED)
+
+    web.handle("/feed", when_all_have_come)
+    async with make_fetcher(host_gap_seconds=3600) as fetcher, asyncio.timeout(30):
+        polls = (fetcher.poll(web.url("/feed"), None) for _ in range(2 * OWN_HOST_REQUESTS))
+        await asyncio.gather(*polls)
+    assert under_way == [*range(1, OWN_HOST_REQUESTS + 1)] * 2
+
+
+async def test_the_gap_separates_polls_and_not_redirects(web, make_fetcher, unlisted):
     web.redirect("/a", "/feed")
     web.serve("/feed", FEED)
     async with make_fetcher(host_gap_seconds=3600) as fetcher:
-        await fetcher.poll(web.url("/a"), None)
+        await fetcher.poll(unlisted("/a"), None)
         with pytest.raises(TimeoutError):
-            await asyncio.wait_for(fetcher.poll(web.url("/feed"), None), 0.1)
+            await asyncio.wait_for(fetcher.poll(unlisted("/feed"), None), 0.1)
     assert len(web.requests) == 2
 
 

@@ -51,6 +51,7 @@ fault-too_many_redirects = there are too many redirects
 fault-http_status = the server answered with error { $status }
 fault-not_a_feed = this is not a feed, and I found none there
 fault-not_opml = this is not an OPML file
+fault-internal = I failed to read or store it
 
 ## Channels
 

@@ -49,6 +49,7 @@ fault-too_many_redirects = слишком много перенаправлен�
 fault-http_status = сервер ответил ошибкой { $status }
 fault-not_a_feed = это не лента, и ленты я там не нашёл
 fault-not_opml = это не файл OPML
+fault-internal = я не смог его прочитать или сохранить
 
 ## Channels
 
