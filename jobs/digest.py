@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 FEWEST_POSTS, MOST_POSTS = 5, 7
 MOST_ATTEMPTS = 5
-HANG_SECONDS = 60
+HANG_SECONDS = 180  # Longer than a call waits for the models to load.
 LATEST = {Cadence.DAILY: timedelta(hours=6), Cadence.WEEKLY: timedelta(days=2)}
 """After an outage, a digest that is later than this gives way to the next."""
 

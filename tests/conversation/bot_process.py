@@ -86,5 +86,6 @@ async def running_bot(telegram, **settings):
     aim = {"bot_token": telegram.token, "telegram_api_url": telegram.url}
     async with winnow("run", **aim, allowed_private_hosts="127.0.0.1", **settings) as process:
         await process.logged(f"@{telegram.username} is running")
+        await process.logged("Ranking is ready|The feed is a plain one")
         yield process
     assert telegram.token not in process.log
