@@ -1,7 +1,9 @@
+import logging
 import os
 import re
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
 from pydantic import (
@@ -18,8 +20,12 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from domain.errors import WinnowError
 from recommender.interests.variants import InterestVariant
 from winnow.addresses import Address
+from winnow.env_file import read_env_file
+
+log = logging.getLogger(__name__)
 
 PREFIX = "WINNOW_"
+SURELY_MISSPELT = 0.9
 NO_TOKEN = """\
 WINNOW_BOT_TOKEN is not set.
 
@@ -59,8 +65,6 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(
         env_prefix=PREFIX,
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
         extra="ignore",
         str_strip_whitespace=True,
@@ -130,12 +134,22 @@ def as_environment(settings: Settings) -> dict[str, str]:
 
 
 def load_settings() -> Settings:
+    """From the environment and then from `.env`."""
+    fields = {PREFIX + name.upper(): name for name in Settings.model_fields}
+    in_file = read_env_file(Path(".env"), PREFIX)
+    in_environment = {name.upper() for name, value in os.environ.items() if value}
+    for name in sorted({*in_file, *in_environment} - fields.keys()):
+        if name.startswith(PREFIX) or get_close_matches(name, fields, cutoff=SURELY_MISSPELT):
+            (nearest,) = get_close_matches(name, fields, n=1, cutoff=0)
+            complaint = f"There is no setting {name}. Did you mean {nearest}?"
+            if name in in_file:
+                raise WinnowError(f".env: {complaint}")
+            log.warning("%s", complaint)  # No error: Kubernetes sets such names for a service.
+    chosen: dict[str, Any] = {
+        fields[name]: in_file[name] for name in (in_file.keys() & fields.keys()) - in_environment
+    }
     try:
-        return Settings()
-    except UnicodeDecodeError:
-        raise WinnowError("The .env file is not UTF-8. Save it as UTF-8.") from None
-    except OSError as error:
-        raise WinnowError(f"Cannot read the .env file: {error.strerror}") from None
+        return Settings(**chosen)
     except ValidationError as error:
         # Without the values, which may be secrets.
         problems = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())

@@ -22,22 +22,62 @@ def env_file(tmp_path, monkeypatch):
         "\ufeff" + ENV.replace("\n", "\r\n"),
         ENV.replace("=", ' = "').replace("\n", '"  # why\n'),
         ENV.replace("WINNOW", "export WINNOW"),
+        ENV.replace("WINNOW", "SET WINNOW").replace("\n", "\r\n"),
+        ENV.replace("WINNOW", 'set "WINNOW').replace("\n", '"\r\n'),
+        ENV.replace("WINNOW", "$env:WINNOW").replace("=", ' = "').replace("\n", '"\n'),
         f"# Notes\n\nOTHER=1\nWINNOW_ACCESS=\n{ENV}".rstrip(),
     ],
 )
-def test_env_files_as_people_save_them(env_file, text):
-    env_file.write_bytes(text.encode())
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_env_files_as_people_save_them(env_file, text, encoding):
+    env_file.write_bytes(text.encode(encoding).replace(b"\xff\xfe" * 2, b"\xff\xfe"))
     settings = load_settings()
     assert settings.bot_token.get_secret_value() == "123:abc"
     assert (settings.admin_ids, settings.access) == ({1, 2}, "invite")
     assert settings.data_dir == Path("/srv/данные")
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1251"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp1251"])
 def test_an_env_file_in_another_encoding_is_refused(env_file, encoding):
     env_file.write_bytes(ENV.encode(encoding))
     with pytest.raises(WinnowError, match="Save it as UTF-8"):
         load_settings()
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("WINNOW_BOT_TOKN=hunter2", "Did you mean WINNOW_BOT_TOKEN"),
+        ("WINOW_BOT_TOKEN=hunter2", "Did you mean WINNOW_BOT_TOKEN"),
+        ("WINNOW_BOT_TOKEN: hunter2", "Line 3 of .env"),
+        ('WINNOW_BOT_TOKEN="hunter2', "Line 3 of .env"),
+    ],
+)
+def test_a_line_that_would_be_ignored_is_named_but_not_quoted(env_file, line, advice):
+    env_file.write_text(f"OTHER=1\n\n{line}\n")
+    with pytest.raises(WinnowError, match=advice) as failure:
+        load_settings()
+    assert "hunter2" not in str(failure.value)
+
+
+def test_a_misspelt_variable_is_warned_of(monkeypatch, caplog):
+    monkeypatch.setenv("WINNOW_ACESS", "open")
+    assert load_settings().access == "invite"
+    assert "Did you mean WINNOW_ACCESS" in caplog.text
+
+
+def test_the_name_that_notepad_gives_is_noticed(env_file):
+    env_file.with_name(".env.txt").write_text(ENV)
+    with pytest.raises(WinnowError, match="Rename"):
+        load_settings()
+
+
+def test_the_environment_wins_unless_it_is_empty(env_file, monkeypatch):
+    env_file.write_text(ENV)
+    monkeypatch.setenv("WINNOW_ADMIN_IDS", "3")
+    monkeypatch.setenv("WINNOW_BOT_TOKEN", "")
+    settings = load_settings()
+    assert (settings.admin_ids, settings.token()) == ({3}, "123:abc")
 
 
 @pytest.mark.parametrize("text", ["1,2", " 1, 2, ", "1;2", "1 2", "2,1,1\r"])
