@@ -19,6 +19,7 @@ from bot.admin.status import status_router
 from bot.channels.joining import joining_router
 from bot.channels.posts import posts_router
 from bot.delivery import Delivery
+from bot.flooding import FloodControl
 from bot.groups import groups_router
 from bot.reader.adding_sources import adding_sources_router
 from bot.reader.card_menu import card_menu_router
@@ -35,6 +36,7 @@ from bot.reader.phrase_book import PhraseBook
 from bot.reader.phrase_buttons import phrase_buttons_router
 from bot.reader.plain_messages import plain_messages_router
 from bot.reader.privacy import privacy_router
+from bot.reader.refusals import register_limit_refusal
 from bot.reader.routine import routine_router
 from bot.reader.saved import saved_router
 from bot.reader.search import search_router
@@ -43,7 +45,7 @@ from bot.reader.source_list import source_list_router
 from bot.reader.source_screen import source_screen_router
 from bot.reader.start import start_router
 from bot.reader.stats import stats_router
-from bot.reader.typed_interests import register_limit_refusal, typed_interests_router
+from bot.reader.typed_interests import typed_interests_router
 from bot.texts import Texts
 from domain.clock import Clock
 from jobs.collect import Collector
@@ -116,6 +118,7 @@ def build_dispatcher(services: Services) -> Dispatcher:
     delivery = Delivery(services.database, services.recommender, services.clock)
     dispatcher = Dispatcher(disable_fsm=True, delivery=delivery, **vars(services))
     dispatcher.update.outer_middleware(identify)
+    dispatcher.update.outer_middleware(FloodControl())
     register_limit_refusal(dispatcher)
     dispatcher.include_routers(
         posts_router(), joining_router(), groups_router(), privacy_router(), start_router(), reader

@@ -11,7 +11,7 @@ from jobs.collect import Collector
 from sources.addresses import is_telegram, normalise_address
 from sources.errors import Fault, SourceError
 from sources.opml import Outline
-from storage import events, feed_reports, feeds, sources
+from storage import events, feed_reports, feeds, quotas, sources
 from storage.database import Transaction
 
 
@@ -44,6 +44,7 @@ async def add_feed(collector: Collector, subscriber: Subscriber, typed_address: 
         if source := await sources.at(tx, address):
             if await feeds.has_been_fetched(tx, source.id):
                 is_new = await _subscribe(tx, subscriber, source, collector.clock())
+                await _check_quota(tx, subscriber)
                 return Added(source, is_new, is_empty=False)
             # The typed address may be an old redirect that now serves a forgery.
             address = await feeds.address_of(tx, source.id) or address
@@ -55,6 +56,7 @@ async def add_feed(collector: Collector, subscriber: Subscriber, typed_address: 
         source = await sources.at(tx, address)
         assert source is not None
         is_new = await _subscribe(tx, subscriber, source, collector.clock())
+        await _check_quota(tx, subscriber)
     collector.on_new_posts()
     return Added(source, is_new, is_empty=not (fetched.feed and fetched.feed.entries))
 
@@ -75,6 +77,7 @@ async def queue_feeds(
             new += 1
             if subscriber.reader_id is not None:
                 await feed_reports.request(tx, subscriber.reader_id, source.id, now)
+    await _check_quota(tx, subscriber)
     return Queued(new, len(outlines) - new - len(refused), refused)
 
 
@@ -90,6 +93,14 @@ async def _subscribe(
         tx, [Event(subscriber.reader_id, now, Action.SUBSCRIBE, source_id=source.id)]
     )
     return True
+
+
+async def _check_quota(tx: Transaction, subscriber: Subscriber) -> None:
+    """The catalogue has none."""
+    if subscriber.is_admin or subscriber.reader_id is None:
+        return
+    if await feeds.count_added_by(tx, subscriber.reader_id) > quotas.MAX_SOURCES:
+        raise quotas.OverQuota("sources", quotas.MAX_SOURCES)
 
 
 def _checked(typed_address: str) -> str:

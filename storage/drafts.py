@@ -4,11 +4,14 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from storage import quotas
 from storage.database import Transaction
 from storage.tables import drafts
 
 
 async def keep(tx: Transaction, reader_id: int, text: str, now: datetime) -> int:
+    own = sa.select(drafts.c.id).filter_by(reader_id=reader_id).order_by(drafts.c.id.desc())
+    await tx.execute(drafts.delete().where(drafts.c.id.in_(own.offset(quotas.MAX_DRAFTS - 1))))
     statement = drafts.insert().values(reader_id=reader_id, text=text, created_at=now)
     return int((await tx.execute(statement.returning(drafts.c.id))).scalar_one())
 

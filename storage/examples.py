@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from domain.events import Action, Context, Event
 from domain.posts import Entry
 from domain.sources import Audience, SourceKind
-from storage import erasure, events, posts, sources, tables
+from storage import erasure, events, posts, quotas, sources, tables
 from storage.database import Transaction
 
 
@@ -26,6 +26,9 @@ async def add(tx: Transaction, reader_id: int, entry: Entry, now: datetime) -> i
     (post_id,) = stored.post_ids
     assert post_id is not None
     if stored.new:
+        kept = sa.select(sa.func.count()).where(tables.posts.c.source_id == source.id)
+        if (await tx.execute(kept)).scalar_one() > quotas.MAX_EXAMPLES:
+            raise quotas.OverQuota("examples", quotas.MAX_EXAMPLES)
         like = Event(reader_id, now, Action.LIKE, post_id, context=Context.FORWARD)
         await events.append(tx, [like])
     return post_id

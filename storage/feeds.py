@@ -76,6 +76,12 @@ async def has_been_fetched(tx: Transaction, source_id: int) -> bool:
     return await tx.scalar(sa.select(feeds.c.fetched_at).filter_by(source_id=source_id)) is not None
 
 
+async def count_added_by(tx: Transaction, reader_id: int) -> int:
+    added = sa.select(events.subscriptions().c.source_id).filter_by(reader_id=reader_id)
+    query = sa.select(sa.func.count()).where(feeds.c.source_id.in_(added))
+    return (await tx.execute(query)).scalar_one()
+
+
 async def claim_due(tx: Transaction, now: datetime, until: datetime, limit: int) -> list[DueFeed]:
     """Feeds whose turn has come. They are put off `until` then, in case this process dies."""
     due = (

@@ -1,19 +1,17 @@
 """Interests and exclusions that arrive as text."""
 
 from aiogram import Bot, Router
-from aiogram.filters import Command, CommandObject, ExceptionTypeFilter
-from aiogram.types import CallbackQuery, ErrorEvent, Message
+from aiogram.filters import Command, CommandObject
+from aiogram.types import CallbackQuery, Message
 
 from bot.buttons import ApplyText, Dismiss, JoinDoubt, PhraseList
 from bot.layout import NAME_UNITS, button, keyboard, trim
 from bot.reader.phrase_book import Change, PhraseBook
 from bot.screens import Screen, if_possible
-from bot.texts import Say
 from domain.events import Action
 from domain.phrases import phrase_key
 from domain.preferences import Preferences
-from recommender.interests.reading import Reading, TooMuchText, read_exclusions, read_interests
-from storage.readers import Reader
+from recommender.interests.reading import Reading, read_exclusions, read_interests
 
 DOUBTS_OFFERED = 3
 
@@ -24,10 +22,6 @@ def typed_interests_router() -> Router:
     router.callback_query.register(apply_text, ApplyText.filter())
     router.callback_query.register(join_doubt, JoinDoubt.filter())
     return router
-
-
-def register_limit_refusal(router: Router) -> None:
-    router.error.register(refuse_too_much, ExceptionTypeFilter(TooMuchText))
 
 
 async def interests_command(
@@ -109,14 +103,6 @@ async def join_doubt(
         ]
     )
     await (await book.screen_with(PhraseList.INTERESTS, [doubt.joined])).replace(bot, tap)
-
-
-async def refuse_too_much(event: ErrorEvent, bot: Bot, reader: Reader, say: Say) -> None:
-    error = event.exception
-    assert isinstance(error, TooMuchText)
-    if event.update.callback_query:
-        await if_possible(event.update.callback_query.answer())
-    await bot.send_message(reader.telegram_id, say(f"too-much-{error.what}", limit=error.limit))
 
 
 async def _accept(

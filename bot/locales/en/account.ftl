@@ -98,3 +98,9 @@ forget-owner = You will no longer own this bot. If no admin is left, its log wil
 forgotten = I have forgotten you.
 nothing-kept = I keep nothing about you.
 button-forget = Erase everything
+
+## Limits
+
+too-fast = That is a lot at once. I will get to all of it, at { $limit } a second.
+too-much-sources = That is too many: you can have up to { $limit } sources of your own. Nothing was added; /sources can remove some.
+too-much-examples = That is too many: I keep up to { $limit } examples for you. This one was not kept.
