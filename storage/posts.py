@@ -4,7 +4,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from domain.posts import Entry
+from domain.posts import Entry, Review
 from storage.columns import among, digest
 from storage.database import Transaction
 from storage.tables import post_keys, posts, sources, vectors
@@ -76,6 +76,15 @@ async def store(
     if new_keys:
         await tx.execute(post_keys.insert(), new_keys)
     return Stored([identity.post_id for identity in identities], len(fresh))
+
+
+async def withdraw(tx: Transaction, source_id: int, key: str) -> None:
+    """Wipes a post's words and stops showing it. The row stays, since events hang on it."""
+    forgotten = post_keys.delete().filter_by(source_id=source_id, key_digest=digest(key))
+    if post_id := await tx.scalar(forgotten.returning(post_keys.c.post_id)):
+        blank = {"title": "", "text": "", "review": Review.REMOVED}
+        await tx.execute(posts.update().filter_by(id=post_id).values(blank))
+        await tx.execute(vectors.delete().filter_by(post_id=post_id))
 
 
 async def _known(tx: Transaction, source_id: int, keys: list[bytes]) -> dict[bytes, _Identity]:

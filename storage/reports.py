@@ -14,6 +14,7 @@ from storage.readers import IS_BANNED
 from storage.tables import events, posts, readers, sources, vectors
 
 _IS_SHARED = sources.c.audience == Audience.EVERYONE
+_IS_WITHDRAWN = (posts.c.title == "") & (posts.c.text == "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,7 @@ async def listing(tx: Transaction, just_reviewed: int | None = None) -> list[Rep
     query = (
         HEADLINES.add_columns(reports, posts.c.review)
         .outerjoin(counts, counts.c.post_id == posts.c.id)
-        .where(_IS_SHARED, posts.c.id.in_(listed))
+        .where(_IS_SHARED, posts.c.id.in_(listed), ~_IS_WITHDRAWN)
         .order_by(is_done, reports.desc(), posts.c.id.desc())
     )
     return [Reported(Headline(*row[:-2]), *row[-2:]) for row in await tx.execute(query)]

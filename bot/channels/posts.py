@@ -37,15 +37,17 @@ async def store_post(
                 tx, channel.source_id, album, message.message_id, text, clock()
             )
         first_message_id = parts[0][0]
+        key = f"album {album}" if album else f"message {first_message_id}"
         entry = channel_entry(
-            key=f"album {album}" if album else f"message {first_message_id}",
+            key=key,
             texts=[part for _, part in parts],
             url=_link(message.chat, first_message_id),
             published_at=message.date,
         )
         if entry is None:
-            return
-        await posts.store(tx, channel.source_id, [entry], clock())
+            await posts.withdraw(tx, channel.source_id, key)  # If an edit has taken its text away.
+        else:
+            await posts.store(tx, channel.source_id, [entry], clock())
     schedule.wake(Job.EMBED)
 
 

@@ -73,6 +73,16 @@ async def test_an_edit_replaces_its_post_and_an_album_is_one_post(bot, channel):
     assert album.links == [f"https://t.me/sky_notes/{parts[0]}"]
 
 
+async def test_a_post_edited_to_have_no_text_is_withdrawn_until_it_has_some(bot, channel):
+    await connect(bot, channel)
+    photo = await channel.post("Comets", photo=True)
+    assert len(await cards_from(bot, channel)) == 1
+    await channel.edit(photo, None)
+    assert await cards_from(bot, channel) == []
+    await channel.edit(photo, "Bread")
+    assert list(map(title, await cards_from(bot, channel))) == ["Bread"]
+
+
 async def test_removing_the_bot_deletes_the_channels_posts(bot, channel):
     await connect(bot, channel)
     for text in ("Comets", "Bread"):
