@@ -46,13 +46,19 @@ def run() -> None:
 
 
 @app.command()
-def worker() -> None:
+def worker(
+    replicas: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Run N replicas on Ray, here or at RAY_ADDRESS."),
+    ] = None,
+) -> None:
     """Serve the ranking and the encoder over HTTP, and train the models."""
     settings = _settings()
     settings.secret()  # Before the slow imports.
-    from winnow.commands.worker import worker
+    from winnow.commands import worker
 
-    _until_stopped(worker(settings), stop_is_clean=True)
+    work = worker.replicas(settings, replicas) if replicas else worker.worker(settings)
+    _until_stopped(work, stop_is_clean=True)
 
 
 @app.command()

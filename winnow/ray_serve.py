@@ -3,10 +3,10 @@
 import asyncio
 import logging
 import os
+import signal
 from collections.abc import Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import ray
 from ray import serve
@@ -16,46 +16,73 @@ from domain.errors import WinnowError
 from recommender.worker.batcher import LONGEST_QUEUE
 from winnow.commands.worker import open_worker
 from winnow.database import open_database
-from winnow.settings import Settings, as_environment, load_settings
+from winnow.logs import start_logging
+from winnow.redaction import redactor
+from winnow.settings import Settings, load_settings
 
 log = logging.getLogger(__name__)
 
 APPLICATION = "winnow"
+OBJECT_STORE_BYTES = 100 * 2**20  # Nothing large goes through it.
+HEALTH_SECONDS = 2
+STARTS_TRIED = 2
 
 
 class Replica:
     """It reads the settings of its own machine, so that no secret passes through Ray."""
 
     async def __init__(self) -> None:  # type: ignore[misc]
-        self._open = AsyncExitStack()
-        self._app = await self._open.enter_async_context(open_worker(load_settings()))
+        self._app = asyncio.Future[Starlette]()
+        self._life = asyncio.create_task(self._live())
+        await asyncio.wait([self._app, self._life], return_when=asyncio.FIRST_COMPLETED)
+        await self.check_health()
+
+    async def _live(self) -> None:
+        settings = load_settings()
+        start_logging(redactor(settings), as_json=settings.log_format == "json")
+        async with open_worker(settings) as app:
+            self._app.set_result(app)
+            log.info("Replica %d is ready", os.getpid())
+            await asyncio.Event().wait()
 
     def __serve_build_asgi_app__(self) -> Starlette:
-        return self._app
+        return self._app.result()
+
+    async def check_health(self) -> None:
+        """Ray replaces a replica in which this raises."""
+        if self._life.done():
+            self._life.result()
+
+    async def __del__(self) -> None:
+        """Ray awaits it before it ends the process."""
+        if self._life.cancel():
+            await asyncio.wait([self._life])
 
 
-async def serve_replicas(settings: Settings, count: int) -> None:
-    """On the cluster at RAY_ADDRESS, or else on one that lives as long as this call."""
+async def serve_replicas(settings: Settings, count: int, home: Path | None) -> None:
+    """On a cluster in `home` that lives as long as this call, or else on that at RAY_ADDRESS."""
     # Held here, so that the embedded server outlasts any replica, and is stopped after the last.
     async with open_database(settings):
-        with _cluster(settings):
+        with _cluster(home):
             await asyncio.to_thread(_deploy, settings, count)
             log.info("%d replicas are listening at %s", count, settings.worker_listen)
             await asyncio.Event().wait()
 
 
 def _deploy(settings: Settings, count: int) -> None:
-    gpus = min(ray.cluster_resources().get("GPU", 0) / count, 1)
+    resources = ray.cluster_resources()
     deployment = serve.deployment(
         serve.ingress()(Replica),
         num_replicas=count,
         ray_actor_options={
-            "num_cpus": min(ray.cluster_resources()["CPU"] // count, 1),
-            "num_gpus": gpus,
+            "num_cpus": min(resources.get("CPU", 0) // count, 1),
+            "num_gpus": _gpu_share(int(resources.get("GPU", 0)), count),
         },
         # With Ray's own 5, a replica would never see a batch.
         max_ongoing_requests=LONGEST_QUEUE,
         max_queued_requests=LONGEST_QUEUE,
+        health_check_period_s=HEALTH_SECONDS,
+        max_constructor_retry_count=STARTS_TRIED,
         logging_config={"enable_access_log": False},
     )
     address = settings.worker_listen
@@ -63,29 +90,29 @@ def _deploy(settings: Settings, count: int) -> None:
         serve.start(http_options={"host": address.host, "port": address.port})
         serve.run(deployment.bind(), name=APPLICATION)
     except RuntimeError as error:
-        raise WinnowError(f"Ray could not start the replicas: {error}") from None
+        cause = str(error).strip().rpartition("\n")[2]  # Ray hands over a whole traceback.
+        raise WinnowError(f"Ray could not start the replicas: {cause}") from None
+
+
+def _gpu_share(gpus: int, replicas: int) -> float:
+    """No replica can straddle two, so three on two GPUs get a half each and not two thirds."""
+    return gpus and 1 / -(-replicas // gpus)
 
 
 @contextmanager
-def _cluster(settings: Settings) -> Iterator[None]:
-    with TemporaryDirectory(prefix="winnow-ray-") as folder:
-        try:
-            if os.environ.get("RAY_ADDRESS"):
-                ray.init()
-            else:
-                _start_local(settings, Path(folder))
-        except ConnectionError as error:
-            raise WinnowError(f"Cannot reach the Ray cluster at RAY_ADDRESS: {error}") from None
-        try:
-            yield
-        finally:
-            serve.delete(APPLICATION)
-            ray.shutdown()
-
-
-def _start_local(settings: Settings, home: Path) -> None:
-    """Unless a file in its home says that it is in no cloud, Ray asks cloud metadata addresses."""
-    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-    cache = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")  # For the encoder.
-    os.environ.update(as_environment(settings), HOME=str(home), XDG_CACHE_HOME=cache)
-    ray.init("local", include_dashboard=False, _temp_dir=str(home))
+def _cluster(home: Path | None) -> Iterator[None]:
+    on_sigterm = signal.getsignal(signal.SIGTERM)
+    try:
+        if home:
+            options = {"include_dashboard": False, "object_store_memory": OBJECT_STORE_BYTES}
+            ray.init("local", _temp_dir=str(home), **options)
+        else:
+            ray.init()
+    except ConnectionError as error:
+        raise WinnowError(f"Cannot reach the Ray cluster at RAY_ADDRESS: {error}") from None
+    signal.signal(signal.SIGTERM, on_sigterm)  # Ray's own would exit on the spot.
+    try:
+        yield
+    finally:
+        serve.delete(APPLICATION)
+        ray.shutdown()

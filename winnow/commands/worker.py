@@ -1,6 +1,5 @@
 import asyncio
 import logging
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.util import find_spec
@@ -18,6 +17,7 @@ from winnow.database import open_database
 from winnow.http import serving
 from winnow.model_jobs import add_model_jobs
 from winnow.monitoring import monitoring_routes, new_registry
+from winnow.ray_environment import ray_environment
 from winnow.settings import Settings
 from winnow.tuning import frozen_heap, tune_for_serving
 from winnow.wiring import open_local
@@ -28,15 +28,12 @@ REFRESH_SECONDS = 10
 
 
 async def replicas(settings: Settings, count: int) -> None:
-    # Ray reads these as it is imported. Without them it contacts outside addresses.
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    if not os.environ.get("RAY_ADDRESS"):
-        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     if find_spec("ray") is None:
         raise WinnowError("--replicas needs Ray. In a checkout: pip install '.[ray]'")
-    from winnow.ray_serve import serve_replicas
+    with ray_environment(settings) as home:
+        from winnow.ray_serve import serve_replicas
 
-    await serve_replicas(settings, count)
+        await serve_replicas(settings, count, home)
 
 
 async def worker(settings: Settings) -> None:
