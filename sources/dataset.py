@@ -1,6 +1,7 @@
 """The data set format: a folder of JSON Lines files (docs/data-sets.md)."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -25,6 +26,9 @@ from sources.links import safe_link
 from sources.text import clean_line, clean_text
 
 T = TypeVar("T")
+
+# Not `splitlines`, which also breaks at characters that JSON strings may hold.
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def _from_iso(time: object) -> object:
@@ -165,16 +169,18 @@ def find_file(folder: Path, name: str) -> Path | None:
 def read_records(path: Path | None, kind: type[T]) -> Iterator[tuple[str, T]]:
     """Each record with its file and line."""
     adapter = TypeAdapter(kind)
-    # Not `splitlines`, which also breaks at characters that JSON strings may hold.
-    for number, line in enumerate(_text(path).split("\n") if path else (), 1):
+    for number, line in enumerate(_LINE_END.split(_text(path)) if path else (), 1):
+        if line.startswith("["):
+            raise WinnowError(f"{path} holds a JSON array. Write one object on each line instead.")
         if line.strip():
             place = f"{path}, line {number}"
             yield place, _parse(adapter, line, place)
 
 
 def _text(path: Path) -> str:
+    is_packed = path.suffix.lower() == ".gz"
     try:
-        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        content = gzip.decompress(path.read_bytes()) if is_packed else path.read_bytes()
         return webencodings.decode(content, "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
         raise WinnowError(

@@ -6,6 +6,10 @@ Every pattern runs over a whole untrusted document and must stay linear.
 import json
 import re
 
+from sources.errors import Fault, SourceError
+
+MAX_JSON_VALUES = 1_000_000
+
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*>")
 _FORBIDDEN_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _VERBATIM = re.compile(r"(?P<verbatim><!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z))", re.DOTALL)
@@ -48,6 +52,8 @@ def repair_feed(document: str) -> bytes:
 
 def _repair_json(document: str) -> str:
     """Forgives raw line breaks in strings, and the half of an emoji that a cut summary ends in."""
+    if sum(map(document.count, ",[{")) > MAX_JSON_VALUES:  # Each would become an object.
+        raise SourceError(Fault.TOO_LARGE, limit=f"{MAX_JSON_VALUES:,} values")
     return json.dumps(json.loads(document, strict=False), ensure_ascii=False)
 
 

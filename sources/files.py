@@ -14,7 +14,7 @@ from sources.opml import Outline, parse_opml
 def read_path(path: Path, now: datetime, max_bytes: int) -> Dataset | Feed | list[Outline]:
     if path.is_dir():
         return read_dataset(path)
-    if path.name.endswith((".jsonl", ".jsonl.gz")):
+    if path.name.lower().endswith((".jsonl", ".jsonl.gz")):
         return Dataset(read_posts(path))
     try:
         with path.open("rb") as file:

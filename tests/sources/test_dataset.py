@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from domain.errors import WinnowError
 from sources.dataset import PostRecord, json_lines, read_dataset
+from sources.files import read_path
 
 TIME = datetime(2026, 3, 1, 10, tzinfo=UTC)
 POST = {"id": "1", "source": "Наука", "title": "Ёж", "text": "", "published_at": TIME.isoformat()}
@@ -87,3 +88,16 @@ def test_what_is_written_reads_back(tmp_path_factory, title, text):
     posts = [PostRecord("1", "Source", title, text, TIME)]
     (folder / "posts.jsonl").write_bytes(b"".join(json_lines(PostRecord, posts)))
     assert read_dataset(folder).posts == posts
+
+
+def test_a_file_with_a_capital_ending_and_old_mac_line_ends_is_read(tmp_path):
+    post = {"source": "A", "title": "One", "text": "", "published_at": "2026-03-01"}
+    path = tmp_path / "POSTS.JSONL.GZ"
+    path.write_bytes(gzip.compress("\r".join(json.dumps(post | {"id": n}) for n in "12").encode()))
+    assert [post.id for post in read_path(path, None, 0).posts] == ["1", "2"]
+
+
+def test_a_json_array_is_named_as_the_cause(tmp_path):
+    (tmp_path / "posts.jsonl").write_text("[\n{}\n]")
+    with pytest.raises(WinnowError, match="one object on each line"):
+        read_dataset(tmp_path)

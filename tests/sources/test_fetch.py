@@ -4,6 +4,7 @@ import logging
 import ssl
 import traceback
 import tracemalloc
+import zlib
 from datetime import timedelta
 
 import pytest
@@ -144,6 +145,24 @@ async def test_size_is_limited_before_and_after_decompression(web, make_fetcher)
         tracemalloc.stop()
     assert error.fault is Fault.TOO_LARGE
     assert peak < 5_000_000
+
+
+@pytest.mark.parametrize(
+    ("encoding", "compress", "fault"),
+    [
+        ("deflate", zlib.compress, Fault.TOO_LARGE),
+        ("X-Gzip", gzip.compress, Fault.TOO_LARGE),
+        ("gzip, gzip", lambda body: gzip.compress(gzip.compress(body)), Fault.NOT_A_FEED),
+        ("br", gzip.compress, Fault.NOT_A_FEED),
+        ("zstd", gzip.compress, Fault.NOT_A_FEED),
+    ],
+)
+async def test_other_encodings_are_bounded_or_left_packed(
+    web, make_fetcher, encoding, compress, fault
+):
+    web.serve("/bomb", compress(FEED + b" " * 1_000_000), headers={"Content-Encoding": encoding})
+    async with make_fetcher(max_bytes=100_000) as fetcher:
+        assert (await failure(fetcher.poll(web.url("/bomb"), None))).fault is fault
 
 
 async def test_a_server_that_never_finishes_holds_up_no_other(web, fetcher):
