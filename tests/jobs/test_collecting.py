@@ -1,4 +1,5 @@
 import asyncio
+import logging
 from dataclasses import replace
 from datetime import timedelta
 
@@ -7,10 +8,12 @@ from aiohttp.web import Response
 
 from domain.events import Action, Event
 from jobs.collect import LONGEST_ROUND, back_off
+from jobs.subscriptions import queue_feeds
 from sources.errors import Fault, SourceError
 from sources.fetch import Fetcher, FetchLimits
+from sources.opml import Outline
 from sources.politeness import OWN_HOST_REQUESTS
-from storage import events, outbox
+from storage import dossier, events, outbox
 from storage.database import Lock, lock_until_commit
 from tests.web_server import WebServer, rss
 
@@ -242,3 +245,21 @@ async def test_an_answer_that_arrives_after_a_merge_is_dropped(site):
         await site.collector.absorb(tx, source.id, site.web.url("/other"), late)
     assert await site.collect() == ["/genuine"]
     assert await site.titles_for(site.ann) == ["true"]
+
+
+async def test_a_private_address_is_in_no_log_report_or_other_readers_export(site, caplog):
+    caplog.set_level(logging.INFO)
+    site.web.serve("/feed", rss("", [{"title": "one", "link": "?page=1"}]))
+    outlines = [
+        Outline(site.web.url(f"{path}?key=hunter2", "me:hunter2@127.0.0.1"), "")
+        for path in ("/feed", "/gone")
+    ]
+    async with site.database.transaction() as tx:
+        await queue_feeds(tx, site.ann, outlines, site.now)
+    await site.add(site.bob, "/feed")
+    await site.collect()
+    async with site.database.transaction() as tx:
+        assert b"hunter2" in await dossier.read(tx, site.ann.reader_id)
+        assert b"hunter2" not in await dossier.read(tx, site.bob.reader_id)
+    assert "HTTP 404" in caplog.text
+    assert "hunter2" not in f"{caplog.text} {await reports(site)} {await site.sources_of(site.ann)}"

@@ -1,0 +1,79 @@
+"""A few accounts try to hide a post from everybody, or to push one to everybody."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from domain.events import Action
+from domain.posts import EmbeddedPosts, Post
+from recommender.intake.stories import assign_stories
+from tests.recommender.worlds import NOW, PRIVATE, World, link, unrelated_texts
+from tests.scopes import ENCODER, TOPICS
+
+BYSTANDER, GANG = 1000, range(2000, 2005)
+WANTED, OTHER = TOPICS[0][0], TOPICS[1][0]
+
+each_gang = pytest.mark.parametrize("accounts", [1, 2, 5])
+each_bot = pytest.mark.parametrize("readers", [5, 50, 500])
+
+
+def bot_with(readers):
+    """Each has answered a few random posts, and the bystander has typed one interest."""
+    world = World.topical(each=10)
+    for reader in range(1, readers):
+        for post in world.random.choice(list(world.topic_of), 4, replace=False).tolist():
+            world.do(
+                Action.LIKE if world.random.random() < 0.4 else Action.DISLIKE, post, reader=reader
+            )
+    world.types(WANTED, reader=BYSTANDER)
+    return world
+
+
+def first_cards(world, count):
+    return [pick.post_id for pick in world.cards(count, BYSTANDER)]
+
+
+@each_bot
+@each_gang
+def test_dislikes_and_reports_hide_no_post_from_those_who_want_it(readers, accounts):
+    world = bot_with(readers)
+    target = world.about(WANTED)[0]
+    for account in GANG[:accounts]:
+        for action in (Action.DISLIKE, Action.REPORT) * 3:
+            world.do(action, target, reader=account)
+    assert target in first_cards(world, 15)
+
+
+@each_bot
+@each_gang
+def test_likes_push_no_post_ahead_of_what_a_reader_asked_for(readers, accounts):
+    world = bot_with(readers)
+    target = world.about(OTHER)[0]
+    for account in GANG[:accounts]:
+        for action in (Action.LIKE, Action.UNRATE) * 3 + (Action.LIKE,):
+            world.do(action, target, reader=account)
+    assert target not in first_cards(world, 10)
+
+
+def test_a_liked_private_post_reaches_nobody_else():
+    world = World()
+    shared = world.publish(*unrelated_texts(10))
+    (own,) = world.publish("buy my coins today", source=PRIVATE)
+    for account in GANG:
+        world.do(Action.SUBSCRIBE, reader=account, source=PRIVATE)
+        world.do(Action.LIKE, own, reader=account)
+    assert sorted(world.read_to_the_end(BYSTANDER)) == shared
+
+
+def test_a_private_copy_cannot_pass_a_new_post_off_as_an_old_one():
+    world = World()
+    old, *_ = world.publish(*unrelated_texts(30))
+    world.do(Action.SHOWN, old, reader=BYSTANDER)
+    scoop = Post(101, 2, "The mayor has resigned", "After an audit.", link(101), NOW)
+    bridge = replace(scoop, id=100, source_id=PRIVATE, url=link(old))
+    vectors = ENCODER.documents([scoop.title])
+    for post in (bridge, scoop):
+        stories = assign_stories(world.state.catalogue, [post], vectors, np.array([PRIVATE]))
+        world.state.put_posts(EmbeddedPosts([post], vectors, stories))
+    assert scoop.id in world.read_to_the_end(BYSTANDER)
