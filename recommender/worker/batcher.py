@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 
 from domain.errors import RankingUnavailable
+from storage.outages import is_outage
 
 Q = TypeVar("Q")
 Batch = list[tuple[Q, Future[Any]]]
@@ -37,11 +38,17 @@ class Batcher(Generic[Q]):
     async def _drain(self) -> None:
         while self._queue:
             taken = [self._queue.popleft() for _ in range(min(len(self._queue), LARGEST_BATCH))]
-            batch = [one for one in taken if one[1].set_running_or_notify_cancel()]
-            try:
-                await self._answer(batch)
-            except Exception as error:
-                for _, future in batch:
-                    if not future.done():
-                        future.set_exception(error)
+            if batch := [one for one in taken if one[1].set_running_or_notify_cancel()]:
+                await self._settle(batch)
         self._draining = None
+
+    async def _settle(self, batch: Batch[Q]) -> None:
+        """After a failure each is tried alone, so that only the one at fault gets the error."""
+        try:
+            await self._answer(batch)
+        except Exception as error:
+            for question, future in [one for one in batch if not one[1].done()]:
+                if len(batch) == 1 or is_outage(error):
+                    future.set_exception(error)
+                else:
+                    await self._settle([(question, future)])

@@ -16,6 +16,8 @@ Call = Callable[[str, tuple[Any, ...]], Awaitable[Any]]
 UPKEEP = frozenset({"embed_batch", "refresh", "reload"})
 """The methods that may take minutes."""
 DATABASE_HEADER = "winnow-database"
+WORKER_HEADER = "winnow-worker"
+"""On every answer, which tells it from that of a proxy or of another program."""
 
 
 class Method:

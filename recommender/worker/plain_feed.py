@@ -29,7 +29,8 @@ from storage.phrases import Meanings
 
 NEWEST_POSTS = 1000
 NEAREST_POSTS = 30
-CARDS_REMEMBERED = 100
+CARDS_REMEMBERED = 500
+"""A story is known to have been told only while the post that told it is held."""
 DOUBTFUL = 0.5
 """As a penalty. It is one standard deviation towards a muted subject."""
 
@@ -43,8 +44,10 @@ class _StoredPhrases:
     def __init__(self, dimension: int) -> None:
         self.dimension = dimension
         self.meanings: Meanings = {}
+        self.undirected = set[str]()
 
     def phrases(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        self.undirected.update(text for text in texts if text not in self.meanings)
         unknown = np.zeros(self.dimension)
         return np.array([self.meanings.get(text, unknown) for text in texts], np.float32)
 
@@ -82,6 +85,10 @@ class _Shelf:
                 nearest += await search.unread_by_meaning(
                     tx, reader_id, self._encoder_id, vector, shop.clock() - max_age, NEAREST_POSTS
                 )
+        if not self._encoder.undirected.isdisjoint(self._encoder.meanings):
+            # Searches are shared, and one was made for a reader who had no vector for its phrase.
+            self._encoder.undirected.clear()
+            self._understanding.forget_posts()
         await self.mirror.catch_up([*nearest, *reader.latest_seen(CARDS_REMEMBERED)])
         ranker = self._ranker(max_age)
         request = ranker.request(self.mirror.state, reader, shop.clock(), shop.random)

@@ -9,12 +9,11 @@ from pydantic import ValidationError
 
 from domain.errors import RankingUnavailable, WinnowError
 from recommender.interface import Recommender
-from recommender.worker.calls import DATABASE_HEADER, UPKEEP, answered_by, methods
+from recommender.worker.calls import DATABASE_HEADER, UPKEEP, WORKER_HEADER, answered_by, methods
 
 ATTEMPTS = 3
 """Every method may be repeated, and behind a balancer the next try reaches another replica."""
 CONNECT_SECONDS, ANSWER_SECONDS, UPKEEP_SECONDS = 2, 15, 3600
-CAUSE_CHARS = 200
 
 
 @asynccontextmanager
@@ -30,7 +29,7 @@ async def remote_recommender(url: str, secret: str, database: str) -> AsyncItera
                 return method.result.validate_json(response.content)
             except ValidationError:
                 raise RankingUnavailable(
-                    "What answers at WINNOW_WORKER_URL is no worker of this version."
+                    "The worker at WINNOW_WORKER_URL is of another version."
                 ) from None
 
         yield answered_by(call)
@@ -47,12 +46,15 @@ async def _post(client: httpx.AsyncClient, name: str, body: bytes) -> httpx.Resp
         except httpx.HTTPError as error:
             cause = f"The worker at WINNOW_WORKER_URL cannot be reached ({type(error).__name__})."
             continue
-        if response.is_success:
+        status = response.status_code
+        if WORKER_HEADER not in response.headers:  # Its words are not quoted: they may echo ours.
+            cause = f"Something other than a worker answered {status} at WINNOW_WORKER_URL."
+        elif response.is_success:
             return response
-        if response.status_code == httpx.codes.UNPROCESSABLE_ENTITY:
+        elif status == httpx.codes.UNPROCESSABLE_ENTITY:
             raise WinnowError(response.text)
-        said = response.text.partition("\n")[0][:CAUSE_CHARS]
-        cause = f"The worker answered {response.status_code}: {said}"
+        else:
+            cause = f"The worker answered {status}: {response.text}"
         if not response.is_server_error:
             break
     raise RankingUnavailable(cause)

@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from domain.errors import RankingUnavailable, WinnowError
 from recommender.interface import Recommender
-from recommender.worker.calls import DATABASE_HEADER, methods
+from recommender.worker.calls import DATABASE_HEADER, WORKER_HEADER, methods
 from storage.outages import is_outage
 
 log = logging.getLogger(__name__)
@@ -29,6 +29,11 @@ def ranking_route(
     )
 
     async def endpoint(request: Request) -> Response:
+        response = await answer(request)
+        response.headers[WORKER_HEADER] = "1"
+        return response
+
+    async def answer(request: Request) -> Response:
         name, headers = request.path_params["method"], request.headers
         if not secrets.compare_digest(headers.get("authorization", "").encode(), expected):
             return PlainTextResponse("Its WINNOW_WORKER_SECRET is another.", 401)

@@ -1,0 +1,80 @@
+"""What the plain feed knows beyond its few newest posts."""
+
+import numpy as np
+import pytest
+
+from domain.events import Action
+from domain.experiments import Variant
+from domain.sources import Audience
+from recommender.ranking.assembly import build_understanding
+from recommender.worker import plain_feed
+from recommender.worker.plain_feed import PlainFeed
+from recommender.worker.workshop import Window, Workshop, own_threads
+from storage import erasure
+from tests.recommender.logs import DAY, START, running
+from tests.scopes import ENCODER
+from tests.worker.replicas import about, log, publish
+
+ANN, BOB = 1, 2
+
+
+@pytest.fixture
+def plain(topical):
+    window, random = Window(1000, 2 * DAY), np.random.default_rng(0)
+    with own_threads() as threads:
+        shop = Workshop(topical, build_understanding, window, lambda: START, random, threads)
+        yield PlainFeed(shop, ENCODER.name)
+
+
+async def page(plain, reader, count):
+    return [pick.post_id for pick in await plain.page(reader, count, None)]
+
+
+async def last_card_from_the_worker(database, reader):
+    async with running(database, ENCODER) as recommender:
+        await recommender.next(reader)
+
+
+async def test_postgres_finds_an_interests_posts_beyond_the_newest(topical, request, monkeypatch):
+    if not topical.has_vector_maths:
+        pytest.skip("this processor cannot run pgvector's arithmetic")
+    monkeypatch.setattr(plain_feed, "NEWEST_POSTS", 20)
+    await log(topical, ANN, Action.ADD_INTEREST, text="cooking")
+    await last_card_from_the_worker(topical, ANN)
+    plain = request.getfixturevalue("plain")
+    assert not set(await page(plain, BOB, 30)) & set(about("cooking"))
+    assert set(await page(plain, ANN, 3)) <= set(about("cooking"))
+
+
+async def test_a_mute_is_not_weakened_by_a_reader_who_typed_it_too_late(topical, plain):
+    await log(topical, ANN, Action.ADD_EXCLUSION, text="football")
+    await last_card_from_the_worker(topical, ANN)
+    await log(topical, BOB, Action.ADD_EXCLUSION, text="football")
+    await page(plain, BOB, 1)
+    assert not set(await page(plain, ANN, 30)) & set(about("football"))
+
+
+async def test_a_story_is_not_told_again_long_after_it_was_shown(topical, request, monkeypatch):
+    monkeypatch.setattr(plain_feed, "NEWEST_POSTS", 100)
+    story = "Astronomers have found a new comet in a distant orbit around the sun"
+    _, (told,) = await publish(topical, [story], time=START - DAY / 4)
+    _, (retold,) = await publish(topical, [f"{story} today"])
+    await last_card_from_the_worker(topical, ANN)
+    for post in (told, *range(1, 191)):
+        await log(topical, ANN, Action.SHOWN, post)
+    plain = request.getfixturevalue("plain")
+    assert retold in await page(plain, BOB, 20)
+    assert retold not in await page(plain, ANN, 20)
+
+
+async def test_an_erased_readers_posts_and_interests_go_at_once(topical, plain):
+    source, (post,) = await publish(topical, ["zebras escaped"], Audience.SUBSCRIBERS)
+    await log(topical, ANN, Action.SUBSCRIBE, source_id=source)
+    await log(topical, ANN, Action.ADD_INTEREST, text="zebras")
+    await last_card_from_the_worker(topical, ANN)
+    assert await page(plain, ANN, 1) == [post]
+    async with topical.transaction() as tx:
+        await erasure.erase(tx, ANN, START)
+    for _ in range(2):
+        pick = await plain.next(ANN, Variant.SERVED)
+        assert (pick.post_id != post, pick.interest) == (True, None)
