@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BENCH := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m
 
-.PHONY: run demo test lint format
+.PHONY: run demo test lint format bench
 
 run: .venv/.installed
 	@$(BIN)/winnow run
@@ -11,6 +12,16 @@ demo: .venv/.installed
 
 test: lint
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+
+# DATA names data set folders to take the posts from. The default is the demo's samples.
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.argus
+	$(BIN)/python -m benchmarks.embedding $(DATA)
+	$(BENCH) benchmarks.feed_request $(DATA)
+	$(BENCH) benchmarks.growth $(DATA)
+	$(BENCH) benchmarks.taps --collecting $(DATA)
+	$(BENCH) benchmarks.taps --worker $(DATA)
+	$(BENCH) benchmarks.starting $(DATA)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

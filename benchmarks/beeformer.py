@@ -14,7 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.bench import CachedEncoder, hardware
+from benchmarks.bench import CachedEncoder
+from benchmarks.report import hardware
 from domain.events import Action
 from jobs.subjects import dataset_subject
 from recommender.arrays import best, unit

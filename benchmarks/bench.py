@@ -1,11 +1,7 @@
 """What the benchmarks share."""
 
-import os
-import platform
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from jobs.subjects import dataset_subject
 from recommender.evaluation.contenders import SERVED, Contenders
@@ -53,12 +49,3 @@ class StillCatalogue:
         by_id = {post.id: post for post in self.dataset.posts}
         posts = self.subject.recording.posts.posts
         return [by_id[self.subject.post_names[posts[row].id]] for row in rows]
-
-
-def hardware() -> str:
-    return f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
-
-
-def percentiles(seconds: list[float]) -> str:
-    median, p95 = np.quantile(seconds, [0.5, 0.95]) * 1000
-    return f"median {median:.0f} ms, p95 {p95:.0f} ms (n = {len(seconds)})"

@@ -20,7 +20,8 @@ import asyncpg
 import numpy as np
 from pgvector.asyncpg import register_vector
 
-from benchmarks.bench import CachedEncoder, hardware, percentiles
+from benchmarks.bench import CachedEncoder
+from benchmarks.report import hardware, percentiles
 from domain.clock import system_clock
 from jobs.embed import embed_backlog
 from jobs.importing import import_dataset

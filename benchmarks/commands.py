@@ -17,7 +17,7 @@ import asyncpg
 from tabulate import tabulate
 
 from benchmarks import large_bot
-from benchmarks.bench import hardware
+from benchmarks.report import hardware
 from bot.menus import ADMIN_COMMANDS, READER_COMMANDS
 from domain.clock import system_clock
 from jobs.schedule import Job
@@ -78,7 +78,7 @@ async def timed_step(database, user, message, step):
     while is_busy:
         await asyncio.sleep(PAUSE_SECONDS)
         async with database.transaction() as tx:
-            is_busy = bool(await inbox.unhandled(tx, 0))
+            is_busy = bool(await inbox.waiting(tx))
     assert user.written_at > start, f"{step} was not answered"
     return user.written_at - start, user.messages[-1] if len(user.messages) > count else message
 

@@ -6,7 +6,8 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.bench import CachedEncoder, hardware
+from benchmarks.bench import CachedEncoder
+from benchmarks.report import hardware
 from jobs.subjects import dataset_subject
 from sources.dataset import read_dataset
 

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.bench import CachedEncoder, hardware
+from benchmarks.bench import CachedEncoder
+from benchmarks.report import hardware
 from domain.progress import unreported
 from jobs.subjects import dataset_subject
 from recommender.models.stack import Stack

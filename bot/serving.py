@@ -17,6 +17,7 @@ from bot.transport.pacing import Pacing
 from bot.transport.patience import through_outages
 from bot.transport.postman import Postman
 from bot.transport.receiving import Receiver
+from bot.transport.response_models import keep_response_models
 from domain.errors import WinnowError
 from storage import readers
 from storage.database import Lock
@@ -36,6 +37,7 @@ _NOT_ALONE = (
 def new_bot(token: str, session: BaseSession) -> Bot:
     session.middleware(refusals)
     session.middleware(network_faults)
+    session.middleware(keep_response_models)
     # Only cards ask for a preview: Telegram would otherwise fetch any private address we quote.
     return Bot(token, session, DefaultBotProperties(link_preview_is_disabled=True))
 

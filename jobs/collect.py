@@ -5,7 +5,6 @@ import logging
 import traceback
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from random import Random
@@ -17,8 +16,9 @@ from sources.addresses import Host, host_of
 from sources.errors import Fault, SourceError
 from sources.fetch import Fetched, Fetcher, Validators
 from storage import feed_reports, feeds, outbox, posts, sources
-from storage.database import OUTAGES, Database, Transaction
+from storage.database import Database, Transaction
 from storage.feeds import DueFeed
+from storage.outages import is_outage
 from storage.outbox import NoticeKind
 
 log = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ LONGEST_ROUND = timedelta(minutes=2)
 PARALLEL_FETCHES = 32
 POLLS_PER_SECOND = 20
 """Evenly spaced, so that a tap shares the processor with one poll at most."""
+NEWS_APART = timedelta(seconds=10)
+"""Posts are embedded in batches, since much of the work is the same for one post as for fifty."""
 LONGEST_BACK_OFF = timedelta(days=1)
 
 
@@ -52,6 +54,7 @@ class Collector:
         self._queues: defaultdict[Host, dict[int, DueFeed]] = defaultdict(dict)
         self._busy_hosts: set[Host] = set()
         self._body_digests: dict[int, bytes | None] = {}
+        self._has_news, self._next_news_at = False, self.clock()
 
     async def run(self) -> None:
         """One round. Rounds overlap, each host is served by one of them at a time, and what a round
@@ -64,6 +67,7 @@ class Collector:
         hosts = [host for host in self._queues if host not in self._busy_hosts]
         self._busy_hosts.update(hosts)
         await asyncio.gather(*(self._serve(host, now + LONGEST_ROUND) for host in hosts))
+        self._tell_news()
         await self._report()
 
     async def absorb(
@@ -129,17 +133,26 @@ class Collector:
             stored = await self.absorb(tx, feed.source_id, feed.address, fetched)
         if stored:
             self._body_digests[feed.source_id] = fetched.validators.body_digest
-            if stored.new:
-                self.on_new_posts()
+            self._has_news |= bool(stored.new)
+            if self.clock() >= self._next_news_at:
+                self._tell_news()
+
+    def _tell_news(self) -> None:
+        if self._has_news:
+            self._has_news, self._next_news_at = False, self.clock() + NEWS_APART
+            self.on_new_posts()
 
     async def _back_off(self, feed: DueFeed, error: SourceError) -> None:
         now = self.clock()
         retry_at = now + back_off(self.interval, feed.failures + 1, error.retry_after)
-        with suppress(*OUTAGES):  # Its claim has put the feed off by one interval already.
+        try:
             async with self.database.transaction() as tx:
                 await feeds.record_failure(
                     tx, feed.source_id, error.fault, error.status, now, retry_at
                 )
+        except Exception as failure:
+            if not is_outage(failure):  # Its claim has put the feed off by one interval already.
+                raise
 
     async def _report(self) -> None:
         async with self.database.transaction() as tx:

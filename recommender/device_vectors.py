@@ -41,12 +41,12 @@ class Int8Vectors:
         self._scales = DeviceVectors(1, torch.device("cpu"))
 
     def put(self, rows: Rows, vectors: Tensor | Floats) -> None:
-        steps, scales = _quantised(vectors)
+        steps, scales = quantised(vectors)
         self._steps.put(rows, steps)
         self._scales.put(rows, scales)
 
     def products(self, queries: Tensor | Floats) -> Floats:
-        steps, scales = _quantised(queries)
+        steps, scales = quantised(queries)
         sums = torch._int_mm(self._steps.values, steps.T).numpy().T
         products = np.multiply(sums, self._scales.values.numpy().T, dtype=np.float32, order="C")
         products *= scales.numpy()
@@ -61,7 +61,8 @@ def fastest_vectors(width: int) -> DeviceVectors | Int8Vectors | None:
     return Int8Vectors(width) if has_int8(device) else None
 
 
-def _quantised(vectors: Tensor | Floats) -> tuple[Tensor, Tensor]:
+def quantised(vectors: Tensor | Floats) -> tuple[Tensor, Tensor]:
+    """As int8, and a scale for each."""
     vectors = torch.as_tensor(vectors, dtype=torch.float32)
     scales = vectors.abs().amax(dim=1, keepdim=True).clamp(min=EPSILON) / _STEPS
     return (vectors / scales).round().to(torch.int8), scales

@@ -15,11 +15,13 @@ from transformers import PreTrainedModel
 
 from domain.errors import WinnowError
 from recommender.arrays import unit
+from recommender.device_vectors import quantised
 from recommender.devices import has_bfloat16
 
 BATCH_SIZE = 8  # A CPU gains nothing from more.
 GPU_BATCH_SIZE = 64
 CACHED_PHRASES = 10_000
+TOKENS_AT_ONCE = 8192
 
 # The E5 models need these prompts, and say so only in prose.
 _E5 = re.compile(r"(^|[/-])e5-(small|base|large)(-v2|-unsupervised)?/?$")
@@ -30,8 +32,8 @@ class SentenceEncoder:
     def __init__(self, name: str, *, trainable: bool = False) -> None:
         self.name = name
         self.model = _load(name)
-        if has_bfloat16(self.model.device) and not trainable:
-            _to_bfloat16(self.model)
+        if not trainable:
+            _lighten(self.model)
         self.device = str(self.model.device)
         if _E5.search(name) and not any(self.model.prompts.values()):
             self.model.prompts = dict(_E5_PROMPTS)
@@ -75,19 +77,26 @@ class SentenceEncoder:
         return unit(np.asarray(vectors, np.float32)).astype(np.float32)
 
 
-def _to_bfloat16(model: SentenceTransformer) -> None:
-    """All but the table of tokens. That is most of a multilingual model, and for as long as it is
-    left as it lies on disk, only the rows in use take memory."""
-    if not (tables := [one for one in model.modules() if isinstance(one, torch.nn.Embedding)]):
-        return
-    tokens = max(tables, key=lambda table: table.weight.numel())
-    rows, tokens.weight.data = tokens.weight.data, tokens.weight.data[:0]
-    model.bfloat16()
-    tokens.weight.data = rows
-    tokens.register_forward_hook(lambda _, __, looked_up: looked_up.bfloat16())
+def _lighten(model: SentenceTransformer) -> None:
+    """bfloat16 is three times as fast where the hardware has it."""
+    device = model.device.type
+    dtype = torch.bfloat16 if has_bfloat16(model.device) else torch.float32
+    if tables := [one for one in model.modules() if isinstance(one, torch.nn.Embedding)]:
+        _to_int8(max(tables, key=lambda table: table.weight.numel()), dtype)
+    for weights in model.parameters():
+        if weights.is_floating_point():  # A copy in any case, or the whole file would stay mapped.
+            weights.data = weights.data.to(dtype, copy=True)
     for module in model.modules():
-        if isinstance(module, PreTrainedModel) and model.device.type == "cpu":
-            module.set_attn_implementation("eager")  # Quicker than the fused kind on short texts.
+        if isinstance(module, PreTrainedModel) and (dtype, device) == (torch.bfloat16, "cpu"):
+            module.set_attn_implementation("eager")  # On a CPU, quicker than the fused kind.
+
+
+def _to_int8(tokens: torch.nn.Embedding, dtype: torch.dtype) -> None:
+    """The table of tokens is most of a multilingual model's memory."""
+    parts = map(quantised, torch.split(tokens.weight.data, TOKENS_AT_ONCE))
+    steps, scales = map(torch.cat, zip(*parts, strict=True))
+    tokens.weight = torch.nn.Parameter(steps, requires_grad=False)
+    tokens.register_forward_hook(lambda _, ids, rows: (rows * scales[ids[0]]).to(dtype))
 
 
 def _load(name: str) -> SentenceTransformer:

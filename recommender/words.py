@@ -28,7 +28,7 @@ def stems(text: str) -> list[str]:
     return list(map(stem, words(text)))
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     if not word.isalpha():
         return word

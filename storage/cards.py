@@ -10,7 +10,6 @@ from domain.cards import Motive, Pick
 from domain.events import Action, Context, Event
 from domain.experiments import Arm
 from storage import events
-from storage.columns import among
 from storage.database import Query, Transaction
 from storage.sources import is_readable_by
 from storage.tables import cards, posts, sources
@@ -57,42 +56,66 @@ _CARDS: Query = sa.select(
 ).select_from(cards.join(posts, posts.c.id == cards.c.post_id).join(sources))
 
 
-async def _latest(
-    tx: Transaction, reader_id: int, condition: sa.ColumnElement[bool]
-) -> Card | None:
-    query = _CARDS.where(cards.c.reader_id == reader_id, condition).order_by(cards.c.id.desc())
-    row = (await tx.execute(query)).first()
+# Every tap runs these, and building a statement takes longer than running it.
+_READER, _KEY = (
+    sa.bindparam("reader", type_=sa.BigInteger),
+    sa.bindparam("key", type_=sa.BigInteger),
+)
+_LATEST = _CARDS.where(cards.c.reader_id == _READER).order_by(cards.c.id.desc()).limit(1)
+_LATEST_READABLE = _LATEST.where(is_readable_by(_READER))
+_BY_ID = _LATEST.where(cards.c.id == _KEY)
+_BY_MESSAGE = _LATEST.where(cards.c.message_id == _KEY)
+_BY_CAUSE = _LATEST.where(cards.c.caused_by == _KEY)
+_REFUSED = _LATEST_READABLE.where(cards.c.was_refused)
+_HOLD_POSTS = (
+    sa.select(posts.c.id)
+    .join(sources)
+    .where(posts.c.id.in_([_KEY, sa.bindparam("other")]), is_readable_by(_READER))
+    .with_for_update(read=True, key_share=True, of=posts)
+)
+_ADD = insert(cards).on_conflict_do_nothing().returning(cards.c.id)
+_IS_THIS, _MESSAGE = cards.c.id == _KEY, sa.bindparam("message", type_=sa.BigInteger)
+_SET_MESSAGE = (
+    cards.update()
+    .where(cards.c.reader_id == _READER, _IS_THIS | (cards.c.message_id == _MESSAGE))
+    .values(message_id=sa.case((_IS_THIS, _MESSAGE)), was_refused=False)
+)
+_SET_ANSWERED = cards.update().where(_IS_THIS)
+
+
+async def _first(tx: Transaction, query: Query, reader_id: int, key: int = 0) -> Card | None:
+    row = (await tx.execute(query, {"reader": reader_id, "key": key})).first()
     return Card(*row) if row else None
 
 
 async def find(tx: Transaction, reader_id: int, card_id: int) -> Card | None:
-    return await _latest(tx, reader_id, cards.c.id == card_id)
+    return await _first(tx, _BY_ID, reader_id, card_id)
 
 
 async def in_message(tx: Transaction, reader_id: int, message_id: int) -> Card | None:
-    return await _latest(tx, reader_id, cards.c.message_id == message_id)
+    return await _first(tx, _BY_MESSAGE, reader_id, message_id)
 
 
 async def was_displaced(
     tx: Transaction, reader_id: int, card: Card, message_id: int | None
 ) -> bool:
     """Whether the message holds another card by now, as the second of two quick taps may find."""
-    if message_id in (None, card.message_id):
+    if message_id is None or message_id == card.message_id:
         return False
-    return await _latest(tx, reader_id, cards.c.message_id == message_id) is not None
+    return await in_message(tx, reader_id, message_id) is not None
 
 
 async def caused_by(tx: Transaction, reader_id: int, cause: int) -> Card | None:
-    return await _latest(tx, reader_id, cards.c.caused_by == cause)
+    return await _first(tx, _BY_CAUSE, reader_id, cause)
 
 
 async def of_post(tx: Transaction, reader_id: int, post_id: int) -> Card | None:
-    return await _latest(tx, reader_id, (cards.c.post_id == post_id) & is_readable_by(reader_id))
+    return await _first(tx, _LATEST_READABLE.where(cards.c.post_id == post_id), reader_id)
 
 
 async def before(tx: Transaction, reader_id: int, card_id: int) -> Card | None:
     is_earlier = (cards.c.id < card_id) & cards.c.digest_id.is_(None)
-    return await _latest(tx, reader_id, is_earlier & is_readable_by(reader_id))
+    return await _first(tx, _LATEST_READABLE.where(is_earlier), reader_id)
 
 
 async def of_digest(tx: Transaction, reader_id: int, digest_id: int) -> list[Card]:
@@ -106,15 +129,13 @@ async def log(
 ) -> Card | None:
     """Records the card as shown. None if the post is gone, if this reader may not see it, or if
     they have had it."""
-    visible = sa.select(posts.c.id).join(sources).where(is_readable_by(reader_id))
-    named = visible.where(among(posts.c.id, [pick.post_id, pick.similar_post_id]))
-    held = set(await tx.scalars(named.with_for_update(read=True, key_share=True, of=posts)))
+    named = {"reader": reader_id, "key": pick.post_id, "other": pick.similar_post_id}
+    held = set(await tx.scalars(_HOLD_POSTS, named))
     if pick.post_id not in held:
         return None
     if pick.similar_post_id not in held:
         pick = replace(pick, similar_post_id=None)
-    statement = insert(cards).values(reader_id=reader_id, **asdict(pick), **asdict(occasion))
-    card_id = await tx.scalar(statement.on_conflict_do_nothing().returning(cards.c.id))
+    card_id = await tx.scalar(_ADD, {"reader_id": reader_id, **asdict(pick), **asdict(occasion)})
     if card_id is None:
         return None
     shown = Event(reader_id, now, Action.SHOWN, pick.post_id, None, pick.interest)
@@ -124,13 +145,7 @@ async def log(
 
 async def set_message(tx: Transaction, reader_id: int, card_id: int, message_id: int) -> None:
     """A card that the message held before is no longer in it."""
-    is_this = cards.c.id == card_id
-    concerned = cards.update().filter_by(reader_id=reader_id)
-    await tx.execute(
-        concerned.where(is_this | (cards.c.message_id == message_id)).values(
-            message_id=sa.case((is_this, sa.literal(message_id, sa.BigInteger))), was_refused=False
-        )
-    )
+    await tx.execute(_SET_MESSAGE, {"reader": reader_id, "key": card_id, "message": message_id})
 
 
 async def set_refused(tx: Transaction, card_id: int) -> None:
@@ -142,9 +157,8 @@ async def take_refused(
     tx: Transaction, reader_id: int, cause: int, post_id: int | None = None
 ) -> Card | None:
     """Hands a refused card, of this post or of any, to the update `cause` to send again."""
-    is_wanted = sa.true() if post_id is None else cards.c.post_id == post_id
-    card = await _latest(tx, reader_id, cards.c.was_refused & is_wanted & is_readable_by(reader_id))
-    if card:
+    wanted = _REFUSED if post_id is None else _REFUSED.where(cards.c.post_id == post_id)
+    if card := await _first(tx, wanted, reader_id):
         taken = cards.update().where(cards.c.id == card.id)
         await tx.execute(taken.values(was_refused=False, caused_by=cause))
     return card
@@ -154,5 +168,5 @@ async def is_first_answer(tx: Transaction, card: Card, cause: int) -> bool:
     """True for the update that first answers the card, and again if that update is replayed."""
     if card.answered_by is not None:
         return card.answered_by == cause
-    await tx.execute(cards.update().where(cards.c.id == card.id).values(answered_by=cause))
+    await tx.execute(_SET_ANSWERED, {"key": card.id, "answered_by": cause})
     return True

@@ -53,6 +53,7 @@ _PROBE = sa.select(
         for table in (tables.sources, tables.vectors, tables.events, tables.erasures)
     ),
 )
+_NEW_EVENTS = events.IN_ORDER.where(_written_since(tables.events))
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +87,11 @@ async def since(tx: Transaction, encoder: int, moment: Moment) -> Changes:
         query = vectors.select_embedded(encoder).where(_written_since(tables.vectors, moment))
         posts = await vectors.read(tx, query)
     if any_events:
-        new_events = await events.read(tx, _written_since(tables.events, moment))
-    erased = sa.select(tables.erasures.c.reader_id).where(_written_since(tables.erasures, moment))
-    readers = list(await tx.scalars(erased)) if any_erasures else []
+        new_events = [Event(*row) for row in await tx.execute(_NEW_EVENTS, {"since": moment})]
+    readers: list[int] = []
+    if any_erasures:
+        erased = sa.select(tables.erasures.c.reader_id)
+        readers = list(await tx.scalars(erased.where(_written_since(tables.erasures, moment))))
     return Changes(Moment(now), sources, posts, new_events, readers)
 
 

@@ -18,9 +18,6 @@ Query = sa.Select[*tuple[Any, ...]]
 
 CONNECT_SECONDS = 10
 
-OUTAGES = (OSError, asyncpg.PostgresError, sa.exc.DBAPIError, sa.exc.TimeoutError)
-"""What a query raises when the server is down, overloaded or out of disk."""
-
 
 class Lock(IntEnum):
     """Postgres advisory locks. The high bits spell "winn", to keep clear of other programs'."""

@@ -16,12 +16,20 @@ from storage.tables import events
 _NAMES = [field.name for field in fields(Event)]
 _COLUMNS = [events.c[name] for name in _NAMES]
 _VALUES = attrgetter(*_NAMES)
+IN_ORDER = sa.select(*_COLUMNS).order_by(events.c.time, events.c.id)
+_APPEND = events.insert()
+_LAST_ANSWER = (
+    sa.select(events.c.action)
+    .filter_by(reader_id=sa.bindparam("reader"), post_id=sa.bindparam("post"))
+    .where(events.c.action.in_(ANSWERS))
+    .order_by(events.c.id.desc())
+)
 
 
 async def append(tx: Transaction, new: Sequence[Event]) -> None:
     if new:
         rows = [dict(zip(_NAMES, _VALUES(event), strict=True)) for event in new]
-        await tx.execute(events.insert(), rows)
+        await tx.execute(_APPEND, rows)
 
 
 async def append_many(tx: Transaction, new: Iterable[Event]) -> None:
@@ -33,8 +41,7 @@ async def append_many(tx: Transaction, new: Iterable[Event]) -> None:
 
 async def read(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Event]:
     """Events in the order in which they happened."""
-    query = sa.select(*_COLUMNS).where(*conditions).order_by(events.c.time, events.c.id)
-    return [Event(*row) for row in await tx.execute(query)]
+    return [Event(*row) for row in await tx.execute(IN_ORDER.where(*conditions))]
 
 
 async def of_readers(tx: Transaction, reader_ids: Sequence[int]) -> list[Event]:
@@ -54,14 +61,7 @@ async def preferences(tx: Transaction, reader_id: int) -> Preferences:
 
 
 async def last_answer(tx: Transaction, reader_id: int, post_id: int) -> Action | None:
-    query = (
-        sa.select(events.c.action)
-        .where(events.c.reader_id == reader_id, events.c.post_id == post_id)
-        .where(events.c.action.in_(ANSWERS))
-        .order_by(events.c.id.desc())
-        .limit(1)
-    )
-    return (await tx.execute(query)).scalar()
+    return (await tx.execute(_LAST_ANSWER, {"reader": reader_id, "post": post_id})).scalar()
 
 
 async def stands(tx: Transaction, reader_id: int, post_id: int, action: Action) -> bool:

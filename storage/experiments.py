@@ -11,6 +11,10 @@ from storage.events import standing_answers
 from storage.tables import cards, events, experiments
 
 _EXPERIMENTS = sa.select(*(experiments.c[field.name] for field in fields(Experiment)))
+_CARDS_HAD = sa.select(sa.func.count()).where(
+    cards.c.reader_id == sa.bindparam("reader"), cards.c.experiment_id == experiments.c.id
+)
+_RUNNING = _EXPERIMENTS.add_columns(_CARDS_HAD.scalar_subquery()).filter_by(ended_at=None)
 
 
 async def start(
@@ -32,11 +36,7 @@ async def newest_first(tx: Transaction) -> list[Experiment]:
 
 async def running(tx: Transaction, reader_id: int) -> tuple[Experiment, int] | None:
     """With the number of cards that the reader has had in it."""
-    had = sa.select(sa.func.count()).where(
-        cards.c.reader_id == reader_id, cards.c.experiment_id == experiments.c.id
-    )
-    query = _EXPERIMENTS.add_columns(had.scalar_subquery()).filter_by(ended_at=None)
-    row = (await tx.execute(query)).first()
+    row = (await tx.execute(_RUNNING, {"reader": reader_id})).first()
     return (Experiment(*row[:-1]), row[-1]) if row else None
 
 

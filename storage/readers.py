@@ -1,6 +1,7 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
@@ -38,10 +39,14 @@ IS_REACHABLE = readers.c.telegram_id.is_not(None) & ~readers.c.has_blocked_bot &
 _OWN = [field.name for field in fields(Reader) if field.name in readers.c]
 _ROUTINE = [field.name for field in fields(Routine)]
 _READERS = sa.select(*(readers.c[name] for name in _OWN + _ROUTINE), IS_BANNED.label("is_banned"))
+_BY_TELEGRAM_ID = _READERS.where(readers.c.telegram_id == sa.bindparam("telegram_id"))
 
 
 async def where(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Reader]:
-    rows = await tx.execute(_READERS.where(*conditions).order_by(readers.c.id))
+    return _readers(await tx.execute(_READERS.where(*conditions).order_by(readers.c.id)))
+
+
+def _readers(rows: sa.Result[*tuple[Any, ...]]) -> list[Reader]:
     return [
         Reader(
             **{name: row[name] for name in _OWN},
@@ -53,7 +58,9 @@ async def where(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Re
 
 
 async def find(tx: Transaction, telegram_id: int) -> Reader | None:
-    return next(iter(await where(tx, readers.c.telegram_id == telegram_id)), None)
+    return next(
+        iter(_readers(await tx.execute(_BY_TELEGRAM_ID, {"telegram_id": telegram_id}))), None
+    )
 
 
 async def get(tx: Transaction, reader_id: int) -> Reader:

@@ -37,14 +37,14 @@ async def everything(tx: Transaction) -> list[Source]:
     return [Source(*row) for row in await tx.execute(SOURCES)]
 
 
-def is_visible_to(reader_id: int) -> sa.ColumnElement[bool]:
+def is_visible_to(reader_id: int | sa.BindParameter[int]) -> sa.ColumnElement[bool]:
     subscribed = sa.select(events.subscriptions().c.source_id).filter_by(reader_id=reader_id)
     return (sources.c.audience == Audience.EVERYONE) | (
         (sources.c.audience == Audience.SUBSCRIBERS) & sources.c.id.in_(subscribed)
     )
 
 
-def is_readable_by(reader_id: int) -> sa.ColumnElement[bool]:
+def is_readable_by(reader_id: int | sa.BindParameter[int]) -> sa.ColumnElement[bool]:
     """For posts, joined to their sources."""
     is_example = sources.c.kind == SourceKind.EXAMPLES
     return is_visible_to(reader_id) & ~is_example & posts.c.review.is_distinct_from(Review.REMOVED)

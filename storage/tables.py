@@ -316,6 +316,7 @@ cards = sa.Table(
     sa.UniqueConstraint("reader_id", "post_id"),
     sa.Index(None, "reader_id", "message_id"),
     sa.Index(None, "reader_id", "caused_by"),
+    sa.Index("cards_refused_idx", "reader_id", postgresql_where=sa.text("was_refused")),
 )
 
 networks = sa.Table(

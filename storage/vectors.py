@@ -46,7 +46,8 @@ async def backlog(tx: Transaction, encoder: int) -> int:
 
 
 async def claim_unembedded(tx: Transaction, encoder: int, limit: int) -> list[Post]:
-    """The newest posts without a vector, locked so that no edit or other embedder crosses us."""
+    """The newest posts without a vector, locked so that no edit or other embedder crosses us.
+    Shared ones come first, or a reader's feeds could keep them waiting for ever."""
     if not await backlog(tx, encoder):  # Finding nothing would mean reading the whole archive.
         return []
     query: Query = (
@@ -56,7 +57,8 @@ async def claim_unembedded(tx: Transaction, encoder: int, limit: int) -> list[Po
         .limit(limit)
         .with_for_update(key_share=True, skip_locked=True, of=posts)
     )
-    return [Post(*row) for row in await tx.execute(query)]
+    shared = (await tx.execute(query.where(_is_for(Audience.EVERYONE)))).all()
+    return [Post(*row) for row in shared or await tx.execute(query)]
 
 
 async def latest_of_sources(tx: Transaction, source_ids: Iterable[int], count: int) -> list[Post]:
@@ -94,9 +96,26 @@ async def store(
 
 
 async def newest(tx: Transaction, encoder: int, limit: int) -> EmbeddedPosts:
-    visible = sa.select(sources.c.id).where(sources.c.audience != Audience.NOBODY)
-    query = select_embedded(encoder).where(posts.c.source_id.in_(visible))
-    return await read(tx, query.order_by(posts.c.published_at.desc()).limit(limit))
+    """Shared and private posts take turns, so no reader's feeds can crowd out the catalogue."""
+    latest = sa.union_all(
+        *(
+            sa.select(*posts.c["id", "published_at"], sa.literal(kind).label("kind"))
+            .where(_is_for(audience), ~_lacks_vector(encoder))
+            .order_by(posts.c.published_at.desc())
+            .limit(limit)
+            for kind, audience in enumerate((Audience.EVERYONE, Audience.SUBSCRIBERS))
+        )
+    ).subquery()
+    turn = sa.func.row_number().over(
+        partition_by=latest.c.kind, order_by=latest.c.published_at.desc()
+    )
+    chosen = posts.c.id.in_(sa.select(latest.c.id).order_by(turn).limit(limit))
+    query = select_embedded(encoder).where(chosen)
+    return await read(tx, query.order_by(posts.c.published_at.desc()))
+
+
+def _is_for(audience: Audience) -> sa.ColumnElement[bool]:
+    return posts.c.source_id.in_(sa.select(sources.c.id).filter_by(audience=audience))
 
 
 async def oldest_first(tx: Transaction, encoder: int) -> EmbeddedPosts:

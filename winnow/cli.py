@@ -15,6 +15,7 @@ from domain.errors import WinnowError
 from winnow.data_folder import keep_private
 from winnow.logs import farewell, start_logging
 from winnow.redaction import Redactor, redactor
+from winnow.tuning import without_collections
 
 if TYPE_CHECKING:
     from winnow.settings import Settings
@@ -40,7 +41,8 @@ def run() -> None:
     """Run the bot and its jobs."""
     settings = _settings()
     settings.token()  # Before the slow imports.
-    from winnow.commands.run import run
+    with without_collections():
+        from winnow.commands.run import run
 
     _until_stopped(run(settings), stop_is_clean=True)
 

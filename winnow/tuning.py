@@ -1,15 +1,23 @@
 """How a process that answers readers differs from one that works through a file."""
 
+import ctypes
 import gc
 import os
+import platform
 import sys
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    contextmanager,
+)
 from typing import TypeVar
 
 T = TypeVar("T")
 
 SWITCH_SECONDS = 0.0005
+_M_ARENA_MAX = -8
 
 
 def tune_for_serving() -> None:
@@ -18,12 +26,32 @@ def tune_for_serving() -> None:
     os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // 2, 1)))
     # A card lets go of the GIL hundreds of times, and by default may wait 5 ms for it each time.
     sys.setswitchinterval(SWITCH_SECONDS)
+    if glibc := _glibc():  # Or each thread would keep the most that it has ever used.
+        glibc.mallopt(_M_ARENA_MAX, 1)
+
+
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """For loading what will stay. The garbage collector would walk all of it again and again while
+    it grows, and later stall some reader for half a second each time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @asynccontextmanager
 async def frozen_heap(opening: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
-    """Opens it, and then takes all that exists out of the garbage collector's sight. Walking what
-    the libraries hold would stall some reader for half a second."""
-    async with opening as opened:
-        gc.freeze()
+    """Opens it without collections, and gives back to the system what loading it has left over."""
+    async with AsyncExitStack() as stack:
+        with without_collections():
+            opened = await stack.enter_async_context(opening)
+        if glibc := _glibc():
+            glibc.malloc_trim(0)
         yield opened
+
+
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-GPU_CACHE_MB = 4096
+ARTICLE_CACHE_MB = 2048
 
 
 def load_encoder(name: str) -> Encoder:
@@ -60,7 +60,8 @@ def language_model(settings: Settings) -> LanguageModel | None:
 def understand(settings: Settings, encoder: Encoder) -> "Understanding":
     from recommender.ranking.assembly import CACHE_MB, build_understanding
 
-    cache_mb = settings.cache_mb or (GPU_CACHE_MB if _has_gpu() else CACHE_MB)
+    is_large = settings.networks == "article" or _has_gpu()
+    cache_mb = settings.cache_mb or (ARTICLE_CACHE_MB if is_large else CACHE_MB)
     return build_understanding(encoder, settings.interests, language_model(settings), cache_mb)
 
 

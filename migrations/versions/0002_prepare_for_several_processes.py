@@ -35,3 +35,6 @@ def upgrade() -> None:
         ["chat_id", "id"],
         postgresql_where=sa.text("chat_id IS NOT NULL"),
     )
+    op.create_index(
+        "cards_refused_idx", "cards", ["reader_id"], postgresql_where=sa.text("was_refused")
+    )

@@ -23,9 +23,8 @@ TAG_BONUS = 3.0
 
 
 def mean_of_likes(request: Request, rows: Rows) -> Floats:
-    raw, ratings = request.catalogue.space.raw, request.reader.ratings
-    liked = (post for post, step in ratings.items() if step.answer == Answer.LIKE)
-    return raw[rows] @ unit(raw[request.catalogue.rows(liked)].sum(axis=0))
+    raw, liked = request.catalogue.space.raw, request.catalogue.rows(request.reader.likes)
+    return raw[rows] @ unit(raw[liked].sum(axis=0))
 
 
 def like_rate(request: Request, rows: Rows, half_life: str) -> Floats:

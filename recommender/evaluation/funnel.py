@@ -9,6 +9,7 @@ from domain.events import Event
 from recommender.arrays import best
 from recommender.evaluation.metrics import DEPTH
 from recommender.evaluation.results import Measurement
+from recommender.ranking.candidates import Candidates
 from recommender.ranking.feed import SHORTLIST
 from recommender.ranking.pipeline import Pipeline
 from recommender.ranking.request import Request
@@ -31,14 +32,10 @@ class Funnel:
         pipeline, reader = self._pipeline, request.reader.id
         if not (retrieval := self._later_likes.retrieval(pipeline, request)):
             return
-        proposals, wanted, eligible = (
-            retrieval.proposals,
-            retrieval.wanted,
-            pipeline.eligible(request),
-        )
+        proposals, wanted = retrieval.proposals, retrieval.wanted
         found = {name: np.isin(wanted, rows) for name, rows in proposals.items()}
         finders = np.sum(list(found.values()), axis=0)
-        shortlist = pipeline.shortlist(request, pipeline.retrieve(request, eligible))
+        shortlist = pipeline.shortlist(request, Candidates.merged(proposals))
         results = {
             "all sources": {"recall": (finders > 0).mean()},
             "after the light ranker": {"recall": np.isin(wanted, shortlist.rows).mean()},

@@ -16,7 +16,6 @@ from recommender.evaluation.metrics import DEPTH, top_of_list
 from recommender.evaluation.results import Measurement, Table, summarise
 from recommender.models.stack import Stack
 from recommender.ranking.request import Request, Understanding
-from recommender.state.engagement import Answer
 from recommender.state.reader import ReaderState
 from recommender.state.recording import Recording
 from recommender.training.admission import trial_feed
@@ -73,7 +72,7 @@ def last_likes_table(
         for reader_id, likes in held_out.items():
             reader, catalogue = state.readers[reader_id], state.catalogue
             request = Request(state, reader, likes[0].time, random, understanding).prepared()
-            liked = (post for post, step in reader.steps.items() if step.answer == Answer.LIKE)
+            liked = reader.likes
             eligible = request.visible & ~request.mask(catalogue.rows(liked))
             wanted = catalogue.rows(like.post_id or 0 for like in likes)
             proposals = feed.proposals(request, eligible)

@@ -11,7 +11,7 @@ from typing import Self
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
-from catboost import CatBoost
+from catboost import CatBoost, Pool
 from scipy.special import expit
 
 from recommender.arrays import Floats
@@ -33,13 +33,20 @@ RAREST = 0.02
 """A rarer action is weighted as if it were this common, or its noise would decide the order."""
 
 
+Pools = dict[tuple[str, ...], Pool]
+
+
 @dataclass(frozen=True)
 class Trees:
     booster: CatBoost
     names: Sequence[str]
 
-    def predict(self, features: Features) -> Floats:
-        return self.booster.predict(as_matrix(features, self.names), thread_count=1)
+    def predict(self, features: Features, pools: Pools | None = None) -> Floats:
+        """Trees that read the same features can share `pools`, which take long to make."""
+        pools = {} if pools is None else pools
+        if (key := tuple(self.names)) not in pools:
+            pools[key] = Pool(as_matrix(features, self.names), thread_count=1)
+        return self.booster.predict(pools[key], thread_count=1)
 
 
 @dataclass(frozen=True)
@@ -51,10 +58,10 @@ class Head:
     slope: float = 0.0
     intercept: float = 0.0
 
-    def chance(self, features: Features) -> Floats:
+    def chance(self, features: Features, pools: Pools | None = None) -> Floats:
         if self.trees is None:
             return np.full(len(features["post.hours"]), self.base_rate)
-        return expit(self.slope * self.trees.predict(features) + self.intercept)
+        return expit(self.slope * self.trees.predict(features, pools) + self.intercept)
 
 
 @dataclass(frozen=True)
@@ -73,7 +80,8 @@ class Boosted:
         }
 
     def combined(self, features: Features) -> Floats:
-        chances = {action: head.chance(features) for action, head in self.heads.items()}
+        pools: Pools = {}
+        chances = {action: head.chance(features, pools) for action, head in self.heads.items()}
         return weighted_sum(chances, self.weights)
 
     def final(self, features: Features) -> Floats:

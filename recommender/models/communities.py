@@ -36,7 +36,9 @@ class Communities:
         labels = np.unique(_propagate_labels(_links(likes[:, members])), return_inverse=True)[1]
         weights = (np.bincount(labels, totals[members]) + 1) ** -0.5
         membership = csr_array((weights[labels], (members, labels)), (source_count, len(weights)))
-        return cls(membership, reader_ids, _strong((likes @ membership).toarray()))
+        return cls(
+            membership, reader_ids, _strong((likes @ membership).astype(np.float32).toarray())
+        )
 
     def ties_of(self, liked_sources: Integers) -> Floats:
         known = liked_sources[liked_sources < self.membership.shape[0]]
@@ -47,7 +49,7 @@ class Communities:
     ) -> Floats:
         """Each like adds its reader's ties to the post."""
         at = np.searchsorted(self.reader_ids, readers).clip(max=len(self.reader_ids) - 1)
-        weights = weights * (self.reader_ids[at] == readers)
+        weights = (weights * (self.reader_ids[at] == readers)).astype(np.float32)
         return unit(csr_array((weights, (posts, at)), (count, len(self.reader_ids))) @ self.ties)
 
 

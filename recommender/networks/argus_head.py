@@ -12,6 +12,7 @@ from recommender.networks.transformer import Layer
 ROUGH_FROM = 1_000_000
 """Candidates times events. From here on, bfloat16 saves more than the second pass costs."""
 RESCORED = 64
+CANDIDATES_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,26 @@ class ArgusHead:
         reader, device = past.states[None, -1:], candidates.device
         candidates = candidates[None].to(reader.dtype)
         memory = past.keys_values(-1) if self.cross_attention else None
-        is_heavy = memory is not None and candidates.shape[1] * len(past.events) >= ROUGH_FROM
-        if not (is_heavy and device.type == "cpu" and has_bfloat16(device)):
+        is_heavy = candidates.shape[1] * len(past.events) >= ROUGH_FROM
+        is_quicker = is_heavy and device.type == "cpu" and has_bfloat16(device)
+        if not (is_quicker and self.cross_attention and memory is not None):
             return self(candidates, reader, memory)[0].float()
         with half_precision(device):
-            outputs = self(candidates, reader, memory)[0].float()
-        leaders = outputs[:, 0].topk(RESCORED).indices
+            informed = _rough_reading(self.cross_attention, candidates, memory)
+            outputs = self.judge(informed, reader)[0].float()
+        leaders = outputs[:, 0].topk(min(RESCORED, len(outputs))).indices
         outputs[leaders] = self(candidates[:, leaders], reader, memory)[0]
         return outputs
+
+
+def _rough_reading(layer: Layer, candidates: Tensor, memory: Tensor) -> Tensor:
+    """On a CPU, torch's fused attention gains nothing from bfloat16. Plain products do, in blocks
+    whose weights fit the processor's cache."""
+    (queries,) = layer.attention.queries(layer.attention_norm(candidates))
+    keys, values = memory[:, 0].bfloat16()
+    keys = (keys * keys.shape[-1] ** -0.5).mT.contiguous()
+    read = [
+        torch.cat([(block @ k).softmax(-1) @ v for block in torch.split(q, CANDIDATES_AT_ONCE)])
+        for q, k, v in zip(queries, keys, values, strict=True)
+    ]
+    return layer.absorb(candidates, torch.stack(read)[None])

@@ -27,8 +27,10 @@ class PostIndex:
         self.identity = object()
         """For cache keys, which must not keep the vectors alive."""
         self._searched = slice(width - searched, None)
-        self._exact = DeviceVectors(width, device)
         self._quick = Int8Vectors(searched) if searched and has_int8(device) else None
+        # What is never read through as a whole may as well take half the memory.
+        is_halved = self._quick and searched == width
+        self._exact = DeviceVectors(width, device, torch.half if is_halved else torch.float)
         self._revisions = Column(np.int64)
 
     def outdated(self, catalogue: Catalogue, rows: Rows | None) -> Rows:
@@ -45,12 +47,12 @@ class PostIndex:
 
     def vectors(self, rows: Rows) -> Tensor:
         everything = self._exact.values
-        return everything.index_select(0, torch.as_tensor(rows, device=everything.device))
+        return everything.index_select(0, torch.as_tensor(rows, device=everything.device)).float()
 
     def products(self, queries: Tensor, rows: Rows | None) -> Floats:
-        vectors = self._exact.values if rows is None else self.vectors(rows)
-        if self._quick and rows is None and len(vectors) >= SCANNER_FROM:
+        if self._quick and rows is None and len(self._exact.values) >= SCANNER_FROM:
             return self._quick.products(queries)
+        vectors = self._exact.values.float() if rows is None else self.vectors(rows)
         return (vectors[:, self._searched] @ queries.T).numpy(force=True).T
 
 

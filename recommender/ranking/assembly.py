@@ -11,7 +11,7 @@ from recommender.interests.variants import InterestVariant
 from recommender.models.capsules import markov_start
 from recommender.ranking.request import Understanding
 
-CACHE_MB = 64
+CACHE_MB = 32
 
 
 def build_understanding(

@@ -15,6 +15,7 @@ REACH = 72 * HOUR
 FEWEST_LIKES = 2  # By exact cosine, one like would be enough to top the list.
 LEAST_COSINE = 0.5
 SEED_POSTS = 3
+MOST_POSTS = 4000  # The most liked.
 REBUILD_AFTER = 1.1
 # Going over every like for each card would make a card's cost grow with the audience.
 RENEW_AFTER, RENEW_SECONDS = 0.02, 600
@@ -73,9 +74,16 @@ class SimClusters:
         else:
             communities = _communities(state)
         decay = 0.5 ** (np.maximum(now - times, 0) / HALF_LIFE)
+        if len(posts) > MOST_POSTS:
+            heat: Floats = np.bincount(post_of_like, decay).astype(float)
+            kept = request.mask(posts[best(heat, MOST_POSTS)])[rows]
+            posts, post_of_like, likes = np.unique(
+                rows[kept], return_inverse=True, return_counts=True
+            )
+            readers, decay = readers[kept], decay[kept]
         vectors = communities.post_vectors(post_of_like, readers, decay, len(posts))
         self._known[engagement] = _Liked(
-            posts, likes, vectors.astype("f"), communities, total, engagement.like_changes, now
+            posts, likes, vectors, communities, total, engagement.like_changes, now
         )
         return self._known[engagement]
 

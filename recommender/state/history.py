@@ -24,11 +24,9 @@ class History:
     @classmethod
     def of(cls, reader: ReaderState, catalogue: Catalogue, now: float) -> Self:
         latest = reader.latest_answers()
-        rows, (answers, _, times, _) = (
-            catalogue.rows_or_missing(latest),
-            as_columns(latest.values()),
-        )
-        history = cls(rows, answers.astype(np.intp), np.maximum(now - times, 0))[rows >= 0]
+        rows, steps = catalogue.rows_or_missing(latest), as_columns(latest.values())
+        ages = np.maximum(now - steps["time"], 0)
+        history = cls(rows, steps["answer"].astype(np.intp), ages)[rows >= 0]
         return history[np.argsort(history.age, kind="stable")]
 
     def __len__(self) -> int:

@@ -1,14 +1,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import NamedTuple, Self
+from struct import Struct
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from domain.events import ANSWERS, Action, Context, Event
 from domain.phrases import phrase_key
 from domain.preferences import Preferences
-from recommender.arrays import Floats
 from recommender.state.engagement import ANSWER_OF, Answer
 from recommender.state.marks import Marks
 
@@ -20,15 +21,16 @@ CONTEXT_NUMBER = {context: number for number, context in enumerate(Context)}
 _SKIP = int(Answer.SKIP)
 
 
-class Step(NamedTuple):
-    answer: int
-    context: int
-    time: float
-    shown: float
+_STEP = Struct("<BBdd")
+_STEP_FIELDS = np.dtype([("answer", "u1"), ("context", "u1"), ("time", "<f8"), ("shown", "<f8")])
+
+Step = bytes
+"""An answer, packed: that takes half the memory of a tuple, and is read as columns at once."""
 
 
-def as_columns(steps: Iterable[Step]) -> Floats:
-    return np.fromiter(chain.from_iterable(steps), np.float64).reshape(-1, len(Step._fields)).T
+def as_columns(steps: Iterable[Step]) -> NDArray[np.void]:
+    """By `answer`, `context`, `time`, and when the post was `shown`."""
+    return np.frombuffer(b"".join(steps), _STEP_FIELDS)
 
 
 @dataclass(slots=True)
@@ -62,24 +64,28 @@ class ReaderState:
             self._shown_at.setdefault(post, event.time.timestamp())
         if event.action in ANSWERS:
             if former := self.steps.pop(post, None):
-                self._shown_at[post] = former.shown
+                self._shown_at[post] = _STEP.unpack(former)[-1]
             self.blamed_on_source.discard(post)
         if event.action is Action.DISLIKE_SOURCE:
             self.blamed_on_source.add(post)
         if event.action in ANSWER_OF:
             answer, time = int(ANSWER_OF[event.action]), event.time.timestamp()
             shown = self._shown_at.pop(post, time)
-            self.steps[post] = Step(answer, CONTEXT_NUMBER[event.context], time, shown)
+            self.steps[post] = _STEP.pack(answer, CONTEXT_NUMBER[event.context], time, shown)
 
     @property
-    def ratings(self) -> dict[int, Step]:
-        """The steps that are no skips."""
-        return {post: step for post, step in self.steps.items() if step.answer != _SKIP}
+    def ratings(self) -> list[int]:
+        """The posts that they like or dislike, oldest first."""
+        return [post for post, step in self.steps.items() if step[0] != _SKIP]
+
+    @property
+    def likes(self) -> list[int]:
+        return [post for post, step in self.steps.items() if step[0] == Answer.LIKE]
 
     def latest_answers(self) -> dict[int, Step]:
         """Ratings and then skips, each newest first."""
-        ratings = (item for item in reversed(self.steps.items()) if item[1].answer != _SKIP)
-        skips = (item for item in reversed(self.steps.items()) if item[1].answer == _SKIP)
+        ratings = (item for item in reversed(self.steps.items()) if item[1][0] != _SKIP)
+        skips = (item for item in reversed(self.steps.items()) if item[1][0] == _SKIP)
         return dict(chain(islice(ratings, LATEST_RATINGS), islice(skips, LATEST_SKIPS)))
 
     def latest_seen(self, count: int) -> list[int]:

@@ -1,7 +1,6 @@
 """A reader's answers as the sequence that the networks read, in training and in serving alike."""
 
 from dataclasses import dataclass, fields
-from itertools import islice, takewhile
 from typing import Self, TypeVar
 
 import numpy as np
@@ -38,19 +37,18 @@ class Timeline:
         cls, reader: ReaderState, catalogue: Catalogue, length: int = 0, before: float = np.inf
     ) -> Self:
         """The window of at most `length` events that was current at `before`; all, if 0."""
-        steps = reader.steps
-        later = sum(1 for _ in takewhile(lambda s: s.time >= before, reversed(steps.values())))
-        count = len(steps) - later
-        if length:
-            count -= window_start(count, length)
-        posts = list(islice(reversed(steps), later, later + count))[::-1]
-        answers, contexts, times, shown = as_columns(map(steps.__getitem__, posts))
+        steps = as_columns(reader.steps.values())
+        earlier = np.flatnonzero(steps["time"] < before)
+        count = int(earlier[-1]) + 1 if len(earlier) else 0
+        window = slice(window_start(count, length) if length else 0, count)
+        posts, steps = list(reader.steps)[window], steps[window]
         feedback = np.zeros((len(posts), len(ACTIONS)), bool)
-        feedback[np.arange(len(posts)), answers.astype(np.intp)] = True
+        feedback[np.arange(len(posts)), steps["answer"]] = True
         for action, marked in reader.marks.posts.items():
             feedback[:, ACTIONS.index(action)] = [post in marked for post in posts]
         rows = catalogue.rows_or_missing(posts)
-        return cls(rows, feedback, contexts.astype(np.intp), times, shown)[rows >= 0]
+        contexts = steps["context"].astype(np.intp)
+        return cls(rows, feedback, contexts, steps["time"], steps["shown"])[rows >= 0]
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -47,7 +47,7 @@ class Examples:
     readers: Integers
     posts: Integers
     times: Floats
-    in_request: Mask | None = None
+    in_request: Mask
     """Whether the log says that the post was shown together with others."""
 
     @classmethod
@@ -73,7 +73,7 @@ class Examples:
             readers=self.readers[chosen],
             posts=self.posts[chosen],
             times=self.times[chosen],
-            in_request=None if self.in_request is None else self.in_request[chosen],
+            in_request=self.in_request[chosen],
         )
 
     def sittings(self) -> Integers:
@@ -83,8 +83,7 @@ class Examples:
     def rivals(self) -> Integers:
         """Numbers the groups within which answers can be compared: posts that were shown together,
         and for cards that came one at a time, the sitting."""
-        moments = self.times * (0 if self.in_request is None else self.in_request)
-        return _numbered(self.sittings(), moments)
+        return _numbered(self.sittings(), self.times * self.in_request)
 
 
 def _numbered(*keys: Integers | Floats) -> Integers:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 import numpy as np
 
@@ -103,8 +104,12 @@ class Trainer:
         rest = Ensemble.trained(self.recording, ensemble.recipe, missing, self.seed, self.progress)
         return {name: {**ensemble.networks, **rest.networks}[name] for name in names}
 
+    @cached_property
+    def _labels(self) -> Labels:
+        return Labels(self.recording.events)
+
     def _admit(self, early: Ensemble, cut: float, gathered: Gathered, later: Mask) -> Generation:
-        examples, labels = gathered.examples, Labels(self.recording.events)
+        examples, labels = gathered.examples, self._labels
         before, between = examples[examples.times < cut], examples[(examples.times >= cut) & ~later]
         plain = fit_heads(before, labels.of(before), GROUPS, self.seed)
         as_features = admission.as_features(
@@ -123,7 +128,7 @@ class Trainer:
     def _rankers(
         self, gathered: Gathered, later: Mask, incumbent: Stack, generation: Generation | None
     ) -> Training:
-        examples, labels = gathered.examples, Labels(self.recording.events)
+        examples, labels = gathered.examples, self._labels
         earlier, held_out = examples[~later], examples[later]
         groups = [*GROUPS, *(generation.early.networks if generation else ())]
         with self.progress("Fitting", 3) as advance:

@@ -51,7 +51,10 @@ class Embedder:
             mirror = await self._current_mirror()
             async with mirror.posts_lock:
                 catalogue = mirror.state.catalogue
-                stories = await in_background(lambda: assign_stories(catalogue, ready, raw))
+                private = np.flatnonzero(~mirror.state.is_shared)
+                stories = await in_background(
+                    lambda: assign_stories(catalogue, ready, raw, private)
+                )
             await vectors.store(tx, self._encoder_id, posts, EmbeddedPosts(ready, raw, stories))
             if mirror.version.tuned:
                 await mirror.version.tuned.embed(tx, ready)

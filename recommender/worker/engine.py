@@ -83,8 +83,9 @@ class Engine:
 
     @property
     def catalogue_version(self) -> Hashable:
+        """Changes whenever readers' interests will have to be searched for again."""
         catalogue = self._mirror.state.catalogue
-        return catalogue.identity, catalogue.revision
+        return catalogue.space.calibration, int(catalogue.removed.sum())
 
     async def ask(
         self,
@@ -159,7 +160,7 @@ class Engine:
                 else:
                     future.set_result(wishes)
             if ready:
-                await self._shop.threads.now(lambda: self._rank(ready, readers))
+                await self._shop.threads.rank(lambda: self._rank(ready, readers))
 
     def _rank(self, batch: Batch[Question], readers: dict[int, ReaderState]) -> None:
         asked = [self._request(question, readers[question.reader_id]) for question, _ in batch]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-URGENT_THREADS = 8  # One ranks; the rest only wait, for the encoder or a language model.
+URGENT_THREADS = 8  # Most only wait, for the encoder or a language model.
 BACKGROUND_THREADS = 2
 NICENESS = 10
 
@@ -37,8 +37,13 @@ class Window:
 class Threads:
     """The recommender's own, so that a card never queues behind the parsing of feeds."""
 
+    _ranking: Executor
     _urgent: Executor
     _background: Executor
+
+    async def rank(self, work: Callable[[], T]) -> T:
+        """Always in one thread, for which the libraries then keep their buffers and kernels."""
+        return await asyncio.get_running_loop().run_in_executor(self._ranking, work)
 
     async def now(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._urgent, work)
@@ -51,10 +56,11 @@ class Threads:
 @contextmanager
 def own_threads() -> Iterator[Threads]:
     with (
-        ThreadPoolExecutor(URGENT_THREADS, "ranking") as urgent,
+        ThreadPoolExecutor(1, "ranking") as ranking,
+        ThreadPoolExecutor(URGENT_THREADS, "urgent") as urgent,
         ThreadPoolExecutor(BACKGROUND_THREADS, "embedding", _give_way) as background,
     ):
-        yield Threads(urgent, background)
+        yield Threads(ranking, urgent, background)
 
 
 def _give_way() -> None:

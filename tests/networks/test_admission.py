@@ -36,7 +36,9 @@ class Sittings:
 
     def trials(self, base, **scores):
         features = {f"{name}.score": score for name, score in scores.items()}
-        examples = Examples(features, self.answers, self.readers, self.readers, self.readers * 0.0)
+        examples = Examples(
+            features, self.answers, self.readers, self.readers, self.readers * 0.0, self.readers < 0
+        )
         return admission.as_features(list(scores), base, examples)
 
 

@@ -38,7 +38,9 @@ def test_noise_is_not_promoted():
 
 def sittings_of_six(random, count):
     readers = np.repeat(np.arange(count), 6)
-    return Examples({}, random.integers(3, size=len(readers)), readers, readers, readers * 0.0)
+    return Examples(
+        {}, random.integers(3, size=len(readers)), readers, readers, readers * 0.0, readers < 0
+    )
 
 
 def test_noise_passes_the_gate_about_once_in_twenty():
@@ -55,7 +57,7 @@ def test_noise_passes_no_more_often_when_sittings_differ_in_size():
     for _ in range(1000):
         readers = np.repeat(np.arange(40), random.choice([2, 3, 5, 60], 40, p=[0.4, 0.3, 0.2, 0.1]))
         answers = random.integers(3, size=len(readers))
-        held_out = Examples({}, answers, readers, readers, readers * 0.0)
+        held_out = Examples({}, answers, readers, readers, readers * 0.0, readers < 0)
         trial = gate.judge(*random.random((2, len(held_out))), held_out, 0)
         passes.append(trial.outcome is Outcome.PROMOTED)
     assert np.mean(passes) < 0.065
@@ -64,7 +66,9 @@ def test_noise_passes_no_more_often_when_sittings_differ_in_size():
 def test_tiny_sittings_do_not_drown_a_real_gain():
     random = np.random.default_rng(0)
     readers = np.repeat(np.arange(230), [2] * 200 + [60] * 30)
-    held_out = Examples({}, random.integers(2, size=len(readers)), readers, readers, readers * 0.0)
+    held_out = Examples(
+        {}, random.integers(2, size=len(readers)), readers, readers, readers * 0.0, readers < 0
+    )
     noise = random.normal(size=(2, len(readers)))
     # The challenger knows something, but only about the readers who rate a lot.
     knows = 0.6 * (held_out.answers == 0) * (readers >= 200)

@@ -10,8 +10,9 @@ from domain.cards import Motive
 from domain.events import Action
 from recommender.ranking import slate
 from recommender.ranking.candidates import Candidates
+from recommender.ranking.quorum import QUORUM
 from recommender.retrieval.exploration import EVERY
-from tests.recommender.worlds import BOB, CAT, DAN, World, unrelated_texts
+from tests.recommender.worlds import BOB, CAT, World, unrelated_texts
 
 
 @pytest.fixture
@@ -132,7 +133,7 @@ def test_a_little_seen_source_is_lifted_once_in_a_while():
 
 def test_what_others_like_today_comes_first_for_a_newcomer(world):
     (favourite, *others) = range(100, 110)
-    for reader in (BOB, CAT, DAN):
+    for reader in range(100, 100 + QUORUM):
         world.do(Action.LIKE, favourite, reader=reader)
         world.answer(Action.SKIP, others, reader)
     pick = world.card()

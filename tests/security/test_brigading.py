@@ -8,6 +8,8 @@ import pytest
 from domain.events import Action
 from domain.posts import EmbeddedPosts, Post
 from recommender.intake.stories import assign_stories
+from recommender.models.scoring import Untrained
+from recommender.ranking.quorum import HeardFeatures
 from tests.recommender.worlds import NOW, PRIVATE, World, link, unrelated_texts
 from tests.scopes import ENCODER, TOPICS
 
@@ -54,6 +56,24 @@ def test_likes_push_no_post_ahead_of_what_a_reader_asked_for(readers, accounts):
         for action in (Action.LIKE, Action.UNRATE) * 3 + (Action.LIKE,):
             world.do(action, target, reader=account)
     assert target not in first_cards(world, 10)
+
+
+@each_gang
+@pytest.mark.parametrize("action", [Action.LIKE, Action.DISLIKE])
+def test_a_gang_moves_a_post_for_a_tenth_of_the_newcomers_an_account(accounts, action):
+    world, newcomers = World(), range(5000, 5400)
+    target, *others = world.publish(*unrelated_texts(20))
+    for reader, post in enumerate(others, 1):
+        world.do(Action.LIKE if reader % 2 else Action.DISLIKE, post, reader=reader)
+
+    def values():
+        features = (HeardFeatures(world.request(one), world.rows([target])) for one in newcomers)
+        return np.array([Untrained().final(one) for one in features]).ravel()
+
+    before = values()
+    for account in GANG[:accounts]:
+        world.do(action, target, reader=account)
+    assert np.mean(values() != before) == pytest.approx(accounts / 10, abs=0.07)
 
 
 def test_a_liked_private_post_reaches_nobody_else():

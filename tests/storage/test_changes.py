@@ -1,4 +1,3 @@
-import asyncio
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -6,9 +5,9 @@ import pytest
 from domain.events import Action, Event
 from domain.posts import Entry
 from domain.sources import Audience
-from recommender.state.fold import State
 from recommender.worker.mirror import Mirror
 from recommender.worker.versions import Version
+from recommender.worker.workshop import Threads, Window, Workshop
 from storage import changes, channels, events, posts, readers, sources, vectors
 from tests.recommender.logs import running
 from tests.topic_encoder import TopicEncoder
@@ -41,14 +40,15 @@ async def new_mirror(database, encoder=None):
     encoder = encoder or TopicEncoder()
     async with database.transaction() as tx:
         encoder_id = await vectors.encoder_id(tx, encoder.name)
-    state = State(encoder.dimension)
-    mirror = Mirror(database, encoder_id, state, 100, Version(), asyncio.to_thread)
+    threads = Threads(None, None, None)  # The loop's own.
+    shop = Workshop(database, None, Window(100, timedelta.max), None, None, threads)
+    mirror = Mirror(shop, encoder_id, encoder.dimension, Version())
     await mirror.load()
     return mirror
 
 
 async def visible(mirror, reader_id):
-    reader = await mirror.reader(reader_id)
+    reader = (await mirror.readers([reader_id]))[reader_id]
     may_see = mirror.state.visible_to(reader)
     return [post.title for row, post in mirror.state.catalogue.posts.items() if may_see[row]]
 

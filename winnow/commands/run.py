@@ -1,5 +1,4 @@
 import asyncio
-import gc
 from contextlib import AsyncExitStack
 
 from bot.transport.polling import sign_in
@@ -26,8 +25,6 @@ async def run(settings: Settings) -> None:
 
         recommender = await stack.enter_async_context(open_standby(settings, database, on_change))
         services = build_services(settings, database, recommender, fetcher)
-        # Walking all that the libraries hold would stall some reader for half a second.
-        gc.freeze()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(serve(settings, bot, services))
             tasks.create_task(services.schedule.run())

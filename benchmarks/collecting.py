@@ -1,0 +1,79 @@
+"""The part of `taps.py` that collects while readers tap.
+
+The feeds are first stored with their present items as seen, as in a bot that has had them for a
+while. In the measured round every feed answers in full, and a tenth of them have a new post.
+"""
+
+import asyncio
+import sys
+import time
+from contextlib import asynccontextmanager
+
+import httpx
+import numpy as np
+import sqlalchemy as sa
+
+from benchmarks.report import line, percentiles
+from domain.clock import system_clock
+from domain.sources import Audience
+from sources.feeds import parse_feed
+from storage import feeds, sources, tables, vectors
+from storage.columns import digest
+
+FEEDS, RATE, USUAL_SECONDS = 5000, 10, 30
+
+
+@asynccontextmanager
+async def feed_server(folder):
+    server = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "benchmarks.feed_server", next(folder.glob("posts.jsonl*"))),
+        stdout=asyncio.subprocess.PIPE,
+    )
+    try:
+        address = (await server.stdout.readline()).decode().strip()
+        async with httpx.AsyncClient(base_url=f"http://{address}", trust_env=False) as client:
+            yield client
+    finally:
+        server.terminate()
+        await server.wait()
+
+
+async def add_feeds(database, client):
+    """They fall due together, when the transaction commits."""
+    now = system_clock()
+    async with database.transaction() as tx:
+        for number in range(FEEDS):
+            response = await client.get(f"/feeds/{number}")
+            source = await feeds.register(tx, str(response.url), f"Feed {number}", now)
+            await sources.set_audience(tx, source.id, Audience.EVERYONE)
+            entries = parse_feed(response.content, now=now, address=str(response.url)).entries
+            keys = {digest(key) for entry in entries for key in entry.keys}
+            rows = [{"source_id": source.id, "key_digest": key} for key in keys]
+            await tx.execute(tables.post_keys.insert(), rows)
+        await tx.execute(tables.feeds.update().values(fetched_at=now))
+    return now
+
+
+async def measure(database, crowd, folders):
+    end = time.perf_counter() + USUAL_SECONDS
+    usual, _ = await crowd.tap(RATE, lambda due: due >= end)
+    line(f"taps at {RATE} a second", percentiles(usual))
+    async with feed_server(folders[0]) as client:
+        added = await add_feeds(database, client)
+        start, polling = time.perf_counter(), asyncio.create_task(_all_polled(database, added))
+        seconds, _ = await crowd.tap(RATE, lambda _: polling.done())
+    taken, new_posts = polling.result()
+    figure = f"{taken - start:.0f} s, with {new_posts} new posts embedded"
+    line(f"{FEEDS:,} feeds polled", figure, "≤ 600 s", taken - start <= 600)
+    ratio = np.quantile(seconds, 0.95) / np.quantile(usual, 0.95)
+    line("taps meanwhile", f"{percentiles(seconds)}, {ratio:.2f}×", "p95 ≤ 2×", ratio <= 2)
+
+
+async def _all_polled(database, added):
+    waiting = sa.select(sa.func.count()).where(tables.feeds.c.fetched_at == added)
+    new = sa.select(sa.func.count()).where(tables.posts.c.stored_at > added)
+    while True:
+        await asyncio.sleep(2)
+        async with database.transaction() as tx:
+            if not (await tx.scalar(waiting) or await vectors.backlog(tx, 1)):
+                return time.perf_counter(), await tx.scalar(new)

@@ -1,0 +1,19 @@
+from domain.posts import Entry
+from domain.sources import Audience, SourceKind
+from jobs.embed import embed_backlog
+from storage import posts, sources
+from tests.recommender.logs import START, started
+from tests.recommender.test_local_recommender import publish
+from tests.recommender.worlds import BOB, unrelated_texts
+
+
+async def test_a_private_flood_leaves_shared_posts_in_the_live_window(database):
+    await publish(database, unrelated_texts(10))
+    flood = [Entry("", text, None, START, (text,)) for text in unrelated_texts(60, "spam")]
+    async with database.transaction() as tx:
+        source = await sources.create(tx, SourceKind.FEED, "Flood", Audience.SUBSCRIBERS)
+        await posts.store(tx, source.id, flood, START)
+    async with started(database, live_posts=20) as recommender:
+        await embed_backlog(recommender)
+        await recommender.reload()
+        assert len(await recommender.page(BOB, 10, None)) == 10
