@@ -14,6 +14,8 @@ from winnow.settings import Settings, as_environment
 def ray_environment(settings: Settings) -> Iterator[Path | None]:
     """Yields the private home of a local cluster, or None if RAY_ADDRESS names another."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    # Or a call that outlives the cluster would start another, without the private home.
+    os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"
     os.environ.setdefault("RAY_DEDUP_LOGS", "0")  # Or one replica's lines hide another's.
     if os.environ.get("RAY_ADDRESS", "") not in ("", "local"):
         yield None

@@ -7,6 +7,7 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import ray
 from ray import serve
@@ -23,8 +24,8 @@ from winnow.settings import Settings, load_settings
 log = logging.getLogger(__name__)
 
 APPLICATION = "winnow"
-OBJECT_STORE_BYTES = 100 * 2**20  # Nothing large goes through it.
-HEALTH_SECONDS = 2
+STORE_BYTES = 100 * 2**20  # Nothing large goes through Ray's object store.
+HEALTH_SECONDS, POLL_SECONDS = 2, 0.5
 STARTS_TRIED = 2
 
 
@@ -34,7 +35,8 @@ class Replica:
     async def __init__(self) -> None:  # type: ignore[misc]
         self._app = asyncio.Future[Starlette]()
         self._life = asyncio.create_task(self._live())
-        await asyncio.wait([self._app, self._life], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[Any]] = [self._app, self._life]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         await self.check_health()
 
     async def _live(self) -> None:
@@ -63,13 +65,15 @@ async def serve_replicas(settings: Settings, count: int, home: Path | None) -> N
     """On a cluster in `home` that lives as long as this call, or else on that at RAY_ADDRESS."""
     # Held here, so that the embedded server outlasts any replica, and is stopped after the last.
     async with open_database(settings):
-        with _cluster(home):
-            await asyncio.to_thread(_deploy, settings, count)
+        with _cluster(home), _deployed(settings, count):
+            await _until_running()
             log.info("%d replicas are listening at %s", count, settings.worker_listen)
             await asyncio.Event().wait()
 
 
-def _deploy(settings: Settings, count: int) -> None:
+@contextmanager
+def _deployed(settings: Settings, count: int) -> Iterator[None]:
+    """Not in a thread: one that called Ray after a stop would make it start a new cluster."""
     resources = ray.cluster_resources()
     deployment = serve.deployment(
         serve.ingress()(Replica),
@@ -88,10 +92,27 @@ def _deploy(settings: Settings, count: int) -> None:
     address = settings.worker_listen
     try:
         serve.start(http_options={"host": address.host, "port": address.port})
-        serve.run(deployment.bind(), name=APPLICATION)
     except RuntimeError as error:
-        cause = str(error).strip().rpartition("\n")[2]  # Ray hands over a whole traceback.
-        raise WinnowError(f"Ray could not start the replicas: {cause}") from None
+        raise _failure(str(error)) from None
+    target = serve.RunTarget(deployment.bind(), APPLICATION)
+    serve.run_many([target], wait_for_applications_running=False)
+    try:
+        yield
+    finally:
+        serve.delete(APPLICATION)
+
+
+async def _until_running() -> None:
+    while (application := serve.status().applications[APPLICATION]).status != "RUNNING":
+        if application.status == "DEPLOY_FAILED":
+            causes = (deployment.message for deployment in application.deployments.values())
+            raise _failure(next(causes, application.message))
+        await asyncio.sleep(POLL_SECONDS)
+
+
+def _failure(traceback: str) -> WinnowError:
+    cause = traceback.strip().rpartition("\n")[2]
+    return WinnowError(f"Ray could not start the replicas. {cause}")
 
 
 def _gpu_share(gpus: int, replicas: int) -> float:
@@ -104,8 +125,12 @@ def _cluster(home: Path | None) -> Iterator[None]:
     on_sigterm = signal.getsignal(signal.SIGTERM)
     try:
         if home:
-            options = {"include_dashboard": False, "object_store_memory": OBJECT_STORE_BYTES}
-            ray.init("local", _temp_dir=str(home), **options)
+            ray.init(
+                "local",
+                include_dashboard=False,
+                object_store_memory=STORE_BYTES,
+                _temp_dir=str(home),
+            )
         else:
             ray.init()
     except ConnectionError as error:
@@ -114,5 +139,4 @@ def _cluster(home: Path | None) -> Iterator[None]:
     try:
         yield
     finally:
-        serve.delete(APPLICATION)
         ray.shutdown()

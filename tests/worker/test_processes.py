@@ -81,7 +81,7 @@ async def test_ray_is_kept_from_outside_addresses_before_it_is_imported(monkeypa
     await worker.replicas(Settings(), 2)
 
     assert seen["RAY_USAGE_STATS_ENABLED"] == seen["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] == "0"
-    assert seen["RAY_AUTH_MODE"] == "token"
+    assert (seen["RAY_AUTH_MODE"], seen["RAY_ENABLE_AUTO_CONNECT"]) == ("token", "0")
     assert (seen["config"], seen["mode"]) == ("provider: {type: local}\n", 0o700)
     assert seen["HOME"] == str(seen["home"])
     assert not seen["home"].exists()
