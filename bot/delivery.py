@@ -46,6 +46,8 @@ class Delivery:
                 return True
             # A card whose fate is unknown may have arrived, so only a refused one is sent again.
             refused = await cards.take_refused(tx, reader.id, cause)
+            if refused and await events.narrowed_since_showing(tx, reader.id, refused.post_id):
+                refused = None  # The filters that it passed are no longer the reader's.
             variant, occasion = await _assignment(tx, reader, cause)
         if refused and await self._send(bot, reader, say, refused, in_place_of):
             return True

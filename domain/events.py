@@ -61,6 +61,12 @@ UNDOING = {
 }
 """What else a card offers, each with the action that takes it back."""
 
+NARROWING = frozenset(
+    {Action.MUTE, Action.MUTE_DOMAIN, Action.ADD_EXCLUSION}
+    | {Action.ADD_LANGUAGE, Action.DROP_LANGUAGE}
+)
+"""Wishes after which a post that passed the reader's filters may no longer pass them."""
+
 POST_ACTIONS = ANSWERS | {Action.SHOWN, *UNDOING, *UNDOING.values()}
 
 

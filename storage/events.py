@@ -7,7 +7,7 @@ from operator import attrgetter
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import distinct_on
 
-from domain.events import ANSWERS, UNDOING, Action, Event
+from domain.events import ANSWERS, NARROWING, UNDOING, Action, Event
 from domain.preferences import Preferences
 from storage.columns import among
 from storage.database import Transaction
@@ -68,6 +68,14 @@ async def stands(tx: Transaction, reader_id: int, post_id: int, action: Action) 
     """Whether the reader has done this to the post, and not taken it back."""
     query = sa.select(events.c.id).filter_by(reader_id=reader_id, post_id=post_id)
     return bool(await tx.scalar(query.where(unsuperseded(action, UNDOING[action], "post_id"))))
+
+
+async def narrowed_since_showing(tx: Transaction, reader_id: int, post_id: int) -> bool:
+    """Whether the reader has muted anything, or changed languages, since this post's card."""
+    own = sa.select(events.c.id).filter_by(reader_id=reader_id)
+    shown = own.filter_by(post_id=post_id, action=Action.SHOWN).limit(1).correlate(None)
+    later = own.where(events.c.action.in_(NARROWING), events.c.id > shown.scalar_subquery())
+    return await tx.scalar(later.limit(1)) is not None
 
 
 async def domains_ever_muted(tx: Transaction, reader_id: int) -> list[str]:

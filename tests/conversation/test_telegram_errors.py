@@ -108,6 +108,24 @@ async def test_a_card_that_met_a_403_is_the_next_to_be_sent(empty_bot, web):
     assert title(await ask(user, "/feed")) != title(card)
 
 
+@pytest.mark.parametrize("muted", ["comets", "sky.example.com"])
+async def test_a_refused_card_is_not_sent_after_a_mute(empty_bot, web, muted):
+    user = await empty_bot.subscriber(web, {"Comets": "https://sky.example.com/1"})
+    empty_bot.telegram.fail("sendMessage", 403, chat_id=user.id)
+    await user.send("/feed")
+    await ask(user, f"/mute {muted}")
+    assert [text[:6] for text in attempts(empty_bot, user)][:1] == ["Comets"]
+    assert not is_card(await ask(user, "/feed"))
+
+
+async def test_an_earlier_mute_does_not_cost_a_refused_card(empty_bot, web):
+    user = await empty_bot.subscriber(web, {"Comets": None})
+    await ask(user, "/mute example.com")
+    empty_bot.telegram.fail("sendMessage", 403, chat_id=user.id)
+    await user.send("/feed")
+    assert title(await ask(user, "/feed")) == "Comets"
+
+
 async def test_an_update_that_cannot_be_decoded_is_skipped(empty_bot):
     user = await empty_bot.reader()
     await user.send("/feed", date="never")
