@@ -27,6 +27,8 @@ from storage.database import Database
 from storage.job_runs import Ending, LatestRun
 
 CHART_DAYS, RETENTION_WEEKS = 30, 8
+RANKING_SECONDS = 5
+"""The recommender itself would wait minutes for its models, and the admin's chat with it."""
 
 
 def status_router() -> Router:
@@ -45,7 +47,7 @@ async def status(
     data_dir: Path,
     clock: Clock,
 ) -> None:
-    ranking = asyncio.create_task(_ranking(delivery.recommender, say))
+    ranking = await _ranking(delivery.recommender, say)
     async with database.snapshot() as tx:
         figures, runs = await totals.read(tx, clock()), await job_runs.latest(tx)
         waiting = sum(one.review is None for one in await reports.listing(tx))
@@ -58,7 +60,7 @@ async def status(
     megabytes, free = round(figures.database_bytes / 2**20), round(free_bytes(data_dir) / 2**30, 1)
     paragraphs = [
         say("status", **asdict(figures), megabytes=megabytes, free=free),
-        f"{await ranking}\n{latency}",
+        f"{ranking}\n{latency}",
         "\n".join([say("status-jobs"), *(_job_line(run, say, clock()) for run in runs)]),
     ]
     buttons = keyboard(
@@ -87,7 +89,9 @@ async def chart(tap: CallbackQuery, bot: Bot, say: Say, database: Database, cloc
 
 async def _ranking(recommender: Recommender, say: Say) -> str:
     try:
-        health = await recommender.health()
+        health = await asyncio.wait_for(recommender.health(), RANKING_SECONDS)
+    except TimeoutError:
+        return say("status-ranking-silent")
     except WinnowError as error:
         return say("alert-worker", detail=str(error))
     ranker = (

@@ -1,5 +1,6 @@
 """/status, its chart, and what the bot reports without being asked."""
 
+import asyncio
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,7 +9,7 @@ import pytest
 from bot.notices import notice_screens
 from bot.texts import load_texts
 from domain.clock import system_clock
-from domain.errors import WinnowError
+from domain.errors import RankingUnavailable, WinnowError
 from domain.events import Action, Event
 from domain.posts import Entry
 from domain.sources import Audience, SourceKind
@@ -90,6 +91,23 @@ async def test_status_counts_what_has_happened(empty_bot, web):
     assert "очистка: 2 сбоя подряд" in status.text
     (chart,) = await tap(admin, status, "График")
     assert chart.file.startswith(b"\x89PNG")
+
+
+async def test_status_is_told_while_the_models_load_and_while_the_worker_is_down(
+    empty_bot, monkeypatch
+):
+    async def loading(_):
+        await asyncio.Event().wait()
+
+    async def down(_):
+        raise RankingUnavailable("It timed out")
+
+    monkeypatch.setattr("bot.admin.status.RANKING_SECONDS", 0.05)
+    for health, said in ((loading, "models are loading"), (down, "not answer: It timed out")):
+        monkeypatch.setattr(type(empty_bot.services.recommender), "health", health)
+        status = await ask(empty_bot.admin, "/status")
+        assert said in status.text
+        assert "Readers: 1" in status.text
 
 
 async def test_the_chart_counts_readers_likes_and_those_who_stay(database):

@@ -50,6 +50,7 @@ status-worker =
     Ranking: { $ranker }, on { $device }
     Encoder: { $encoder }
     Live posts: { $live }; waiting to be embedded: { $backlog }
+status-ranking-silent = ⏳ The ranking has not answered yet: its models are loading, or it is overloaded.
 status-reembedding = To be embedded anew before the switch: { $count }
 status-latency = Choosing a card: { $median } ms as a rule, 95% within { $slow } ms (cards timed: { $count })
 status-no-latency = No card has been asked for since the start.

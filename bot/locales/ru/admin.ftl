@@ -54,6 +54,7 @@ status-worker =
     Работает { $ranker } ({ $device })
     Энкодер: { $encoder }
     Постов в работе: { $live }; ждут обработки: { $backlog }
+status-ranking-silent = ⏳ Ранжирование пока не отвечает: модели загружаются или оно перегружено.
 status-reembedding = Осталось обработать заново до переключения: { $count }
 status-latency = Выбор карточки: обычно { $median } мс, в 95% случаев до { $slow } мс (замеров: { $count })
 status-no-latency = С момента запуска карточек не запрашивали.
