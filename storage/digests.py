@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -8,6 +8,8 @@ from storage.database import Transaction
 from storage.readers import Reader
 from storage.tables import digests
 from storage.tables import readers as table
+
+_LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 class Due(NamedTuple):
@@ -38,6 +40,12 @@ async def move_on(tx: Transaction, reader: Reader, was_due_at: datetime, now: da
     next_at = reader.routine.next_digest(now)
     moved = await tx.execute(statement.values(digest_due_at=next_at, digest_attempts=None))
     return moved.rowcount > 0
+
+
+async def skip_due(tx: Transaction, now: datetime) -> None:
+    """Makes those that are due too late to send, so that each gives way to its reader's next."""
+    statement = table.update().where(table.c.digest_due_at <= now)
+    await tx.execute(statement.values(digest_due_at=_LONG_AGO))
 
 
 async def create(tx: Transaction, reader_id: int, now: datetime) -> int:

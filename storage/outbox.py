@@ -80,5 +80,10 @@ async def take_due(
     return due
 
 
+async def drop_waiting(tx: Transaction) -> None:
+    """A channel's request stays, since nothing else would ask for its approval."""
+    await tx.execute(outbox.delete().where(outbox.c.kind != NoticeKind.CHANNEL_REQUEST))
+
+
 async def waiting(tx: Transaction) -> int:
     return (await tx.execute(sa.select(sa.func.count(outbox.c.id)))).scalar_one()

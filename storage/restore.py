@@ -12,8 +12,9 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from domain.clock import Clock
 from domain.errors import WinnowError
-from storage import backup_file, schema
+from storage import backup_file, digests, outbox, schema
 from storage.backup_file import LastId, Rows
 from storage.database import Database, Lock, Transaction, lock_until_commit
 
@@ -35,7 +36,7 @@ _TRANSACTION_IDS = """
 
 
 async def restore(
-    database: Database, path: Path, before_replacing: Callable[[], Awaitable[None]]
+    database: Database, path: Path, before_replacing: Callable[[], Awaitable[None]], clock: Clock
 ) -> None:
     """`before_replacing` is called if the database holds any data, and may refuse by raising."""
     revision = backup_file.verify(path)
@@ -51,6 +52,9 @@ async def restore(
         await schema.upgrade(tx, revision)
         await _load(tx, path)
         await schema.upgrade(tx)
+        # The bot may have sent these since the backup.
+        await outbox.drop_waiting(tx)
+        await digests.skip_due(tx, clock())
         await tx.execute(sa.text(f"ANALYZE {', '.join(await _tables(tx))}"))
 
 

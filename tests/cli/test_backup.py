@@ -1,13 +1,19 @@
 import asyncio
 import subprocess
+from datetime import timedelta
+from unittest.mock import AsyncMock
 
 import numpy as np
 import pytest
 
+from domain.clock import system_clock
 from domain.errors import WinnowError
-from storage import backup_file, restore, search
+from domain.routine import Cadence, Routine
+from jobs.digest import Digests
+from storage import backup_file, digests, outbox, readers, restore, search
 from storage.binaries import binary
 from storage.database import connect
+from storage.outbox import Notice, NoticeKind
 from storage.pg_dump import split_password
 from storage.schema import revisions
 from tests.recommender import logs
@@ -21,7 +27,7 @@ INDICES = "SELECT count(*) FROM pg_indexes WHERE indexdef LIKE '%hnsw%'"
 
 @pytest.fixture(scope="module")
 async def original(new_database_url):
-    return await filled(await new_database_url())
+    return await with_nothing_to_repeat(await filled(await new_database_url()))
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +50,12 @@ def put_back(tmp_path):
         )
 
     return run
+
+
+async def with_nothing_to_repeat(url):
+    await ask(url, f"UPDATE outbox SET kind = '{NoticeKind.CHANNEL_REQUEST}'")
+    await ask(url, "UPDATE readers SET digest_due_at = '8000-01-01'")
+    return url
 
 
 async def back_up(url, path):
@@ -84,6 +96,28 @@ async def test_a_restored_bot_ranks_with_the_same_model(
         picks = await feed(restored)
     assert [pick.model for pick in picks] == ["model 1"] * 10
     assert picks == await feed(database)
+
+
+async def test_what_may_have_been_sent_since_the_backup_is_not_sent_again(
+    database, new_database_url, put_back, tmp_path
+):
+    now = system_clock()
+    async with database.transaction() as tx:
+        reader = await readers.admit(tx, 1, "en", now)
+        routine = Routine(cadence=Cadence.DAILY, digest_hour=now.hour)
+        await readers.set_routine(tx, reader.id, routine, now - timedelta(hours=2))
+        for kind in NoticeKind:
+            await outbox.put(tx, Notice(reader.id, kind, {}), now)
+    await put_back(await back_up(database.url, tmp_path / "file"), url := await new_database_url())
+
+    recommender = AsyncMock()
+    async with connect(url) as restored:
+        await Digests(restored, recommender, lambda: now).run()
+        async with restored.transaction() as tx:
+            (next_one,) = await digests.due(tx, now + timedelta(days=1))
+    recommender.page.assert_not_called()
+    assert next_one.since == routine.next_digest(now)
+    assert await ask(url, "SELECT array_agg(kind) FROM outbox") == [NoticeKind.CHANNEL_REQUEST]
 
 
 async def test_another_servers_transaction_ids_and_search_index_stay_behind(
@@ -203,6 +237,7 @@ async def test_a_newer_backup_is_refused_but_a_newer_database_can_be_taken_back(
 
 async def test_an_older_backup_is_migrated(original, new_database_url, put_back, tmp_path):
     old = await filled(await new_database_url("template0"), revisions()[0])
+    await with_nothing_to_repeat(old)
     await put_back(await back_up(old, tmp_path / "file"), url := await new_database_url())
     assert await cells(url) >= await cells(old)
     assert await definitions(url) == await definitions(original)

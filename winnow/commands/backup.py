@@ -33,5 +33,5 @@ async def restore(settings: Settings, path: Path, *, replace: bool) -> None:
         print(f"What the database held is saved in {saved}", flush=True)
 
     async with open_unmigrated(settings) as database:
-        await restore_database(database, path, save_present_data)
+        await restore_database(database, path, save_present_data, system_clock)
     print(f"Restored {path}")
