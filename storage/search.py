@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 from pgvector.sqlalchemy import HALFVEC
 
-from storage.database import Database, Query, Transaction, plan_afresh
+from storage.database import Database, Lock, Query, Transaction, plan_afresh
 from storage.sources import is_readable_by
 from storage.tables import TEXT_SEARCH, events, posts, sources, vectors
 
@@ -67,9 +67,10 @@ async def _nearest(
 async def build_index(database: Database, encoder: int, dimension: int) -> None:
     """One for each encoder, since HNSW needs a fixed dimension. It blocks no reads or writes."""
     name = f"{INDEX_PREFIX}{encoder:d}"
-    async with database.autocommit() as connection:
+    # One that another process is building looks just like one whose building was cut short.
+    async with database.claim(Lock.SEARCH_INDEX) as is_ours, database.autocommit() as connection:
         is_valid = (await _indices(connection)).get(name)
-        if is_valid or dimension > MOST_DIMENSIONS:
+        if not is_ours or is_valid or dimension > MOST_DIMENSIONS:
             return
         if is_valid is not None:  # Its building was cut short.
             await connection.execute(sa.text(f"DROP INDEX CONCURRENTLY {name}"))
@@ -85,7 +86,7 @@ async def build_index(database: Database, encoder: int, dimension: int) -> None:
 
 async def drop_indices(tx: Transaction) -> None:
     for name in await _indices(tx):
-        await tx.execute(sa.text(f"DROP INDEX {name}"))
+        await tx.execute(sa.text(f"DROP INDEX IF EXISTS {name}"))
 
 
 async def _indices(tx: Transaction) -> dict[str, bool]:
