@@ -18,7 +18,7 @@ from sources.fetch import Fetched, Fetcher, Validators
 from storage import feed_reports, feeds, outbox, posts, sources
 from storage.database import Database, Transaction
 from storage.feeds import DueFeed
-from storage.outages import is_outage
+from storage.outages import cause_of, is_outage
 from storage.outbox import NoticeKind
 
 log = logging.getLogger(__name__)
@@ -117,6 +117,9 @@ class Collector:
             log.info("Source %d failed: %s", feed.source_id, error)
             await self._back_off(feed, error)
         except Exception as error:
+            if is_outage(error):  # No fault of the feed's, whose claim brings it round again.
+                log.warning("Source %d waits for Postgres: %s", feed.source_id, cause_of(error))
+                return
             # Without its message, which may quote the address.
             frames = "".join(traceback.format_tb(error.__traceback__))
             log.error("Source %d met a %s:\n%s", feed.source_id, type(error).__name__, frames)

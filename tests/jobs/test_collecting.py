@@ -15,6 +15,7 @@ from sources.opml import Outline
 from sources.politeness import OWN_HOST_REQUESTS
 from storage import dossier, events, outbox
 from storage.database import Lock, lock_until_commit
+from tests.outages import full_disk
 from tests.web_server import WebServer, rss
 
 
@@ -60,6 +61,17 @@ async def test_a_feed_that_stays_in_place_does_not_wait_for_an_import(site):
     async with site.database.transaction() as importing, asyncio.timeout(30):
         await lock_until_commit(importing, Lock.SOURCES)
         await site.collect()
+    assert await site.titles_for(site.ann) == ["one", "two"]
+
+
+async def test_a_full_disk_is_not_held_against_a_feed(site):
+    site.publish("/feed", "one")
+    await site.add(site.ann, "/feed")
+    site.publish("/feed", "one", "two")
+    async with full_disk(site.database, "posts"):
+        for _ in range(3):
+            assert await site.collect() == ["/feed"]
+    await site.collect()
     assert await site.titles_for(site.ann) == ["one", "two"]
 
 
