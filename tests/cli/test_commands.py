@@ -104,7 +104,7 @@ async def test_the_doctor_of_a_bot_with_a_worker_needs_no_torch(database, monkey
     async with WebServer() as web:
         remote = {"worker_url": web.url("/"), "worker_secret": "x" * 16}
         _, output, imports = await winnow("doctor", database_url=database.url, **remote)
-    assert "worker: The worker answered" in output
+    assert "worker: Something other than a worker answered 404" in output
     assert "aiogram" in imports.split()
     assert "torch" not in imports.split()
 
