@@ -5,11 +5,12 @@ join the newest posts, and all pass the very filters of the full feed.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
+from cachetools import TTLCache
 from numpy.typing import NDArray
 
 from domain.cards import Pick
@@ -21,7 +22,7 @@ from recommender.models.stack import Stack
 from recommender.ranking.assembly import build_understanding
 from recommender.ranking.ranker import Ranker
 from recommender.ranking.request import Request
-from recommender.worker.mirror import Mirror
+from recommender.worker.mirror import CACHED_READERS, Mirror
 from recommender.worker.versions import Version
 from recommender.worker.workshop import Workshop
 from storage import phrases, search, vectors
@@ -29,6 +30,8 @@ from storage.phrases import Meanings
 
 NEWEST_POSTS = 1000
 NEAREST_POSTS = 30
+CARDS_PER_SEARCH, SEARCH_SECONDS = 10, 300
+"""How long a phrase's nearest posts last. Finding them takes several times as long as a card."""
 CARDS_REMEMBERED = 500
 """A story is known to have been told only while the post that told it is held."""
 DOUBTFUL = 0.5
@@ -74,18 +77,24 @@ class _Shelf:
         self._shop, self._encoder_id = shop, encoder_id
         self._encoder = _StoredPhrases(dimension)
         self._understanding = build_understanding(self._encoder)
+        self._searched: TTLCache[Hashable, bool] = TTLCache(CACHED_READERS, SEARCH_SECONDS)
         self.mirror = Mirror(shop, encoder_id, dimension, Version())
 
     async def page(self, reader_id: int, count: int, max_age: timedelta) -> list[Pick]:
         shop, nearest = self._shop, list[int]()
         reader = (await self.mirror.readers([reader_id]))[reader_id]
         async with shop.database.transaction() as tx:
-            self._encoder.meanings = await phrases.of_reader(tx, reader_id, self._encoder_id)
-            for vector in self._encoder.meanings.values() if shop.database.has_vector_maths else ():
-                nearest += await search.unread_by_meaning(
-                    tx, reader_id, self._encoder_id, vector, shop.clock() - max_age, NEAREST_POSTS
-                )
-        if not self._encoder.undirected.isdisjoint(self._encoder.meanings):
+            meanings = await phrases.of_reader(tx, reader_id, self._encoder_id)
+            occasion = reader_id, len(reader.seen) // CARDS_PER_SEARCH, max_age
+            if shop.database.has_vector_maths and occasion not in self._searched:
+                since = shop.clock() - max_age
+                for vector in meanings.values():
+                    nearest += await search.unread_by_meaning(
+                        tx, reader_id, self._encoder_id, vector, since, NEAREST_POSTS
+                    )
+                self._searched[occasion] = True
+        self._encoder.meanings = meanings
+        if not self._encoder.undirected.isdisjoint(meanings):
             # Searches are shared, and one was made for a reader who had no vector for its phrase.
             self._encoder.undirected.clear()
             self._understanding.forget_posts()

@@ -10,7 +10,7 @@ from recommender.ranking.assembly import build_understanding
 from recommender.worker import plain_feed
 from recommender.worker.plain_feed import PlainFeed
 from recommender.worker.workshop import Window, Workshop, own_threads
-from storage import erasure
+from storage import erasure, search
 from tests.recommender.logs import DAY, START, running
 from tests.scopes import ENCODER
 from tests.worker.replicas import about, log, publish
@@ -44,6 +44,21 @@ async def test_postgres_finds_an_interests_posts_beyond_the_newest(topical, requ
     plain = request.getfixturevalue("plain")
     assert not set(await page(plain, BOB, 30)) & set(about("cooking"))
     assert set(await page(plain, ANN, 3)) <= set(about("cooking"))
+
+
+async def test_postgres_is_asked_once_in_several_cards(topical, plain, monkeypatch):
+    asked = []
+
+    async def nearest(*arguments):
+        asked.append(arguments)
+        return []
+
+    monkeypatch.setattr(search, "unread_by_meaning", nearest)
+    await log(topical, ANN, Action.ADD_INTEREST, text="cooking")
+    await last_card_from_the_worker(topical, ANN)
+    for _ in range(plain_feed.CARDS_PER_SEARCH + 1):
+        await log(topical, ANN, Action.SHOWN, *await page(plain, ANN, 1))
+    assert len(asked) == 2 * topical.has_vector_maths
 
 
 async def test_a_mute_is_not_weakened_by_a_reader_who_typed_it_too_late(topical, plain):
