@@ -17,13 +17,13 @@ import asyncpg
 from tabulate import tabulate
 
 from benchmarks import large_bot
+from benchmarks.crowd import mark_jobs_done
 from benchmarks.report import hardware
 from bot.menus import ADMIN_COMMANDS, READER_COMMANDS
-from domain.clock import system_clock
-from jobs.schedule import Job
-from storage import inbox, job_runs
+from storage import inbox
 from storage.database import connect
 from storage.embedded import embedded_postgres
+from storage.schema import migrate
 from storage.server import has_vector_maths
 from tests.conversation.bot_process import running_bot
 from tests.fake_telegram import FakeTelegram
@@ -112,6 +112,7 @@ async def copy_of_database(data_dir):
         await connection.execute("CREATE DATABASE copy TEMPLATE postgres STRATEGY file_copy")
         await connection.close()
         async with connect(url.replace("@/postgres?", "@/copy?")) as database:
+            await migrate(database)
             yield database
 
 
@@ -123,10 +124,7 @@ async def main(data_dir, folders):
         sys.exit("The embedded pgvector needs a CPU with AVX-512.")
     await build_once(settings, folders)
     async with copy_of_database(data_dir) as database, FakeTelegram() as telegram:
-        async with database.transaction() as tx:
-            for job in (Job.TRAIN, Job.REINDEX, Job.PRUNE):  # So that none is due.
-                now = system_clock()
-                await job_runs.finish(tx, await job_runs.start(tx, job, now), None, now)
+        await mark_jobs_done(database)
         users = {"reader": telegram.user(large_bot.READER), "admin": telegram.user(large_bot.ADMIN)}
         # With no age limit the whole live window competes, however old the database is.
         own = {"admin_ids": large_bot.ADMIN, "max_age_hours": 10**6}

@@ -68,7 +68,7 @@ class Crowd:
 
 def megabytes(process):
     """The most that it has held at once."""
-    with open(f"/proc/{process._process.pid}/status") as status:  # noqa: PTH123
+    with open(f"/proc/{process.pid}/status") as status:  # noqa: PTH123
         return next(int(one.split()[1]) for one in status if one.startswith("VmHWM")) * 1024 / 1e6
 
 
@@ -98,7 +98,7 @@ async def main(folders, *, with_worker, with_feeds):
         crowd = Crowd(telegram)
         line(f"first cards, {OPENING_AT_ONCE} at once", percentiles(await crowd.open_feeds()))
         watched = {"bot": bot, "worker": worker} if worker else {"bot": bot}
-        meters = {name: psutil.Process(one._process.pid) for name, one in watched.items()}
+        meters = {name: psutil.Process(one.pid) for name, one in watched.items()}
         for meter in meters.values():
             meter.cpu_percent()
         end = time.perf_counter() + SECONDS

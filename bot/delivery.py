@@ -12,6 +12,7 @@ from bot.cards import card_screen
 from bot.texts import Say
 from domain.cards import Pick
 from domain.clock import Clock
+from domain.errors import RankingUnavailable
 from domain.events import Context
 from domain.experiments import Arm, Variant
 from recommender.interface import Recommender
@@ -55,7 +56,6 @@ class Delivery:
         for _ in range(ATTEMPTS):
             pick = await self.recommender.next(reader.id, variant)
             if pick is None:
-                await self.recommender.embed_batch()
                 # Asked before the last try, or posts embedded in between would be denied.
                 why_empty = await self._why_empty(reader)
                 if (pick := await self.recommender.next(reader.id, variant)) is None:
@@ -110,10 +110,15 @@ class Delivery:
             await cards.set_message(tx, reader.id, card.id, message_id)
 
     async def _why_empty(self, reader: Reader) -> str:
+        """Embeds some posts first, if any wait."""
         async with self.database.transaction() as tx:
             if not await sources.listing(tx, reader.id):
                 return "feed-no-sources"
-        return "feed-preparing" if (await self.recommender.health()).backlog else "feed-ended"
+        try:
+            await self.recommender.embed_batch()
+            return "feed-preparing" if (await self.recommender.health()).backlog else "feed-ended"
+        except RankingUnavailable:
+            return "ranking-unavailable"
 
 
 async def _assignment(tx: Transaction, reader: Reader, cause: int) -> tuple[Variant, Occasion]:

@@ -19,6 +19,7 @@ from recommender.interests.language_model import LanguageModel
 from recommender.interface import Recommender
 from recommender.training.recipe import ARTICLE, SMALL, Recipe
 from recommender.worker.remote import remote_recommender
+from recommender.worker.upkeep import kept_fresh
 from recommender.worker.workshop import Threads, Window, Workshop, own_threads
 from storage.changes import database_identity
 from storage.database import Database
@@ -82,7 +83,10 @@ async def open_local(settings: Settings, database: Database) -> AsyncIterator[Re
     local = await asyncio.to_thread(import_module, "recommender.worker.local")
     with own_threads() as threads:
         shop = replace(workshop(settings, database, threads), scanner=_scanner)
-        async with local.local_recommender(shop, settings.encoder, load_encoder) as recommender:
+        async with (
+            local.local_recommender(shop, settings.encoder, load_encoder) as recommender,
+            kept_fresh(recommender),
+        ):
             yield recommender
 
 

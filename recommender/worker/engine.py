@@ -48,7 +48,6 @@ class _Unprepared:
     """The reader's phrases have to be encoded first, which must hold up nobody else."""
 
     reader_id: int
-    variant: Variant
     interests: tuple[str, ...]
     exclusions: tuple[str, ...]
 
@@ -61,7 +60,7 @@ class Engine:
         self._understanding = shop.understand(encoder)
         self._mirror = Mirror(shop, encoder_id, encoder.dimension, Version())
         self._rankers: dict[Hashable, Ranker] = {}
-        self._prepared: TTLCache[_Unprepared, bool] = TTLCache(CACHED_READERS, PREPARED_SECONDS)
+        self._prepared: TTLCache[int, _Unprepared] = TTLCache(CACHED_READERS, PREPARED_SECONDS)
         self._batcher = Batcher(self._answer)
         self._embedder = Embedder(shop, encoder, encoder_id, self._current_mirror)
         self._state_lock = asyncio.Lock()
@@ -152,10 +151,10 @@ class Engine:
             readers = await self._mirror.readers({question.reader_id for question, _ in batch})
             ready: Batch[Question] = []
             for question, future in batch:
-                wishes = _wishes(readers[question.reader_id], question.variant)
+                wishes = _wishes(readers[question.reader_id])
                 if not len(self._mirror.state.catalogue):
                     future.set_result(None)
-                elif question.is_prepared or wishes in self._prepared:
+                elif question.is_prepared or self._prepared.get(question.reader_id) == wishes:
                     ready.append((question, future))
                 else:
                     future.set_result(wishes)
@@ -195,7 +194,7 @@ class Engine:
         return rankers[variant, max_age]
 
     async def _prepare(self, wishes: _Unprepared) -> None:
-        understanding = self._ranker(wishes.variant, self._shop.window.max_age).understanding
+        understanding = self._understanding
 
         def encode() -> phrases.Meanings:
             understanding.prepare(wishes.interests, wishes.exclusions)
@@ -205,7 +204,7 @@ class Engine:
         meanings = await self._shop.threads.now(encode)
         async with self._shop.database.transaction() as tx:
             await phrases.keep(tx, wishes.reader_id, self.encoder_id, meanings)
-        self._prepared[wishes] = True
+        self._prepared[wishes.reader_id] = wishes
 
     async def _reload_if_due(self) -> None:
         if self._mirror.is_due_for_reload:
@@ -248,6 +247,6 @@ class Engine:
         log.info("Now ranking with %s", version.name)
 
 
-def _wishes(reader: ReaderState, variant: Variant) -> _Unprepared:
+def _wishes(reader: ReaderState) -> _Unprepared:
     typed = reader.preferences.interests, reader.preferences.exclusions
-    return _Unprepared(reader.id, variant, *(tuple(phrases.values()) for phrases in typed))
+    return _Unprepared(reader.id, *(tuple(phrases.values()) for phrases in typed))

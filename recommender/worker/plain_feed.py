@@ -28,7 +28,7 @@ from recommender.worker.workshop import Workshop
 from storage import phrases, search, vectors
 from storage.phrases import Meanings
 
-NEWEST_POSTS = 1000
+NEWEST_POSTS, MOST_POSTS = 1000, 20_000
 NEAREST_POSTS = 30
 CARDS_PER_SEARCH, SEARCH_SECONDS = 10, 300
 """How long a phrase's nearest posts last. Finding them takes several times as long as a card."""
@@ -80,6 +80,10 @@ class _Shelf:
         self._searched: TTLCache[Hashable, bool] = TTLCache(CACHED_READERS, SEARCH_SECONDS)
         self.mirror = Mirror(shop, encoder_id, dimension, Version())
 
+    @property
+    def is_spent(self) -> bool:
+        return self.mirror.is_due_for_reload or len(self.mirror.state.catalogue) > MOST_POSTS
+
     async def page(self, reader_id: int, count: int, max_age: timedelta) -> list[Pick]:
         shop, nearest = self._shop, list[int]()
         reader = (await self.mirror.readers([reader_id]))[reader_id]
@@ -124,7 +128,7 @@ class PlainFeed:
 
     async def page(self, reader_id: int, count: int, max_age: timedelta | None) -> list[Pick]:
         async with self._turn:
-            if self._shelf is None or self._shelf.mirror.is_due_for_reload:
+            if self._shelf is None or self._shelf.is_spent:
                 self._shelf = await self._load()
             max_age = max(max_age or timedelta(), self._shop.window.max_age)
             return await self._shelf.page(reader_id, count, max_age) if self._shelf else []

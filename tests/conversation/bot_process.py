@@ -15,6 +15,7 @@ PATIENCE_SECONDS = 300  # Loading the encoder on a busy machine, or downloading 
 class BotProcess:
     def __init__(self, process):
         self.log = ""
+        self.pid = process.pid
         self._process = process
         self._has_ended = False
         self._grew = asyncio.Condition()

@@ -9,7 +9,6 @@ from starlette.applications import Starlette
 from domain.clock import system_clock
 from domain.errors import WinnowError
 from jobs.schedule import Schedule
-from recommender.interface import Recommender
 from recommender.worker.server import ranking_route
 from storage.changes import database_identity
 from storage.outages import is_outage
@@ -23,8 +22,6 @@ from winnow.tuning import frozen_heap, tune_for_serving
 from winnow.wiring import open_local
 
 log = logging.getLogger(__name__)
-
-REFRESH_SECONDS = 10
 
 
 async def replicas(settings: Settings, count: int) -> None:
@@ -65,26 +62,11 @@ async def open_worker(settings: Settings) -> AsyncIterator[Starlette]:
         schedule = Schedule(database, system_clock)
         add_model_jobs(schedule, settings, database, recommender)
         registry.register(schedule.runs)
-        upkeep = [tasks.create_task(work) for work in (schedule.run(), _keep_fresh(recommender))]
+        jobs = tasks.create_task(schedule.run())
         yield Starlette(
             routes=[
                 ranking_route(recommender, secret, await identity(), registry),
                 *monitoring_routes(registry, identity),
             ]
         )
-        for task in upkeep:
-            task.cancel()
-
-
-async def _keep_fresh(recommender: Recommender) -> None:
-    """A job's call reaches one replica, and a new model or an erasure concerns them all."""
-    last_fault = None
-    while True:
-        await asyncio.sleep(REFRESH_SECONDS)
-        try:
-            await recommender.refresh()
-            last_fault = None
-        except Exception as error:
-            if not is_outage(error) and repr(error) != last_fault:
-                log.exception("Could not take up the latest posts and models")
-            last_fault = repr(error)
+        jobs.cancel()
