@@ -20,7 +20,7 @@ from sources.feeds import parse_feed
 from storage import feeds, sources, tables, vectors
 from storage.columns import digest
 
-FEEDS, RATE, USUAL_SECONDS = 5000, 10, 30
+FEEDS = 5000
 
 
 @asynccontextmanager
@@ -54,14 +54,11 @@ async def add_feeds(database, client):
     return now
 
 
-async def measure(database, crowd, folders):
-    end = time.perf_counter() + USUAL_SECONDS
-    usual, _ = await crowd.tap(RATE, lambda due: due >= end)
-    line(f"taps at {RATE} a second", percentiles(usual))
+async def measure(database, crowd, folders, rate, usual):
     async with feed_server(folders[0]) as client:
         added = await add_feeds(database, client)
         start, polling = time.perf_counter(), asyncio.create_task(_all_polled(database, added))
-        seconds, _ = await crowd.tap(RATE, lambda _: polling.done())
+        seconds, _ = await crowd.tap(rate, lambda _: polling.done())
     taken, new_posts = polling.result()
     figure = f"{taken - start:.0f} s, with {new_posts} new posts embedded"
     line(f"{FEEDS:,} feeds polled", figure, "≤ 600 s", taken - start <= 600)

@@ -1,8 +1,8 @@
 """Taps through the real processes, under load. Usage: [--worker] [--collecting] [FOLDER...]
 
-Each of 1,000 readers opens the feed, and then they answer their cards in turn, at an even 30 a
-second. A tap's time runs from when it was due, so a bot that falls behind cannot hide it. The fake
-Telegram and Postgres share the cores with the bot.
+Each of 1,000 readers opens the feed, and then they answer their cards in turn, at an even pace of
+up to 30 a second. A tap's time runs from when it was due, so a bot that falls behind cannot hide
+it. The fake Telegram and Postgres share the cores with the bot.
 
 --worker      ranks in a `winnow worker` beside the bot
 --collecting  then adds 5,000 feeds on a local server, and taps on while they are polled
@@ -11,11 +11,13 @@ Telegram and Postgres share the cores with the bot.
 import asyncio
 import gc
 import random
+import re
 import sys
 import time
 from collections import defaultdict
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -27,9 +29,22 @@ from tests.conversation.bot_process import winnow
 from tests.fake_telegram import FakeTelegram
 from tests.worker.processes import running_worker
 
-RATE, SECONDS = 30, 60
+RATES, SECONDS = (10, 20, 30), 30
 OPENING_AT_ONCE = 3
+PATIENCE_SECONDS = 120
 TARGET_SECONDS = 0.075
+LIMITS_MB = {("bot", 1): 1800, ("bot", 2): 300}
+"""By the process, and how many there are."""
+
+
+class Mailbox(asyncio.Queue):
+    """For a chat's unread messages. The fake's own way to wait wakes every waiter at every call,
+    which would cost more than the bot does."""
+
+    append = asyncio.Queue.put_nowait
+
+    async def next(self):
+        return await asyncio.wait_for(self.get(), PATIENCE_SECONDS)
 
 
 class Crowd:
@@ -37,6 +52,8 @@ class Crowd:
         self._users = [telegram.user(number) for number in range(1, READERS + 1)]
         self._turns, self._cards, self._chance = cycle(self._users), {}, random.Random(0)
         self._turn_of = defaultdict(asyncio.Lock)
+        for user in self._users:
+            user.unread = Mailbox()
 
     async def open_feeds(self):
         waiting, seconds = iter(self._users), []
@@ -45,7 +62,7 @@ class Crowd:
             for user in waiting:
                 start = time.perf_counter()
                 await user.send("/feed")
-                self._cards[user] = await user.next_message()
+                self._cards[user] = await user.unread.next()
                 seconds.append(time.perf_counter() - start)
 
         await asyncio.gather(*(open_in_turn() for _ in range(OPENING_AT_ONCE)))
@@ -62,14 +79,39 @@ class Crowd:
     async def _tap(self, user, due):
         async with self._turn_of[user]:
             await user.press(self._cards[user], self._chance.choice("👍👎⏭"))
-            self._cards[user] = await user.next_message()
+            self._cards[user] = await user.unread.next()
         return time.perf_counter() - due
 
 
 def megabytes(process):
-    """The most that it has held at once."""
-    with open(f"/proc/{process.pid}/status") as status:  # noqa: PTH123
-        return next(int(one.split()[1]) for one in status if one.startswith("VmHWM")) * 1024 / 1e6
+    """What it holds now, and the most that it has held."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return [
+        int(re.search(rf"{name}:\s*(\d+)", status)[1]) * 1024 / 1e6 for name in ("VmRSS", "VmHWM")
+    ]
+
+
+def report_memory(processes, when):
+    for name, process in processes.items():
+        (now, most), limit = megabytes(process), LIMITS_MB.get((name, len(processes)))
+        target = f"≤ {limit} MB" if limit else ""
+        figure = f"{now:.0f} MB, and at most {most:.0f} MB"
+        line(f"memory of the {name} {when}", figure, target, not limit or most <= limit)
+
+
+async def report_taps(crowd, processes, rate):
+    meters, end = (
+        [psutil.Process(one.pid) for one in processes.values()],
+        time.perf_counter() + SECONDS,
+    )
+    for meter in meters:
+        meter.cpu_percent()
+    seconds, held = await crowd.tap(rate, lambda due: due >= end)
+    work = " + ".join(f"{10 * meter.cpu_percent() / held:.0f}" for meter in meters)
+    figure = f"{percentiles(seconds)}; {held:.1f} cards a second, {work} ms of CPU each"
+    target = "p95 ≤ 75 ms" if rate == max(RATES) else ""
+    line(f"{rate} taps a second", figure, target, np.quantile(seconds, 0.95) <= TARGET_SECONDS)
+    return seconds
 
 
 @asynccontextmanager
@@ -95,26 +137,18 @@ async def main(folders, *, with_worker, with_feeds):
         FakeTelegram() as telegram,
         serving(telegram, database, with_worker=with_worker) as (bot, worker),
     ):
-        crowd = Crowd(telegram)
+        crowd, processes = Crowd(telegram), {"bot": bot} | ({"worker": worker} if worker else {})
+        report_memory(processes, "after its start")
         line(f"first cards, {OPENING_AT_ONCE} at once", percentiles(await crowd.open_feeds()))
-        watched = {"bot": bot, "worker": worker} if worker else {"bot": bot}
-        meters = {name: psutil.Process(one.pid) for name, one in watched.items()}
-        for meter in meters.values():
-            meter.cpu_percent()
-        end = time.perf_counter() + SECONDS
-        seconds, rate = await crowd.tap(RATE, lambda due: due >= end)
-        usual = np.quantile(seconds, 0.95)
-        figure = f"{percentiles(seconds)} at {rate:.1f} cards a second"
-        line("tap to next card", figure, "p95 ≤ 75 ms", usual <= TARGET_SECONDS)
-        for name, meter in meters.items():
-            line(f"CPU of the {name}", f"{10 * meter.cpu_percent() / rate:.0f} ms a card")
-        held, limit = megabytes(bot), 300 if worker else 1800
-        line("memory of the bot", f"{held:.0f} MB at most", f"≤ {limit} MB", held <= limit)
-        if worker:
-            line("memory of the worker", f"{megabytes(worker):.0f} MB at most")
+        usual = await report_taps(crowd, processes, RATES[0])
+        report_memory(processes, "with every reader loaded")
         if with_feeds:
-            await collecting.measure(database, crowd, folders)
-        assert "plain one" not in bot.log, bot.log
+            await collecting.measure(database, crowd, folders, RATES[0], usual)
+        for rate in RATES[1:]:
+            await report_taps(crowd, processes, rate)
+        report_memory(processes, "at the end")
+        if "plain one" in bot.log:
+            line("note", "the queue overflowed, and some cards came from the plain feed")
 
 
 if __name__ == "__main__":

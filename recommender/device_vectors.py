@@ -1,7 +1,10 @@
 """The live posts' vectors in the form that a device reads through fastest."""
 
+from typing import Any
+
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from recommender.arrays import EPSILON, Floats, Rows
@@ -17,7 +20,7 @@ class DeviceVectors:
         self._store = self.values = torch.zeros(0, width, device=device, dtype=dtype)
 
     @torch.inference_mode()
-    def put(self, rows: Rows, vectors: Tensor | Floats) -> None:
+    def put(self, rows: Rows, vectors: Tensor | NDArray[Any]) -> None:
         size, known = int(rows.max(initial=-1)) + 1, len(self.values)
         if size > len(self._store):
             self._store = self._store.new_empty(size + size // 4, self._store.shape[1])
@@ -47,9 +50,9 @@ class Int8Vectors:
 
     def products(self, queries: Tensor | Floats) -> Floats:
         steps, scales = quantised(queries)
-        sums = torch._int_mm(self._steps.values, steps.T).numpy().T
+        sums = torch._int_mm(self._steps.values, torch.from_numpy(steps).T).numpy().T
         products = np.multiply(sums, self._scales.values.numpy().T, dtype=np.float32, order="C")
-        products *= scales.numpy()
+        products *= scales
         return products
 
 
@@ -61,8 +64,8 @@ def fastest_vectors(width: int) -> DeviceVectors | Int8Vectors | None:
     return Int8Vectors(width) if has_int8(device) else None
 
 
-def quantised(vectors: Tensor | Floats) -> tuple[Tensor, Tensor]:
+def quantised(vectors: Tensor | Floats) -> tuple[NDArray[np.int8], Floats]:
     """As int8, and a scale for each."""
-    vectors = torch.as_tensor(vectors, dtype=torch.float32)
-    scales = vectors.abs().amax(dim=1, keepdim=True).clamp(min=EPSILON) / _STEPS
-    return (vectors / scales).round().to(torch.int8), scales
+    values = np.asarray(vectors, np.float32)
+    scales = np.abs(values).max(axis=1, keepdims=True).clip(min=EPSILON) / _STEPS
+    return np.rint(values / scales).astype(np.int8), scales

@@ -93,8 +93,12 @@ def _lighten(model: SentenceTransformer) -> None:
 
 def _to_int8(tokens: torch.nn.Embedding, dtype: torch.dtype) -> None:
     """The table of tokens is most of a multilingual model's memory."""
-    parts = map(quantised, torch.split(tokens.weight.data, TOKENS_AT_ONCE))
-    steps, scales = map(torch.cat, zip(*parts, strict=True))
+    blocks = torch.split(tokens.weight.data, TOKENS_AT_ONCE)
+    parts = [quantised(block.cpu().float()) for block in blocks]
+    steps, scales = (
+        torch.as_tensor(np.vstack(column), device=tokens.weight.device)
+        for column in zip(*parts, strict=True)
+    )
     tokens.weight = torch.nn.Parameter(steps, requires_grad=False)
     tokens.register_forward_hook(lambda _, ids, rows: (rows * scales[ids[0]]).to(dtype))
 

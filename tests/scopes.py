@@ -38,7 +38,9 @@ def scope_of(texts, encoder=ENCODER, hidden=(), rated=(), languages=None):
     vectors = encoder.documents([document(post) for post in posts])
     catalogue = Catalogue(encoder.dimension)
     catalogue.put(EmbeddedPosts(posts, vectors, range(len(posts))))
-    return Scope(catalogue, ~np.isin(np.arange(len(posts)), hidden), np.array(rated, np.intp))
+    return Scope(
+        catalogue, ~np.isin(np.arange(len(posts)), hidden), lambda: np.array(rated, np.intp)
+    )
 
 
 def rows(mask):

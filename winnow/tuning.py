@@ -8,7 +8,6 @@ import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import (
     AbstractAsyncContextManager,
-    AsyncExitStack,
     asynccontextmanager,
     contextmanager,
 )
@@ -32,7 +31,7 @@ def tune_for_serving() -> None:
 
 @contextmanager
 def without_collections() -> Iterator[None]:
-    """For loading what will stay. The garbage collector would walk all of it again and again while
+    """For importing. The garbage collector would walk all of it again and again while
     it grows, and later stall some reader for half a second each time."""
     gc.disable()
     try:
@@ -44,10 +43,11 @@ def without_collections() -> Iterator[None]:
 
 @asynccontextmanager
 async def frozen_heap(opening: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
-    """Opens it without collections, and gives back to the system what loading it has left over."""
-    async with AsyncExitStack() as stack:
-        with without_collections():
-            opened = await stack.enter_async_context(opening)
+    """Opens it, and then puts all that exists out of the garbage collector's sight, and gives
+    back to the system what loading has left over."""
+    async with opening as opened:
+        gc.collect()
+        gc.freeze()
         if glibc := _glibc():
             glibc.malloc_trim(0)
         yield opened

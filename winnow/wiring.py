@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-ARTICLE_CACHE_MB = 2048
+LARGE_CACHE_MB = 1024
 
 
 def load_encoder(name: str) -> Encoder:
@@ -62,7 +62,7 @@ def understand(settings: Settings, encoder: Encoder) -> "Understanding":
     from recommender.ranking.assembly import CACHE_MB, build_understanding
 
     is_large = settings.networks == "article" or _has_gpu()
-    cache_mb = settings.cache_mb or (ARTICLE_CACHE_MB if is_large else CACHE_MB)
+    cache_mb = settings.cache_mb or (LARGE_CACHE_MB if is_large else CACHE_MB)
     return build_understanding(encoder, settings.interests, language_model(settings), cache_mb)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from recommender.arrays import Floats, Rows, unit
+from recommender.arrays import Floats, Mask, Rows, unit
 from recommender.encoder import Encoder
 from recommender.evaluation.replay import Probe
 from recommender.interests.relevance import InterestModel, Relevance, Scope
@@ -50,6 +50,9 @@ class _InterestScore:
 
 
 class _Top:
+    def contenders(self, request: Request, candidates: Candidates) -> Mask:
+        return np.ones(len(candidates), bool)
+
     def choose(self, request: Request, candidates: Candidates) -> int:
         return int(candidates.values.argmax())
 

@@ -45,7 +45,7 @@ class ArticleVectors:
         typed = queries = self.encoder.phrases(texts)
         if self.with_feedback:
             unrated = scope.allowed.copy()
-            unrated[scope.rated] = False
+            unrated[scope.rated()] = False
             queries = np.array([pseudo_relevance_feedback(q, posts, unrated) for q in typed])
         scores = on_common_scale(queries @ posts.T, scope)
         return [

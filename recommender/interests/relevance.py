@@ -1,6 +1,6 @@
 """What every way of reading an interest takes and gives."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -28,7 +28,7 @@ class Scope:
 
     catalogue: Catalogue
     allowed: Mask
-    rated: Rows = field(default_factory=lambda: NO_ROWS)
+    rated: Callable[[], Rows] = field(default=lambda: NO_ROWS)
     viewpoint: Viewpoint | None = None
 
     @property

@@ -42,7 +42,8 @@ class Taste:
         kernel = self._vectors @ vectors.T
         kernel += BAG_VARIANCE * (self._bags @ bags.T).toarray()
         kernel += np.float32(SOURCE_VARIANCE) * (self._sources[:, None] == sources)
-        return kernel + OFFSET_VARIANCE
+        kernel += OFFSET_VARIANCE
+        return kernel
 
 
 def _described(catalogue: Catalogue, rows: Rows) -> tuple[Floats, csr_array, Integers]:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from domain.clock import DAY_SECONDS
 from recommender.arrays import Floats, Rows
+from recommender.caches import ByteCache
 from recommender.devices import for_serving
 from recommender.networks.argus_head import ArgusHead
 from recommender.networks.incremental import HistoryReader, Past
@@ -47,10 +48,10 @@ class Argus(SequentialNetwork):
         return layer(candidates, layer.attention.keys_values(states), visible)
 
     def read(self, request: Request) -> Reading:
-        (past,) = self.pasts([request])
+        (past,), catalogue = self.pasts([request]), request.catalogue
 
         def reading(rows: Rows) -> Mapping[str, Floats]:
-            candidates = self.indexed(request.catalogue, rows)[:, self.size.width :]
+            candidates = self.indexed(catalogue, rows)[:, self.size.width :]
             outputs = self._served_head.outputs(candidates, past).numpy(force=True)
             return dict(zip(OUTPUTS, outputs.T, strict=True))
 
@@ -85,6 +86,9 @@ class DailyArgus(Argus):
     def timeline(self, request: Request) -> Timeline:
         midnight = request.now.timestamp() // DAY_SECONDS * DAY_SECONDS
         return request.timeline(self.size.history, midnight)
+
+    def cache(self, request: Request) -> ByteCache:
+        return request.understanding.daily_states
 
     def worth_keeping(self, past: Past) -> Past:
         return past.concluded()

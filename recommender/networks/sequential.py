@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from recommender.arrays import Rows
+from recommender.caches import ByteCache
 from recommender.devices import for_serving
 from recommender.networks.incremental import HistoryReader, News, Past
 from recommender.networks.lessons import Lessons
@@ -53,6 +54,9 @@ class SequentialNetwork(IndexedNetwork):
     def timeline(self, request: Request) -> Timeline:
         return request.timeline(self.size.history)
 
+    def cache(self, request: Request) -> ByteCache:
+        return request.understanding.attention
+
     def worth_keeping(self, past: Past) -> Past:
         return past
 
@@ -62,7 +66,7 @@ class SequentialNetwork(IndexedNetwork):
     def pasts(self, requests: Sequence[Request]) -> list[Past]:
         """Each reader's history, read in one batch from where the cache leaves off. That is found
         by content, so neither a changed rating nor a tap that went to another replica is missed."""
-        catalogue, cache = requests[0].catalogue, requests[0].understanding.attention
+        catalogue, cache = requests[0].catalogue, self.cache(requests[0])
         index, pasts, batch = self.index_of(catalogue).identity, {}, []
         for reader_id, request in {one.reader.id: one for one in requests}.items():
             timeline = self.timeline(request)

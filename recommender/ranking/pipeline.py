@@ -48,6 +48,9 @@ class Adjuster(Protocol):
 
 
 class Selector(Protocol):
+    def contenders(self, request: Request, candidates: Candidates) -> Mask:
+        """Those that could be chosen, whatever their values. The rest need no ranking."""
+
     def choose(self, request: Request, candidates: Candidates) -> int: ...
 
 
@@ -70,7 +73,8 @@ class Pipeline:
 
     def next(self, request: Request) -> Candidates | None:
         eligible = self.eligible(request)
-        while len(shortlist := self.shortlist(request, self.retrieve(request, eligible))):
+        while len(pool := self.retrieve(request, eligible)):
+            shortlist = self.shortlist(request, pool[self.selector.contenders(request, pool)])
             if len(passed := self.screen(request, shortlist)):
                 ranked = self.rank(request, passed)
                 return ranked[np.array([self.selector.choose(request, ranked)])]

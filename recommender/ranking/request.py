@@ -21,6 +21,7 @@ from recommender.state.history import History
 from recommender.state.reader import ReaderState
 from recommender.state.timeline import Timeline
 
+DAILY_STATES_MB = 16
 SCORE_SCALE = 8.0
 PENALTY_WEIGHT = 0.5  # More would sink all of sport along with football.
 ON_SUBJECT = 2.0
@@ -33,7 +34,8 @@ def as_rating(score: Floats) -> Floats:
 
 
 Reading = Callable[[Rows], Mapping[str, Floats]]
-"""What a network makes of some posts for one reader. Its overall verdict is named `score`."""
+"""What a network makes of some posts for one reader. Its overall verdict is named `score`.
+It must not hold the request, whose megabytes would then wait for the garbage collector."""
 
 
 class Network(Protocol):
@@ -63,6 +65,8 @@ class Understanding:
     capsule_start: Start
     attention: ByteCache
     """Where networks keep what they have read of each active reader's history."""
+    daily_states: ByteCache = field(default_factory=lambda: ByteCache(DAILY_STATES_MB))
+    """Apart, or a few whole histories would push out thousands of these."""
     networks: Mapping[str, Network] = field(default_factory=dict)
 
     def prepare(self, interests: Sequence[str], other_phrases: Sequence[str]) -> None:
@@ -74,6 +78,7 @@ class Understanding:
         """Frees what was kept about a catalogue that has been replaced."""
         self.search.forget_posts()
         self.attention.clear()
+        self.daily_states.clear()
 
 
 @dataclass(frozen=True)
@@ -133,8 +138,9 @@ class Request:
         allowed = self.visible.copy()
         for exclusion in self.exclusions:
             allowed &= ~(exclusion.by_word | exclusion.by_meaning)
+        rows, reader = self.catalogue.rows, self.reader
         own = self._viewpoint._replace(muted_phrases=frozenset(self.reader.preferences.exclusions))
-        return Scope(self.catalogue, allowed, self.catalogue.rows(self.reader.ratings), own)
+        return Scope(self.catalogue, allowed, lambda: rows(reader.ratings), own)
 
     @cached_property
     def interests(self) -> list[Relevance]:

@@ -12,6 +12,8 @@ from recommender.ranking.quorum import HeardFeatures
 from recommender.ranking.request import Request
 from recommender.ranking.value import as_value
 
+FEWEST_OF_A_LANE = 50
+
 
 @dataclass(frozen=True)
 class LightRanker:
@@ -31,10 +33,11 @@ class FinalRanker:
 
 @dataclass(frozen=True)
 class BestOfEachLane:
-    """A plain top would leave a weak lane with nothing when its turn comes."""
+    """A plain top would leave a weak lane with nothing. Interests share `size` between them."""
 
     size: int
 
     def keep(self, request: Request, candidates: Candidates) -> Rows:
         places = places_within(lanes_of(request, candidates), candidates.values)
-        return np.argsort(places, kind="stable")[: self.size]
+        each = max(self.size // max(len(request.interests), 1), min(self.size, FEWEST_OF_A_LANE))
+        return np.argsort(places, kind="stable")[: np.count_nonzero(places < each)]

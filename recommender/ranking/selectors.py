@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from recommender.arrays import best
+from recommender.arrays import Mask, best
 from recommender.ranking.candidates import Candidates
 from recommender.ranking.dpp import greedy_dpp
 from recommender.ranking.lanes import lanes_of, whose_turn
@@ -17,11 +17,14 @@ class FairTurns:
 
     theta: float
 
+    def contenders(self, request: Request, candidates: Candidates) -> Mask:
+        lanes = lanes_of(request, candidates)
+        return lanes == whose_turn(request, candidates, lanes)
+
     def choose(self, request: Request, candidates: Candidates) -> int:
         if (is_lifted := candidates.marked(LittleSeenBoost.name)).any():
             return int(is_lifted.argmax())
-        lanes = lanes_of(request, candidates)
-        pool = best(candidates.values, DPP_POOL, lanes == whose_turn(request, candidates, lanes))
+        pool = best(candidates.values, DPP_POOL)
         vectors = request.catalogue.space.vectors
         pinned = vectors[request.last_cards(PINNED_CARDS)]
         picks = greedy_dpp(

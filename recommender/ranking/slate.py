@@ -6,7 +6,6 @@ import numpy as np
 
 from recommender.arrays import Floats, Mask, best
 from recommender.ranking.candidates import Candidates
-from recommender.ranking.lanes import lanes_of, whose_turn
 from recommender.ranking.request import Request
 from recommender.ranking.value import as_value
 from recommender.state.engagement import Answer
@@ -52,10 +51,7 @@ class LittleSeenBoost:
         draws = request.random.beta(
             *like_rate_posterior(views, counts[:, Answer.LIKE], THOMPSON_PRIOR)
         )
-        lanes = lanes_of(request, candidates)
-        values = candidates.values.copy()
-        lane = lanes == whose_turn(request, candidates, lanes)
-        values[lane] = cold_start(values[lane], views[lane] < LITTLE_SEEN, 0, draws[lane])
+        values = cold_start(candidates.values, views < LITTLE_SEEN, 0, draws)
         is_lifted = values > candidates.values
         return replace(candidates, values=values, marks={**candidates.marks, self.name: is_lifted})
 

@@ -1,3 +1,4 @@
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
@@ -99,10 +100,11 @@ def _communities(state: State) -> Communities:
 def round_robin(lists: Iterable[list[int]]) -> list[int]:
     """A duplicate does not cost a list its turn."""
     merged: dict[int, None] = {}
-    queues = [iter(one) for one in lists]
+    queues = deque(map(iter, lists))
     while queues:
-        queue = queues.pop(0)
-        if (item := next((item for item in queue if item not in merged), None)) is not None:
-            merged[item] = None
-            queues.append(queue)
+        for item in (queue := queues.popleft()):
+            if item not in merged:
+                merged[item] = None
+                queues.append(queue)
+                break
     return list(merged)

@@ -103,10 +103,10 @@ class WordIndex:
         counts = np.zeros((len(arriving), SLOTS), np.float32)
         for index, post in enumerate(arriving):
             terms[index], counts[index] = _slots(stems(post.title), stems(post.text), known)
-        frequency = np.bincount(terms.ravel(), minlength=len(self._term_ids))
-        frequency[: len(self._frequency.values)] += self._frequency.values
-        frequency[0] = 0
-
+        frequency = self._frequency.values
+        if arriving:
+            frequency = np.bincount(terms.ravel(), minlength=len(self._term_ids))
+            frequency[: len(self._frequency.values)] += self._frequency.values
         terms = np.vstack([self._terms.values[rows], terms])
         counts = np.vstack([self._counts.values[rows], counts])
         idf = _idf(frequency[terms], len(self._texts) + len(arriving)).astype(np.float32)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 
 from domain.cards import Pick
 from domain.errors import WinnowError
@@ -30,6 +30,8 @@ from storage import vectors
 log = logging.getLogger(__name__)
 
 READERS_KEPT_WARM = 50
+BUSY_FROM = 15
+"""Readers in a second. Cards then come first, and a later like will bring the suggestion."""
 FEWEST_POSTS_OF_A_TOPIC = 3
 
 
@@ -40,10 +42,11 @@ class LocalRecommender:
         self._engine = engine
         self._successor = successor
         self._recent: LRUCache[int, None] = LRUCache(READERS_KEPT_WARM)
+        self._tapping: TTLCache[int, None] = TTLCache(BUSY_FROM, ttl=1)
         self._warm_for: object = None
 
     async def next(self, reader_id: int, variant: Variant = Variant.SERVED) -> Pick | None:
-        self._recent[reader_id] = None
+        self._recent[reader_id] = self._tapping[reader_id] = None
         return await self._engine.ask(reader_id, Ranker.pick, variant=variant, ranks=True)
 
     async def page(self, reader_id: int, count: int, max_age: timedelta | None) -> list[Pick]:
@@ -83,6 +86,8 @@ class LocalRecommender:
         return await self._engine.ask(reader_id, count, phrases) or [0] * len(phrases)
 
     async def suggest_interest(self, reader_id: int, liked_post_id: int) -> str | None:
+        if len(self._tapping) >= BUSY_FROM:
+            return None
         ask = partial(self._engine.ask, reader_id)
         if group := await ask(lambda _, request: uncovered_group(request, liked_post_id)):
             return await ask(lambda _, request: group.name(request), group.names)

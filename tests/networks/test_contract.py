@@ -2,6 +2,7 @@
 
 import io
 import json
+import weakref
 from dataclasses import replace
 from functools import cache
 from zipfile import ZipFile
@@ -60,6 +61,17 @@ def test_a_score_never_depends_on_the_other_candidates(network, state):
             rows = random.integers(120, size=count)
             apart = outputs(network, request(state, reader), rows)
             np.testing.assert_allclose(apart, together[:, rows], atol=1e-4)
+
+
+def test_a_request_is_freed_without_the_garbage_collector(network, state):
+    asked = request(state)
+    asked = replace(asked, understanding=replace(asked.understanding, networks={"it": network}))
+    asked.reading("it")(np.arange(120))
+    assert len(asked.scope.rated()) == len(asked.taste.shift(asked.scope.rated()))
+    assert len(asked.affinities())
+    left = weakref.ref(asked)
+    del asked
+    assert left() is None
 
 
 def clan_auc(network, state, posts):

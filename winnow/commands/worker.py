@@ -19,7 +19,7 @@ from winnow.monitoring import monitoring_routes, new_registry
 from winnow.ray_environment import ray_environment
 from winnow.settings import Settings
 from winnow.tuning import frozen_heap, tune_for_serving
-from winnow.wiring import open_local
+from winnow.wiring import LARGE_CACHE_MB, open_local
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +43,7 @@ async def worker(settings: Settings) -> None:
 async def open_worker(settings: Settings) -> AsyncIterator[Starlette]:
     """One replica, whoever serves it: its endpoints, and the work that it does by itself."""
     tune_for_serving()
+    settings = settings.model_copy(update={"cache_mb": settings.cache_mb or LARGE_CACHE_MB})
     secret, registry = settings.secret(), new_registry()
     async with (
         open_database(settings) as database,
