@@ -15,7 +15,7 @@ from recommender.worker.embedder import EMBEDDING_BATCH
 from sources.dataset import read_dataset
 from winnow.settings import load_settings
 
-POSTS, ROUNDS = 256, 3
+POSTS, ROUNDS = 192, 3
 
 
 def main():

@@ -16,6 +16,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 SWITCH_SECONDS = 0.0005
+KERNELS_KEPT = 64
 _M_ARENA_MAX = -8
 
 
@@ -23,6 +24,9 @@ def tune_for_serving() -> None:
     """Call it before torch is imported."""
     # torch's threads spin while they wait, and the chat and Postgres need cores too.
     os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // 2, 1)))
+    # oneDNN keeps a kernel for each shape that it has met, which for texts comes to 300 MB.
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, str(KERNELS_KEPT))
     # A card lets go of the GIL hundreds of times, and by default may wait 5 ms for it each time.
     sys.setswitchinterval(SWITCH_SECONDS)
     if glibc := _glibc():  # Or each thread would keep the most that it has ever used.

@@ -24,10 +24,10 @@ def detect_language(title: str, text: str) -> str | None:
     # Cyrillic prose borrows terms and code in Latin letters freely, but not the other way round.
     if len(_CYRILLIC.findall(prose)) >= CYRILLIC_SHARE * letters:
         prose = _LATIN.sub("", prose)
-    language, confidence = _identifier().classify(" ".join(prose.split()))
+    language, confidence = language_identifier().classify(" ".join(prose.split()))
     return str(language) if confidence >= SURE and len(language) == 2 else None
 
 
 @cache
-def _identifier() -> LanguageIdentifier:
+def language_identifier() -> LanguageIdentifier:
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -8,8 +8,12 @@ from domain.posts import Post
 from recommender.arrays import NO_ROWS, Floats, Integers, Mask, Rows, best
 from recommender.intake.likeness import SAME_ARTICLE, SAME_EVENT, Comparison
 from recommender.state.catalogue import Catalogue
+from recommender.state.fingerprints import MISSING, fingerprints
+from recommender.state.space import SCANNER_FROM
 
 POSTS_AT_ONCE = 128  # Bounds the memory that a large batch takes.
+LEAST_CLOSENESS = 2.5
+"""Below it, two posts would have to share most of their words to be one event."""
 LIKE_A_SHOWN_POST = 7.5
 """Below `SAME_EVENT`: a mistake costs one reader a post much like one that they have just had."""
 
@@ -22,8 +26,10 @@ def assign_stories(
     A shared post never follows a private one. Anybody can write those, and one with the link of an
     old post and the words of a coming one would hide the second from all who saw the first.
     """
+    is_compared = _could_matter(catalogue, posts, vectors)
     # An edited post must not be compared with what it used to say.
-    rows = np.delete(np.arange(len(catalogue)), catalogue.rows(post.id for post in posts))
+    is_compared[catalogue.rows(post.id for post in posts)] = False
+    rows = np.flatnonzero(is_compared)
     comparison = Comparison(catalogue, rows, posts, vectors)
     stories = np.append(catalogue.stories[rows], np.array([post.id for post in posts], np.int64))
     is_private = np.isin(comparison.sources, private_sources)
@@ -34,6 +40,17 @@ def assign_stories(
         for index, likeness in enumerate(lines, start):
             stories[index] = _story_of(index, likeness[:index], stories, comparison.sources)
     return [int(story) for story in stories[len(rows) :]]
+
+
+def _could_matter(catalogue: Catalogue, posts: Sequence[Post], vectors: Floats) -> Mask:
+    """In a large catalogue, comparing every post's words would take longer than the embedding."""
+    space = catalogue.space
+    if len(catalogue) < SCANNER_FROM or not 0 < len(posts) <= POSTS_AT_ONCE:
+        return np.ones(len(catalogue), bool)
+    is_near = space.cosines(space.centre(vectors)).max(axis=0) > LEAST_CLOSENESS * space.spread
+    prints = fingerprints(posts)
+    is_copy = np.isin(catalogue.fingerprints, prints[prints != MISSING]).any(axis=1)
+    return is_near | is_copy | np.isin(catalogue.source_ids, [post.source_id for post in posts])
 
 
 def _story_of(index: int, likeness: Floats, stories: Integers, sources: Integers) -> int:

@@ -12,6 +12,8 @@ from recommender.ranking.request import ON_SUBJECT, Request
 from recommender.state.catalogue import Catalogue
 
 FEWEST_LIKES = 3
+EVERY_LIKE_UP_TO, THEN_EVERY = 20, 16
+"""Naming a group costs more than a card, and a seasoned reader's groups seldom change."""
 POSTS_READ = 12
 NAME_CANDIDATES = 30
 
@@ -34,6 +36,8 @@ class Uncovered:
 
 
 def uncovered_group(request: Request, post_id: int) -> Uncovered | None:
+    if len(request.liked) > EVERY_LIKE_UP_TO and len(request.reader.seen) % THEN_EVERY:
+        return None
     catalogue, liked, capsules = request.catalogue, request.liked, request.capsules
     is_this_post = catalogue.post_ids[liked] == post_id
     if not is_this_post.any():

@@ -15,6 +15,7 @@ from domain.experiments import Variant
 from domain.health import Health
 from domain.verdicts import Stage, Verdict
 from recommender.encoder import Encoder
+from recommender.intake.language import language_identifier
 from recommender.interests.directions import narrower
 from recommender.interests.nouns import russian_dictionary
 from recommender.interests.suggestions import uncovered_group
@@ -146,7 +147,8 @@ async def local_recommender(
     shop: Workshop, encoder_name: str, load_encoder: Callable[[str], Encoder]
 ) -> AsyncIterator[LocalRecommender]:
     recommender = await _start(shop, encoder_name, load_encoder)
-    await shop.threads.now(russian_dictionary)  # Or the first like would wait for it.
+    for load in (russian_dictionary, language_identifier):  # Or they would stall some card.
+        await shop.threads.now(load)
     try:
         yield recommender
     finally:

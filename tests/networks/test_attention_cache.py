@@ -61,7 +61,7 @@ class Audience:
             self.state.put_posts(clans.embedded([edited]))
 
     def request(self, reader):
-        understanding = replace(clans.UNDERSTANDING, attention=self.cache)
+        understanding = replace(clans.UNDERSTANDING, attention=self.cache, daily_states=self.cache)
         return replace(clans.request(self.state, reader, self.now), understanding=understanding)
 
     def read(self, *readers):
