@@ -21,6 +21,7 @@ bench: .venv/.installed-dev
 	$(BENCH) benchmarks.growth $(DATA)
 	$(BENCH) benchmarks.taps --collecting $(DATA)
 	$(BENCH) benchmarks.taps --worker $(DATA)
+	$(BENCH) benchmarks.taps --worker --collecting $(DATA)
 	$(BENCH) benchmarks.starting $(DATA)
 
 lint: .venv/.installed-dev

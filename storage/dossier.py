@@ -16,6 +16,7 @@ from storage.tables import (
     events,
     feeds,
     outbox,
+    phrase_vectors,
     posts,
     readers,
     sources,
@@ -66,6 +67,7 @@ async def read(tx: Transaction, reader_id: int) -> bytes:
         .join(sources)
         .where(added, sources.c.kind == SourceKind.EXAMPLES),
         "drafts": sa.select(*drafts.c["text", "created_at"]).filter_by(reader_id=reader_id),
+        "phrase_vectors": sa.select(phrase_vectors.c.phrase).filter_by(reader_id=reader_id),
         "waiting_notices": sa.select(*outbox.c["kind", "facts"]).filter_by(reader_id=reader_id),
     }
     whole = sa.select(*(_listed(query).label(name) for name, query in parts.items())).subquery()
