@@ -44,8 +44,8 @@ class Question:
 
 
 @dataclass(frozen=True)
-class _Unprepared:
-    """The reader's phrases have to be encoded first, which must hold up nobody else."""
+class _Wishes:
+    """A reader's phrases. As an answer, they have to be encoded first, outside any batch."""
 
     reader_id: int
     interests: tuple[str, ...]
@@ -60,7 +60,7 @@ class Engine:
         self._understanding = shop.understand(encoder)
         self._mirror = Mirror(shop, encoder_id, encoder.dimension, Version())
         self._rankers: dict[Hashable, Ranker] = {}
-        self._prepared: TTLCache[int, _Unprepared] = TTLCache(CACHED_READERS, PREPARED_SECONDS)
+        self._prepared: TTLCache[int, _Wishes] = TTLCache(CACHED_READERS, PREPARED_SECONDS)
         self._batcher = Batcher(self._answer)
         self._embedder = Embedder(shop, encoder, encoder_id, self._current_mirror)
         self._state_lock = asyncio.Lock()
@@ -99,9 +99,9 @@ class Engine:
         """None while there are no posts at all. `texts` are phrases that the work will encode."""
         if texts:
             await self._shop.threads.now(lambda: self._understanding.search.prepare(texts))
-        max_age = max(max_age or timedelta(), self._shop.window.max_age)
+        max_age = self._shop.window.age_limit(max_age)
         question = Question(reader_id, work, variant, max_age, ranks)
-        if isinstance(answer := await self._batcher.submit(question), _Unprepared):
+        if isinstance(answer := await self._batcher.submit(question), _Wishes):
             await self._prepare(answer)
             answer = await self._batcher.submit(replace(question, is_prepared=True))
         return answer
@@ -193,7 +193,7 @@ class Engine:
             rankers[variant, max_age] = build_ranker(variant, *parts, max_age)
         return rankers[variant, max_age]
 
-    async def _prepare(self, wishes: _Unprepared) -> None:
+    async def _prepare(self, wishes: _Wishes) -> None:
         understanding = self._understanding
 
         def encode() -> phrases.Meanings:
@@ -247,6 +247,6 @@ class Engine:
         log.info("Now ranking with %s", version.name)
 
 
-def _wishes(reader: ReaderState) -> _Unprepared:
+def _wishes(reader: ReaderState) -> _Wishes:
     typed = reader.preferences.interests, reader.preferences.exclusions
-    return _Unprepared(reader.id, *(tuple(phrases.values()) for phrases in typed))
+    return _Wishes(reader.id, *(tuple(phrases.values()) for phrases in typed))

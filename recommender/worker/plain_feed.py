@@ -130,7 +130,7 @@ class PlainFeed:
         async with self._turn:
             if self._shelf is None or self._shelf.is_spent:
                 self._shelf = await self._load()
-            max_age = max(max_age or timedelta(), self._shop.window.max_age)
+            max_age = self._shop.window.age_limit(max_age)
             return await self._shelf.page(reader_id, count, max_age) if self._shelf else []
 
     async def search(self, reader_id: int, text: str) -> list[int]:

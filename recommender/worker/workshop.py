@@ -32,6 +32,10 @@ class Window:
     """How many of the newest posts are live."""
     max_age: timedelta
 
+    def age_limit(self, asked: timedelta | None) -> timedelta:
+        """A request may reach further back than the window's limit, but never less far."""
+        return max(asked or timedelta(), self.max_age)
+
 
 @dataclass(frozen=True)
 class Threads:
