@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# auto, cpu or cuda
+TORCH ?= auto
 BIN := .venv/bin
 BENCH := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m
 
@@ -34,13 +36,12 @@ format: .venv/.installed-dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
-# pip gets no standard input, which belongs to a piped demo.
 .venv/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Winnow needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -c constraints.txt -e . </dev/null >&2
+	@$(PYTHON) deploy/install.py --check
+	$(PYTHON) -m venv .venv >&2
+	$(BIN)/python deploy/install.py --torch $(TORCH) -e .
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed
-	$(BIN)/pip install -c constraints.txt -e '.[dev]' </dev/null >&2
+	$(BIN)/python deploy/install.py --torch $(TORCH) -e '.[dev]'
 	@touch $@

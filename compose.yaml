@@ -2,7 +2,9 @@
 # `docker compose --profile gpu up -d` adds Postgres and a CUDA worker: see docs/scaling.md.
 
 x-winnow: &winnow
-  build: .
+  build:
+    context: .
+    target: cpu
   env_file: .env
   volumes:
     - data:/data
@@ -19,6 +21,9 @@ services:
   worker:
     <<: *winnow
     profiles: [gpu]
+    build:
+      context: .
+      target: cuda
     command: worker
     environment:
       WINNOW_DATA_DIR: /data

@@ -58,7 +58,7 @@ async def fill(url, datasets, encoder):
         for dataset in datasets:
             async with database.transaction() as tx:
                 await import_dataset(tx, Dataset(dataset.posts), system_clock(), shift_to_now=True)
-        with patch.object(wiring, "load_encoder", lambda name: encoder):
+        with patch.object(wiring, "load_encoder", lambda name, device: encoder):
             async with wiring.open_recommender(load_settings(), database) as recommender:
                 await embed_backlog(recommender)
 

@@ -24,7 +24,6 @@ from storage import inbox
 from storage.database import connect
 from storage.embedded import embedded_postgres
 from storage.schema import migrate
-from storage.server import has_vector_maths
 from tests.conversation.bot_process import running_bot
 from tests.fake_telegram import FakeTelegram
 from winnow.database import open_database
@@ -120,8 +119,6 @@ async def main(data_dir, folders):
     walked = {walk[0].split()[0].removeprefix("/") for walk in READERS_WALKS + ADMINS_WALKS}
     assert walked | STARTING_JOBS >= {*READER_COMMANDS, *ADMIN_COMMANDS}
     settings, timings = Settings(data_dir=data_dir, database_url=None), defaultdict(list)
-    if not has_vector_maths():
-        sys.exit("The embedded pgvector needs a CPU with AVX-512.")
     await build_once(settings, folders)
     async with copy_of_database(data_dir) as database, FakeTelegram() as telegram:
         await mark_jobs_done(database)

@@ -14,12 +14,20 @@ from benchmarks.bench import CachedEncoder
 from domain.clock import system_clock
 from jobs.schedule import Job
 from recommender.state.recording import Recording
-from storage import events, job_runs, models, networks, readers, search, sources, vectors
+from storage import (
+    events,
+    job_runs,
+    models,
+    networks,
+    readers,
+    sources,
+    vector_index,
+    vectors,
+)
 from storage.database import Database, connect
 from storage.embedded import embedded_postgres
 from storage.networks import StoredGeneration
 from storage.schema import migrate
-from storage.server import has_vector_maths
 from winnow.settings import load_settings
 
 POSTS, READERS = 20_000, 1000
@@ -52,7 +60,7 @@ async def _new_database(url: str, name: str, template: str) -> AsyncIterator[Dat
     await connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
     await connection.close()
     own_url = url.replace("@/postgres?", f"@/{name}?")
-    async with connect(own_url, has_vector_maths=has_vector_maths()) as database:
+    async with connect(own_url) as database:
         await migrate(database)
         yield database
 
@@ -62,7 +70,7 @@ async def mark_jobs_done(database: Database) -> None:
     async with database.transaction() as tx:
         for job in (Job.TRAIN, Job.REINDEX, Job.PRUNE):
             now = system_clock()
-            await job_runs.finish(tx, await job_runs.start(tx, job, now), None, now)
+            await job_runs.finish(tx, await job_runs.start(tx, job, now), job_runs.Ending.DONE, now)
 
 
 async def _fill(database: Database, folders: Sequence[Path]) -> None:
@@ -92,8 +100,7 @@ async def _fill(database: Database, folders: Sequence[Path]) -> None:
             FROM events WHERE action = 'shown'
             """
         )
-    if database.has_vector_maths:
-        await search.build_index(database, encoder_id, encoder.dimension)
+    await vector_index.build(database, encoder_id, encoder.dimension)
     await connection.execute("VACUUM ANALYZE")
     await connection.close()
 

@@ -90,10 +90,10 @@ async def main(folders):
         print(f"A feed request: 20,000 posts, 500 answers, every model; {hardware()}")
         line("a reader's first", percentiles(first))
         line("after a tap", percentiles(served))
-        if not database.has_vector_maths:
-            line("plain design", "unmeasured: the embedded pgvector needs AVX-512")
-            return
-        encoder, stack = load_encoder(settings.encoder), full_stack.load(home(folders))
+        encoder, stack = (
+            load_encoder(settings.encoder, settings.device),
+            full_stack.load(home(folders)),
+        )
         parts = [await plain_request(database, encoder, stack, one) for one in readers]
     line("plain design", percentiles(plain := list(map(sum, parts))))
     line("of which encoding and queries", percentiles([reading for reading, _ in parts]))

@@ -17,7 +17,7 @@ from domain.sources import Audience
 from jobs.subjects import dataset_subject
 from recommender.arrays import unit
 from sources.dataset import read_dataset
-from storage import events, experiments, feeds, readers, search, sources, vectors
+from storage import events, experiments, feeds, readers, sources, vector_index, vectors
 from storage.database import Database
 
 POSTS, SPAN = 200_000, timedelta(days=90)
@@ -51,7 +51,7 @@ async def fill(database: Database, folders: Sequence[Path]) -> None:
         FROM events WHERE action = 'shown' ORDER BY time
         """
     )
-    await search.build_index(database, encoder_id, encoder.dimension)
+    await vector_index.build(database, encoder_id, encoder.dimension)
     await connection.execute("VACUUM ANALYZE")
     await connection.close()
 

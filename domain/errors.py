@@ -12,3 +12,9 @@ class TooLittleData(WinnowError):  # noqa: N818
 
 class RankingUnavailable(WinnowError):  # noqa: N818
     """The worker is down or overloaded, or the models are still loading. It will pass."""
+
+
+class OutOfMemory(WinnowError):  # noqa: N818
+    """Heavy work was stopped, so that the bot could keep its memory."""
+
+    exit_status = 4

@@ -3,25 +3,29 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from time import monotonic
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from prometheus_client import Counter
 
 from domain.clock import Clock
-from domain.errors import RankingUnavailable, WinnowError
+from domain.errors import OutOfMemory, RankingUnavailable, WinnowError
 from storage import job_requests, job_runs
 from storage.database import Database, Lock
-from storage.job_runs import Ending
+from storage.job_runs import Ending, LatestRun
 from storage.outages import cause_of, is_outage
 from storage.session import Session, in_session
 
 log = logging.getLogger(__name__)
 
 TAKEOVER_SECONDS = 2
+RECORDING_SECONDS = 2
 POSTPONEMENT = timedelta(seconds=20)
+FIRST_BACKOFF, LONGEST_BACKOFF = timedelta(minutes=1), timedelta(hours=6)
 _CHANNEL = "winnow_jobs"
+_ENDED = (Ending.DONE, Ending.FAILED, Ending.OUT_OF_MEMORY)
 _FAILED = "The %s job failed, and will run again at its next turn"
 
 Work = Callable[[], Awaitable[None]]
@@ -58,6 +62,8 @@ class Schedule:
         self._scheduler = AsyncIOScheduler(timezone=UTC)
         """Has only the jobs that this process owns."""
         self._running: set[asyncio.Task[None]] = set()
+        self._held_until: dict[str, float] = {}
+        """For jobs that keep crashing, by the monotonic clock."""
         self._woken: set[Job] = set()
         self._has_woken = asyncio.Event()
 
@@ -82,6 +88,8 @@ class Schedule:
                     is_ours = self._scheduler.get_job(job) is not None
                     if not is_ours and await session.try_lock(Lock.JOB.of(job)):
                         await self._take_over(job)
+                    elif is_ours:  # In case the clock has been set back.
+                        self._bring_forward(job, self._plans[job].every)
                 await self._pass_on_wakes(session)
         finally:
             self._scheduler.remove_all_jobs()
@@ -90,27 +98,34 @@ class Schedule:
             await asyncio.gather(*self._running, return_exceptions=True)
 
     async def _take_over(self, job: Job) -> None:
-        """A job that is new, overdue, interrupted or asked for runs at once."""
+        """A job that is new, overdue, cut short or asked for runs at once, unless it keeps
+        crashing."""
         plan, now = self._plans[job], self._clock()
         async with self._database.transaction() as tx:
-            await job_runs.mark_interrupted(tx, job)
-            last_start = (await job_runs.last_starts(tx)).get(job)
-        is_due = last_start is None or job in self._woken
+            await job_runs.close_open_runs(tx, job, now)
+            last = (await job_runs.latest(tx)).get(job)
+        due_at = now
+        # A start in the future was noted by a wrong clock, and says nothing.
+        if last and last.outcome in _ENDED and last.started_at <= now and job not in self._woken:
+            due_at = max(last.started_at + plan.every, now)
         self._woken.discard(job)
+        if backoff := _backoff(last, now):
+            log.warning("The %s job keeps crashing, so it waits for %s", job, backoff)
+            self._held_until[job] = monotonic() + backoff.total_seconds()
         self._scheduler.add_job(
             self._attempt,
             "interval",
             args=(job,),
             id=job,
             seconds=plan.every.total_seconds(),
-            next_run_time=max(last_start + plan.every, now) if last_start and not is_due else now,
+            next_run_time=max(due_at, now + backoff),
             max_instances=plan.overlap,
             coalesce=True,
             misfire_grace_time=None,
         )
         # Only now: a later request is heard, and an earlier one is found.
         async with self._database.transaction() as tx:
-            if not is_due and await job_requests.any_waiting(tx, job):
+            if due_at > now and await job_requests.any_waiting(tx, job):
                 self._bring_forward(job)
 
     async def _pass_on_wakes(self, session: Session) -> None:
@@ -125,7 +140,9 @@ class Schedule:
     def _bring_forward(self, job: str, delay: timedelta = timedelta()) -> bool:
         """Returns whether the job is ours."""
         if scheduled := self._scheduler.get_job(job):
-            scheduled.modify(next_run_time=min(scheduled.next_run_time, self._clock() + delay))
+            held = timedelta(seconds=self._held_until.get(job, 0) - monotonic())
+            if (time := self._clock() + max(delay, held)) < scheduled.next_run_time:
+                scheduled.modify(next_run_time=time)
         return scheduled is not None
 
     async def _attempt(self, job: Job) -> None:
@@ -155,18 +172,32 @@ class Schedule:
             await self._plans[job].work()
         except RankingUnavailable:  # No failure of the job's: the watch reports it, once.
             self._bring_forward(job, POSTPONEMENT)
-            async with self._database.transaction() as tx:
-                await job_runs.postpone(tx, run_id)
-            return Ending.POSTPONED
-        except Exception as error:
-            await self._finish(run_id, without_secrets(error))
+            return await self._finish(run_id, Ending.POSTPONED)
+        except asyncio.CancelledError:  # Or a clean stop would pass for a crash.
+            with suppress(Exception):
+                await asyncio.wait_for(self._finish(run_id, Ending.INTERRUPTED), RECORDING_SECONDS)
             raise
-        await self._finish(run_id, None)
-        return Ending.DONE
+        except Exception as error:
+            ending = Ending.OUT_OF_MEMORY if isinstance(error, OutOfMemory) else Ending.FAILED
+            await self._finish(run_id, ending, without_secrets(error))
+            if ending is Ending.OUT_OF_MEMORY:
+                self.wake(Job.WATCH)
+            raise
+        return await self._finish(run_id, Ending.DONE)
 
-    async def _finish(self, run_id: int, error: str | None) -> None:
+    async def _finish(self, run_id: int, ending: Ending, error: str | None = None) -> Ending:
         async with self._database.transaction() as tx:
-            await job_runs.finish(tx, run_id, error, self._clock())
+            await job_runs.finish(tx, run_id, ending, self._clock(), error)
+        return ending
+
+
+def _backoff(last: LatestRun | None, now: datetime) -> timedelta:
+    """What is left of the wait. One crash may be chance; from the second, each doubles it."""
+    if last is None or last.crashes < 2:
+        return timedelta()
+    wait = min(FIRST_BACKOFF * 2 ** min(last.crashes - 2, 20), LONGEST_BACKOFF)
+    waited = max(now - (last.ended_at or now), timedelta())
+    return timedelta(seconds=round(max(wait - waited, timedelta()).total_seconds()))
 
 
 def without_secrets(error: Exception) -> str:

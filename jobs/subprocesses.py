@@ -3,11 +3,12 @@
 import asyncio
 import logging
 import os
+import signal
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 
-from domain.errors import TooLittleData, WinnowError
+from domain.errors import OutOfMemory, TooLittleData, WinnowError
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,8 @@ async def run_winnow(settings: Mapping[str, str], *arguments: str) -> str:
     """Returns what the command prints. Settings go by the environment, which other users cannot
     read."""
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", "jobs.tether", *arguments),
+        # -P keeps the working folder off the path, where a `bot.py` would hide our package.
+        *(sys.executable, "-P", "-m", "jobs.tether", *arguments),
         env={**os.environ, **settings, **_ONE_THREAD},
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
@@ -42,6 +44,8 @@ async def run_winnow(settings: Mapping[str, str], *arguments: str) -> str:
         await process.wait()
     if process.returncode == TooLittleData.exit_status:
         raise TooLittleData(errors.decode(errors="replace"))
+    if process.returncode in (OutOfMemory.exit_status, -signal.SIGKILL):
+        raise OutOfMemory(f"`winnow {arguments[0]}` ran out of memory, and gave way to the bot")
     if process.returncode:
         said = errors.decode(errors="replace")[-OUTPUT_CHARS_LOGGED:]
         log.warning("`winnow %s` said:\n%s", arguments[0], said)

@@ -59,11 +59,12 @@ class Watch:
                 await outbox.put(tx, Notice(admin, NoticeKind.ALERTS, facts), self.clock())
 
     async def _stored_troubles(self, tx: Transaction) -> dict[str, str]:
-        troubles = {
-            f"job-{run.job}": run.error or ""
-            for run in await job_runs.latest(tx)
-            if run.job in set(Job) and run.failures_in_a_row >= FAILURES_IN_A_ROW
-        }
+        troubles = {}
+        for job, run in (await job_runs.latest(tx)).items():
+            if job == Job.TRAIN and run.lacked_memory:
+                troubles["memory"] = ""
+            elif job in set(Job) and run.failures_in_a_row >= FAILURES_IN_A_ROW:
+                troubles[f"job-{job}"] = run.error or ""
         failing, total = await feeds.failing_share(tx, self.clock() - MOST_FEEDS_FAILING_FOR)
         if failing > max(total / 2, 2):
             troubles["feeds"] = f"{failing}/{total}"

@@ -1,15 +1,49 @@
 """Where torch runs, and in what precision."""
 
+import logging
+import warnings
 from copy import deepcopy
 from typing import TypeVar
 
 import torch
 
+from domain.errors import WinnowError
+
+log = logging.getLogger(__name__)
+
 Module = TypeVar("Module", bound=torch.nn.Module)
+
+_device: torch.device | None = None
+
+
+def use_device(name: str) -> torch.device:
+    """Sets the device of this process. `auto` takes a GPU if torch can run on it."""
+    global _device
+    wanted = torch.device("cuda" if name == "auto" else name)
+    fault = cuda_fault(wanted) if wanted.type == "cuda" else None
+    if fault and name != "auto":
+        raise WinnowError(f"WINNOW_DEVICE is {name}, but {fault}")
+    if fault and torch.cuda.device_count():
+        log.warning("Running on the CPU, since %s", fault)
+    _device = torch.device("cpu") if fault else wanted
+    return _device
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    return _device or use_device("auto")
+
+
+def cuda_fault(device: torch.device) -> str | None:
+    """Why torch cannot use the card. It calls an old one available, until a kernel has to run."""
+    with warnings.catch_warnings(action="ignore"):
+        if not torch.cuda.is_available():
+            return f"torch {torch.__version__} finds no GPU that it can use."
+        try:
+            torch.ones(1, device=device).add(1).item()
+        except RuntimeError as error:
+            cause = str(error).strip().partition("\n")[0]
+            return f"torch {torch.__version__} cannot run on this GPU ({cause})."
+    return None
 
 
 def has_bfloat16(device: torch.device) -> bool:

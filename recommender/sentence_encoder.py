@@ -16,7 +16,7 @@ from transformers import PreTrainedModel
 from domain.errors import WinnowError
 from recommender.arrays import unit
 from recommender.device_vectors import quantised
-from recommender.devices import has_bfloat16
+from recommender.devices import best_device, has_bfloat16
 
 BATCH_SIZE = 8  # A CPU gains nothing from more.
 GPU_BATCH_SIZE = 64
@@ -108,11 +108,13 @@ def _load(name: str) -> SentenceTransformer:
     # change the model under vectors that are already stored.
     for local_files_only in (True, False):
         try:
-            return SentenceTransformer(name, local_files_only=local_files_only)
+            return SentenceTransformer(
+                name, device=str(best_device()), local_files_only=local_files_only
+            )
         except (OSError, ValueError, TypeError) as error:
             cause = str(error).strip().partition("\n")[0]
     raise WinnowError(
         f"Cannot load the encoder {name}. Check the name in WINNOW_ENCODER: it must be a "
         "sentence-transformers model on the Hugging Face hub, or a folder that holds one. "
-        f"The first use of a model needs the network. The cause: {cause}"
+        f"The first use of a model needs the network, or WINNOW_PROXY. The cause: {cause}"
     )

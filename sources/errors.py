@@ -7,6 +7,8 @@ from domain.errors import WinnowError
 class Fault(StrEnum):
     INVALID_ADDRESS = auto()
     PRIVATE_ADDRESS = auto()
+    FAKE_ADDRESS = auto()
+    PROXY = auto()
     TELEGRAM = auto()
     UNREACHABLE = auto()
     CERTIFICATE = auto()
@@ -24,6 +26,10 @@ _CAUSES = {
     Fault.PRIVATE_ADDRESS: (
         "the address leads to a private network that WINNOW_ALLOWED_PRIVATE_HOSTS does not list"
     ),
+    Fault.FAKE_ADDRESS: (
+        "a VPN or tunnel gives this machine fake addresses for every name; see `winnow doctor`"
+    ),
+    Fault.PROXY: "the proxy could not be reached, or would not connect to the server",
     Fault.TELEGRAM: "Telegram's terms forbid reading its pages",
     Fault.UNREACHABLE: "the server could not be reached, or broke off its answer",
     Fault.CERTIFICATE: "the server's TLS certificate is not trusted",

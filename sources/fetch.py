@@ -20,6 +20,7 @@ from sources.errors import Fault, SourceError
 from sources.feeds import Feed, parse_feed
 from sources.guard import AddressGuard
 from sources.politeness import HostTurns
+from sources.proxy import Proxy
 from sources.transport import GuardedTransport, Reply
 from sources.visit import Page, Visit
 
@@ -62,12 +63,13 @@ class Fetcher:
         clock: Clock,
         allowed_private_hosts: Collection[str] = (),
         limits: FetchLimits = FetchLimits(),
+        proxy: Proxy | None = None,
     ) -> None:
         self._clock = clock
         self._limits = limits
         guard = AddressGuard(allowed_private_hosts)
         self._turns = HostTurns(limits.host_gap_seconds, guard.lists)
-        self._transport = GuardedTransport(guard, limits.max_bytes)
+        self._transport = GuardedTransport(guard, limits.max_bytes, proxy)
 
     async def __aenter__(self) -> Self:
         return self

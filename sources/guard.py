@@ -14,6 +14,9 @@ from sources.errors import Fault, SourceError
 
 IPAddress = IPv4Address | IPv6Address
 
+FAKE_ADDRESSES = IPv4Network("198.18.0.0/15")
+"""Tunnels such as Clash and sing-box resolve every name into this block."""
+
 _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 # Before 3.11.10, `is_global` is true of most of this block, where some clouds keep metadata.
@@ -54,11 +57,24 @@ class AddressGuard:
         except OSError:
             raise SourceError(Fault.UNREACHABLE) from None
         addresses = dict.fromkeys(ip_address(answer[4][0]) for answer in answers)
-        for address in addresses:
-            allowed = any(rule.covers(host, address, port) for rule in self._allowances)
-            if not (allowed or is_public(address)):
-                raise SourceError(Fault.PRIVATE_ADDRESS)
+        refused = [
+            address
+            for address in addresses
+            if not is_public(address)
+            and not any(rule.covers(host, address, port) for rule in self._allowances)
+        ]
+        if refused:
+            is_fake = any(one in FAKE_ADDRESSES for one in refused) and not _is_literal(host)
+            raise SourceError(Fault.FAKE_ADDRESS if is_fake else Fault.PRIVATE_ADDRESS)
         return [str(address) for address in addresses]
+
+
+def _is_literal(host: str) -> bool:
+    """An IPv4 address in any of its spellings."""
+    try:
+        return bool(socket.inet_aton(host))
+    except OSError:
+        return False
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from domain.errors import WinnowError
-from storage.binaries import binary
+from storage.postgres_programs import program
 
 BATCH_BYTES = 2**22
 
@@ -73,7 +73,7 @@ def verify(path: Path) -> str:
 
 def contents(path: Path, *selection: str) -> Generator[Rows | LastId]:
     """The data alone. None of the archive's SQL is run, so it suits any server and role."""
-    command = [binary("pg_restore"), "--data-only", "--file=-", *selection, str(path.absolute())]
+    command = [program("pg_restore"), "--data-only", "--file=-", *selection, str(path.absolute())]
     with subprocess.Popen(command, env={}, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as tool:
         assert tool.stdout is not None
         for line in map(bytes.decode, tool.stdout):

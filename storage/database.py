@@ -38,11 +38,9 @@ class Lock(IntEnum):
 
 
 class Database:
-    def __init__(self, engine: AsyncEngine, url: str, has_vector_maths: bool) -> None:
+    def __init__(self, engine: AsyncEngine, url: str) -> None:
         self.url = url
         """For a child process to connect by. It may hold a password."""
-        self.has_vector_maths = has_vector_maths
-        """Whether the server can compare vectors, and not just store them."""
         self._engine = engine
         self._snapshots = engine.execution_options(isolation_level="REPEATABLE READ")
 
@@ -110,7 +108,7 @@ async def _open_connection(dsn: str) -> asyncpg.Connection:
 
 
 @asynccontextmanager
-async def connect(url: str, *, has_vector_maths: bool = False) -> AsyncIterator[Database]:
+async def connect(url: str) -> AsyncIterator[Database]:
     """Opens a pool on a libpq-style URL, and fails at once if the server cannot be used."""
     # asyncpg reads the URL itself: it knows libpq's options, such as sslmode.
     dsn = _without_sqlalchemy_spellings(url.strip())
@@ -134,6 +132,6 @@ async def connect(url: str, *, has_vector_maths: bool = False) -> AsyncIterator[
         hide_parameters=True,
     )
     try:
-        yield Database(engine, dsn, has_vector_maths)
+        yield Database(engine, dsn)
     finally:
         await engine.dispose()

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from domain.errors import WinnowError
+from storage.postgres_programs import programs_folder
 from storage.server import PORT, ROLE, Server, try_lock
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ def embedded_postgres(folder: Path) -> Iterator[str]:
     The first process starts it and the last stops it. The kernel drops a killed process's locks,
     so a server that it left running is taken over by the next one.
     """
+    programs_folder()  # Any download comes before the locks, and before a folder is made.
     folder = folder.resolve()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if (owner := folder.stat().st_uid) != os.geteuid():

@@ -6,7 +6,6 @@ from enum import StrEnum
 from itertools import groupby, takewhile
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import distinct_on
 
 from storage.database import Transaction
 from storage.tables import job_runs
@@ -20,17 +19,25 @@ class Ending(StrEnum):
     FAILED = "failed"
     INTERRUPTED = "interrupted"
     POSTPONED = "postponed"
+    CRASHED = "crashed"
+    """Its process died under it."""
+    OUT_OF_MEMORY = "out_of_memory"
 
 
 @dataclass(frozen=True, slots=True)
 class LatestRun:
     job: str
     started_at: datetime
+    ended_at: datetime | None
     outcome: str | None
     """An Ending, or None while it runs."""
     error: str | None
     """That of the latest failure."""
     failures_in_a_row: int
+    crashes: int
+    """Since it last succeeded."""
+    lacked_memory: bool
+    """Whether that is why it last failed."""
 
 
 async def start(tx: Transaction, job: str, now: datetime) -> int:
@@ -41,44 +48,39 @@ async def start(tx: Transaction, job: str, now: datetime) -> int:
     return int((await tx.execute(statement.returning(job_runs.c.id))).scalar_one())
 
 
-async def finish(tx: Transaction, run_id: int, error: str | None, now: datetime) -> None:
-    outcome = Ending.DONE if error is None else Ending.FAILED
+async def finish(
+    tx: Transaction, run_id: int, outcome: Ending, now: datetime, error: str | None = None
+) -> None:
     await tx.execute(
         job_runs.update().filter_by(id=run_id).values(ended_at=now, outcome=outcome, error=error)
     )
 
 
-async def postpone(tx: Transaction, run_id: int) -> None:
-    await tx.execute(job_runs.update().filter_by(id=run_id).values(outcome=Ending.POSTPONED))
+async def close_open_runs(tx: Transaction, job: str, now: datetime) -> None:
+    """Call it on taking the job over. Runs that overlapped count as one crash."""
+    still_open = sa.select(job_runs.c.id).filter_by(job=job, outcome=None)
+    for number, run_id in enumerate(await tx.scalars(still_open.order_by(job_runs.c.id.desc()))):
+        if number:
+            await finish(tx, run_id, Ending.INTERRUPTED, now)
+        else:
+            await finish(tx, run_id, Ending.CRASHED, now, "its process died while it ran")
 
 
-async def mark_interrupted(tx: Transaction, job: str) -> None:
-    """Call it on taking the job over: what is still open then was cut short."""
-    still_open = job_runs.update().filter_by(job=job, outcome=None)
-    await tx.execute(still_open.values(outcome=Ending.INTERRUPTED))
-
-
-async def last_starts(tx: Transaction) -> dict[str, datetime]:
-    """When each job last started. Jobs whose last run did not reach its end are left out."""
-    query = (
-        sa.select(*job_runs.c["job", "started_at", "ended_at"])
-        .ext(distinct_on(job_runs.c.job))
-        .order_by(job_runs.c.job, job_runs.c.id.desc())
-    )
-    return {row.job: row.started_at for row in await tx.execute(query) if row.ended_at}
-
-
-async def latest(tx: Transaction) -> list[LatestRun]:
+async def latest(tx: Transaction) -> dict[str, LatestRun]:
     rows = await tx.execute(job_runs.select().order_by(job_runs.c.job, job_runs.c.id.desc()))
-    found = []
+    found = {}
     for job, group in groupby(rows, key=lambda row: row.job):
-        runs = list(group)
-        errors = [
-            run.error for run in takewhile(lambda r: r.outcome != Ending.DONE, runs) if run.error
-        ]
-        found.append(
-            LatestRun(
-                job, runs[0].started_at, runs[0].outcome, next(iter(errors), None), len(errors)
-            )
+        last, *_ = runs = list(group)
+        failed = [one for one in takewhile(lambda r: r.outcome != Ending.DONE, runs) if one.error]
+        endings = [one.outcome for one in failed]
+        found[job] = LatestRun(
+            job,
+            last.started_at,
+            last.ended_at,
+            last.outcome,
+            failed[0].error if failed else None,
+            len(failed),
+            endings.count(Ending.CRASHED),
+            endings[:1] == [Ending.OUT_OF_MEMORY],
         )
     return found

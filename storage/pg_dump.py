@@ -10,8 +10,9 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 import sqlalchemy as sa
 
 from domain.errors import WinnowError
-from storage.binaries import MAJOR_VERSION, binary
 from storage.database import CONNECT_SECONDS, Database, Transaction
+from storage.postgres_programs import MAJOR_VERSION, program
+from storage.schema import server_version
 
 _DEFAULTS = {
     "PGHOST": "/run/postgresql,/var/run/postgresql,/tmp,localhost",  # Where asyncpg looks.
@@ -22,10 +23,6 @@ _FOR_LIBPQ = frozenset(
     {"host", "port", "dbname", "user", "passfile", "service", "target_session_attrs"}
     | {"sslmode", "sslnegotiation", "sslcert", "sslkey", "sslrootcert", "sslcrl"}
 )
-_SERVER = sa.text(
-    "SELECT current_setting('server_version_num')::int / 10000, ssl "
-    "FROM pg_stat_ssl WHERE pid = pg_backend_pid()"
-)
 
 
 async def dump(database: Database, tx: Transaction, path: Path) -> None:
@@ -33,7 +30,7 @@ async def dump(database: Database, tx: Transaction, path: Path) -> None:
     url, password = split_password(database.url)
     schema = await tx.scalar(sa.select(sa.func.current_schema()))
     tool = await asyncio.create_subprocess_exec(
-        await _program(tx, url),
+        await _program(tx),
         *(f"--dbname={url}", "--no-password", f'--schema="{schema}"', f"--file={path}"),
         *("--format=custom", "--compress=1", "--quote-all-identifiers", "--encoding=UTF8"),
         # Any user can read a command line, but not an environment.
@@ -62,17 +59,14 @@ def split_password(url: str) -> tuple[str, str | None]:
     return bare, unquote(password) or options.get("password")
 
 
-async def _program(tx: Transaction, url: str) -> str:
-    """The embedded pg_dump is built without TLS, and like any other refuses a newer server."""
-    version, is_encrypted = (await tx.execute(_SERVER)).one()
-    # Behind a proxy that ends TLS, the server does not know of it.
-    is_encrypted |= "sslmode=require" in url or "sslmode=verify" in url
-    if version <= MAJOR_VERSION and not is_encrypted:
-        return binary("pg_dump")
-    if program := shutil.which("pg_dump"):
-        return program
-    reason = "is reached over TLS" if is_encrypted else f"runs PostgreSQL {version}"
+async def _program(tx: Transaction) -> str:
+    """pg_dump refuses a server that is newer than itself."""
+    version = await server_version(tx)
+    if version <= MAJOR_VERSION:
+        return program("pg_dump")
+    if on_path := shutil.which("pg_dump"):
+        return on_path
     raise WinnowError(
-        f"The server {reason}, and Winnow's own pg_dump is not built for that. Install "
+        f"The server runs PostgreSQL {version}, which is newer than Winnow's pg_dump. Install "
         f"the client programs of PostgreSQL {version} or newer, so that their pg_dump is on PATH."
     )

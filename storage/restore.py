@@ -1,7 +1,7 @@
 """Puts a backup in place of a database's contents, in one transaction.
 
-The migrations build the tables as they were, and the backup gives only their rows. So the search
-index, which some processors cannot build, is left to its job.
+The migrations build the tables as they were, and the backup gives only their rows. The search
+index is left to its job.
 """
 
 import asyncio

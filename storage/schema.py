@@ -1,5 +1,6 @@
 """Brings a database to the schema that this program expects."""
 
+import re
 from collections.abc import Awaitable, Callable
 from importlib.resources import files
 
@@ -9,6 +10,7 @@ from domain.errors import WinnowError
 from storage.database import Database, Lock, Transaction, lock_until_commit
 from storage.outages import is_outage
 
+OLDEST_POSTGRES = 15  # The first with NULLS NOT DISTINCT.
 OLDEST_PGVECTOR = (0, 8)  # The first with iterative index scans.
 
 
@@ -26,6 +28,16 @@ async def revision_of(tx: Transaction) -> str | None:
     if revision and not (revision.isdecimal() and len(revision) == len(revisions()[0])):
         raise WinnowError("The database belongs to another program. Winnow needs its own.")
     return revision
+
+
+async def server_version(tx: Transaction) -> int:
+    return int(await tx.scalar(sa.text("SHOW server_version_num"))) // 10_000
+
+
+async def pgvector_version(tx: Transaction) -> tuple[int, ...]:
+    """That of the library which runs. The database's own record names the one that set it up."""
+    query = sa.text("SELECT default_version FROM pg_available_extensions WHERE name = 'vector'")
+    return tuple(map(int, re.findall(r"\d+", await tx.scalar(query) or "")))
 
 
 def require_known(revision: str, holder: str) -> None:
@@ -52,6 +64,10 @@ async def migrate(
 
 
 async def upgrade(tx: Transaction, revision: str = "head") -> None:
+    if (version := await server_version(tx)) < OLDEST_POSTGRES:
+        raise WinnowError(
+            f"The server runs PostgreSQL {version}; Winnow needs {OLDEST_POSTGRES} or newer."
+        )
     await _require_utf8(tx)
     await _require_pgvector(tx)
     try:

@@ -1,4 +1,4 @@
-"""The archive, by meaning through HNSW and by word through full-text search."""
+"""The archive, by meaning through pgvector and by word through full-text search."""
 
 from datetime import datetime
 from typing import Any
@@ -9,21 +9,11 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 from pgvector.sqlalchemy import HALFVEC
 
-from storage.database import Database, Lock, Query, Transaction, plan_afresh
+from storage.database import Query, Transaction, plan_afresh
 from storage.sources import is_readable_by
 from storage.tables import TEXT_SEARCH, events, posts, sources, vectors
 
 Vector = NDArray[np.floating[Any]]
-
-INDEX_PREFIX = "vectors_hnsw_"
-MOST_DIMENSIONS = 4000  # That pgvector can index.
-
-_FOR_BUILDING = {
-    # A graph that outgrows this is built on disk, many times slower. It is taken only as needed.
-    "maintenance_work_mem": "512MB",
-    # Workers would take the chat's cores, and more shared memory than a container has.
-    "max_parallel_maintenance_workers": "0",
-}
 
 
 def _readable(reader_id: int) -> Query:
@@ -62,37 +52,3 @@ async def _nearest(
     of_encoder = vectors.c.encoder_id == sa.literal(encoder, literal_execute=True)
     query = among.join(vectors, vectors.c.post_id == posts.c.id).where(of_encoder)
     return list(await tx.scalars(query.order_by(distance).limit(limit)))
-
-
-async def build_index(database: Database, encoder: int, dimension: int) -> None:
-    """One for each encoder, since HNSW needs a fixed dimension. It blocks no reads or writes."""
-    name = f"{INDEX_PREFIX}{encoder:d}"
-    # One that another process is building looks just like one whose building was cut short.
-    async with database.claim(Lock.SEARCH_INDEX) as is_ours, database.autocommit() as connection:
-        is_valid = (await _indices(connection)).get(name)
-        if not is_ours or is_valid or dimension > MOST_DIMENSIONS:
-            return
-        if is_valid is not None:  # Its building was cut short.
-            await connection.execute(sa.text(f"DROP INDEX CONCURRENTLY {name}"))
-        for setting, value in _FOR_BUILDING.items():
-            await connection.execute(sa.select(sa.func.set_config(setting, value, False)))
-        await connection.execute(
-            sa.text(
-                f"CREATE INDEX CONCURRENTLY {name} ON vectors USING hnsw "
-                f"((vector::halfvec({dimension:d})) halfvec_ip_ops) WHERE encoder_id = {encoder:d}"
-            )
-        )
-
-
-async def drop_indices(tx: Transaction) -> None:
-    for name in await _indices(tx):
-        await tx.execute(sa.text(f"DROP INDEX IF EXISTS {name}"))
-
-
-async def _indices(tx: Transaction) -> dict[str, bool]:
-    """Whether each is complete, by name."""
-    query = sa.text(
-        "SELECT relname, indisvalid FROM pg_index JOIN pg_class ON oid = indexrelid "
-        "WHERE indrelid = 'vectors'::regclass AND relname ~ :pattern"
-    )
-    return dict((await tx.execute(query, {"pattern": f"^{INDEX_PREFIX}[0-9]+$"})).all())

@@ -1,13 +1,13 @@
 import os
+import socket
 from itertools import count
 
-import asyncpg
 import pytest
 
 from storage.database import connect
-from storage.embedded import embedded_postgres
+from storage.embedded import embedded_postgres, kept_running
 from storage.schema import migrate
-from storage.server import has_vector_maths
+from tests.storage.rows import ask, eventually
 
 _database_numbers = count()
 
@@ -19,6 +19,8 @@ def own_settings(tmp_path_factory):
         for name in [name for name in os.environ if name.upper().startswith("WINNOW_")]:
             patch.delenv(name)
         patch.setenv("WINNOW_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        # A developer's proxy may be needed for downloads, and must not be asked for loopback.
+        patch.setenv("no_proxy", "localhost,127.0.0.1,::1")
         patch.setenv("OMP_NUM_THREADS", "1")  # For the bots that tests start side by side.
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
@@ -26,20 +28,18 @@ def own_settings(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 async def new_database_url(tmp_path_factory):
-    """Call it for the URL of a new, migrated database."""
-    with embedded_postgres(tmp_path_factory.mktemp("postgres")) as server_url:
+    """Call it for the URL of a new, migrated database. It waits for a server that an earlier test
+    has crashed."""
+    folder = tmp_path_factory.mktemp("postgres")
+    with embedded_postgres(folder) as server_url, kept_running(folder):
 
         async def create(template="migrated", name=None):
             name = name or f"test_{next(_database_numbers)}"
-            connection = await asyncpg.connect(server_url)
-            await connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
-            await connection.close()
+            await eventually(server_url, f"CREATE DATABASE {name} TEMPLATE {template}")
             return server_url.replace("@/postgres?", f"@/{name}?")
 
-        connection = await asyncpg.connect(server_url)
         for statement in ("ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()"):
-            await connection.execute(statement)
-        await connection.close()
+            await ask(server_url, statement)
         async with connect(await create("template0", "migrated")) as template:
             await migrate(template)
         yield create
@@ -47,5 +47,22 @@ async def new_database_url(tmp_path_factory):
 
 @pytest.fixture
 async def database(new_database_url):
-    async with connect(await new_database_url(), has_vector_maths=has_vector_maths()) as database:
+    async with connect(await new_database_url()) as database:
         yield database
+
+
+@pytest.fixture
+def dns(monkeypatch):
+    """Names resolve only through this table, so no test can reach a real host."""
+    table = {}
+    numeric = socket.getaddrinfo
+
+    def getaddrinfo(host, port, *_, **__):
+        return [
+            answer
+            for ip in table.get(host, [host])
+            for answer in numeric(ip, port, type=socket.SOCK_STREAM, flags=socket.AI_NUMERICHOST)
+        ]
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    return table

@@ -210,6 +210,8 @@ def _settings() -> "Settings":
     settings = load_settings()
     start_logging(redactor(settings), as_json=settings.log_format == "json")
     keep_private(settings.data_dir)
+    if proxy := settings.outbound_proxy():
+        os.environ.update(proxy.environment())
     return settings
 
 

@@ -4,12 +4,11 @@ from functools import partial
 
 from domain.clock import system_clock
 from domain.errors import WinnowError
-from storage import search
+from storage import vector_index
 from storage.database import Database, connect
 from storage.embedded import embedded_postgres, erase_embedded_postgres, kept_running
 from storage.outages import cause_of, is_outage
 from storage.schema import migrate
-from storage.server import has_vector_maths
 from winnow.backups import back_up_before_upgrade
 from winnow.settings import Settings
 
@@ -20,17 +19,15 @@ async def open_database(settings: Settings, *, reset: bool = False) -> AsyncIter
     async with open_unmigrated(settings, reset=reset) as database:
         back_up = partial(back_up_before_upgrade, settings.data_dir, database, system_clock)
         await migrate(database, back_up)
-        if not database.has_vector_maths:  # The data may have come from a machine that had.
-            async with database.transaction() as tx:
-                await search.drop_indices(tx)
+        async with database.transaction() as tx:
+            await vector_index.drop_if_unsafe(tx)
         yield database
 
 
 @asynccontextmanager
 async def open_unmigrated(settings: Settings, *, reset: bool = False) -> AsyncIterator[Database]:
-    can_compare = settings.database_url is not None or has_vector_maths()
     with _server(settings, reset) as url, _outages_explained():
-        async with connect(url, has_vector_maths=can_compare) as database:
+        async with connect(url) as database:
             yield database
 
 

@@ -19,6 +19,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from domain.errors import WinnowError
 from recommender.interests.variants import InterestVariant
+from sources.proxy import Proxy, proxy_url
 from winnow.addresses import Address
 from winnow.env_file import read_env_file
 
@@ -38,6 +39,8 @@ NO_SECRET = """\
 WINNOW_WORKER_SECRET must be the same for the worker and the bot, and at least 16 Latin letters,
 digits or punctuation marks long. This makes one: openssl rand -hex 24"""
 _SECRET = re.compile("[!-~]{16,}")
+# Other programs' names for a setting, which count where ours is not set.
+_CUSTOMARY = {"proxy": ("HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY"), "no_proxy": ("NO_PROXY",)}
 
 
 def _split(value: object) -> object:
@@ -53,8 +56,18 @@ def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _device(value: object) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d{1,2})?", device := str(_lower(value))):
+        raise ValueError("it should be auto, cpu, cuda, or one card such as cuda:1")
+    return device
+
+
 def _address(value: object) -> object:
     return Address.parse(value) if isinstance(value, str) else value
+
+
+def _proxy(value: object) -> object:
+    return proxy_url(value) if isinstance(value, str) else value
 
 
 Listen = Annotated[Address, NoDecode, BeforeValidator(_address)]
@@ -78,6 +91,9 @@ class Settings(BaseSettings):
     webhook_url: HttpUrl | None = None
     webhook_secret: SecretStr | None = None
 
+    proxy: Annotated[SecretStr, BeforeValidator(_proxy)] | None = None
+    no_proxy: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)] = ()
+
     listen: Listen | None = None
     log_format: Annotated[Literal["text", "json"], BeforeValidator(_lower)] = "text"
 
@@ -98,6 +114,7 @@ class Settings(BaseSettings):
     max_feed_mb: PositiveInt = 10
 
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    device: Annotated[str, BeforeValidator(_device)] = "auto"
     live_posts: PositiveInt = 20_000
     train_hours: Annotated[float, Field(ge=0.01, le=8_760)] = 24
     networks: Annotated[Literal["small", "article", "off"] | None, BeforeValidator(_lower)] = None
@@ -108,6 +125,9 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_key: SecretStr | None = None
     llm_seconds: PositiveFloat = 10
+
+    def outbound_proxy(self) -> Proxy | None:
+        return Proxy(self.proxy.get_secret_value(), self.no_proxy) if self.proxy else None
 
     def token(self) -> str:
         if self.bot_token is None:
@@ -137,7 +157,7 @@ def load_settings() -> Settings:
     """From the environment and then from `.env`."""
     fields = {PREFIX + name.upper(): name for name in Settings.model_fields}
     in_file = read_env_file(Path(".env"), PREFIX)
-    in_environment = {name.upper() for name, value in os.environ.items() if value}
+    in_environment = {name.upper(): value for name, value in os.environ.items() if value}
     for name in sorted({*in_file, *in_environment} - fields.keys()):
         if name.startswith(PREFIX) or get_close_matches(name, fields, cutoff=SURELY_MISSPELT):
             (nearest,) = get_close_matches(name, fields, n=1, cutoff=0)
@@ -145,12 +165,15 @@ def load_settings() -> Settings:
             if name in in_file:
                 raise WinnowError(f".env: {complaint}")
             log.warning("%s", complaint)  # No error: Kubernetes sets such names for a service.
-    chosen: dict[str, Any] = {
-        fields[name]: in_file[name] for name in (in_file.keys() & fields.keys()) - in_environment
-    }
+    given = in_file | in_environment
+    names = {field: name for name, field in fields.items() if name in given}
+    for field, customary in _CUSTOMARY.items():
+        for name in filter(given.get, customary):
+            names.setdefault(field, name)
+    chosen: dict[str, Any] = {field: given[name] for field, name in names.items()}
     try:
         return Settings(**chosen)
     except ValidationError as error:
         # Without the values, which may be secrets.
-        problems = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        problems = (f"{names[str(e['loc'][0])]}: {e['msg']}" for e in error.errors())
         raise WinnowError("\n".join(problems)) from None

@@ -11,9 +11,8 @@ from winnow.settings import Settings
 def open_bot(settings: Settings) -> Bot:
     """Use it as a context manager, which closes its connections."""
     api = TelegramAPIServer.from_base(str(settings.telegram_api_url))
-    proxy = settings.telegram_proxy.get_secret_value().strip() if settings.telegram_proxy else None
     try:
-        return new_bot(settings.token(), AiohttpSession(api=api, proxy=proxy))
+        return new_bot(settings.token(), AiohttpSession(api=api, proxy=_proxy(settings)))
     except TokenValidationError:
         raise WinnowError("WINNOW_BOT_TOKEN should look like 123456:ABC-DEF…") from None
     except ValueError:
@@ -21,3 +20,10 @@ def open_bot(settings: Settings) -> Bot:
             "WINNOW_TELEGRAM_PROXY should look like socks5://user:password@host:1080 or "
             "http://host:3128."
         ) from None
+
+
+def _proxy(settings: Settings) -> str | None:
+    if settings.telegram_proxy:
+        return settings.telegram_proxy.get_secret_value().strip()
+    proxy = settings.outbound_proxy()
+    return proxy.url if proxy and proxy.covers(settings.telegram_api_url.host or "") else None

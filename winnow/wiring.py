@@ -34,10 +34,12 @@ log = logging.getLogger(__name__)
 LARGE_CACHE_MB = 1024
 
 
-def load_encoder(name: str) -> Encoder:
+def load_encoder(name: str, device: str) -> Encoder:
     log.info("Loading the encoder %s; the first start downloads it", name)
+    from recommender.devices import use_device
     from recommender.sentence_encoder import SentenceEncoder
 
+    use_device(device)
     return SentenceEncoder(name)
 
 
@@ -83,8 +85,9 @@ async def open_local(settings: Settings, database: Database) -> AsyncIterator[Re
     local = await asyncio.to_thread(import_module, "recommender.worker.local")
     with own_threads() as threads:
         shop = replace(workshop(settings, database, threads), scanner=_scanner)
+        load = partial(load_encoder, device=settings.device)
         async with (
-            local.local_recommender(shop, settings.encoder, load_encoder) as recommender,
+            local.local_recommender(shop, settings.encoder, load) as recommender,
             kept_fresh(recommender),
         ):
             yield recommender

@@ -49,10 +49,10 @@ async def status(
 ) -> None:
     ranking = await _ranking(delivery.recommender, say)
     async with database.snapshot() as tx:
-        figures, runs = await totals.read(tx, clock()), await job_runs.latest(tx)
+        figures, latest = await totals.read(tx, clock()), await job_runs.latest(tx)
         waiting = sum(one.review is None for one in await reports.listing(tx))
     # It takes its turn even when nobody has asked, and then evaluates nothing.
-    runs = [run for run in runs if (run.job, run.outcome) != (Job.EVALUATE, Ending.DONE)]
+    runs = [run for run in latest.values() if (run.job, run.outcome) != (Job.EVALUATE, Ending.DONE)]
     latency = say("status-no-latency")
     if times := delivery.seconds_taken:
         median, p95 = (round(1000 * one) for one in np.quantile(times, [0.5, 0.95]))

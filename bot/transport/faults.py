@@ -42,7 +42,7 @@ async def network_faults(
     try:
         result = await make_request(bot, method)
     except _PROXY_FAULTS as error:
-        raise TelegramNetworkError(method, f"WINNOW_TELEGRAM_PROXY failed: {error}") from error
+        raise TelegramNetworkError(method, f"The proxy failed: {error}") from error
     except _GARBAGE as error:  # Without its words, which may quote a reader's message.
         raise TelegramNetworkError(method, f"{_NONSENSE} ({type(error).__name__})") from None
     if result is None:

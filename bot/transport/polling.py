@@ -3,6 +3,7 @@
 aiogram's own loop confirms first, and loses what a crash interrupts.
 """
 
+import asyncio
 import logging
 from functools import partial
 
@@ -15,7 +16,9 @@ from aiogram.exceptions import (
 )
 from aiogram.methods import TelegramMethod
 from aiogram.types import User
+from aiogram.utils.backoff import Backoff
 
+from bot.transport import patience
 from bot.transport.lanes import Lanes, RawUpdate
 from bot.transport.patience import through_outages
 from bot.transport.receiving import BAD_TOKEN, Receiver
@@ -26,11 +29,17 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 25
 CONFLICTS_TOLERATED = 5
+ATTEMPTS_PER_WARNING = 40
+SIGN_IN_SECONDS = 15  # Where Telegram is blocked, a request often just hangs.
 FOREIGN_WEBHOOK = (
     "Another program has set a webhook for this token, so Winnow would get no messages. "
     "If that program is still needed, make a new bot in @BotFather. If not, stop it and "
     "open https://api.telegram.org/bot<token>/deleteWebhook with your token filled in."
 )
+
+
+class TelegramUnreachable(WinnowError):  # noqa: N818
+    """The network or the proxy is at fault, and the token may well be right."""
 
 
 class _GetRawUpdates(TelegramMethod[list[RawUpdate]]):
@@ -46,14 +55,29 @@ class _GetRawUpdates(TelegramMethod[list[RawUpdate]]):
 
 async def sign_in(bot: Bot) -> User:
     try:
-        return await bot.me()
+        async with asyncio.timeout(SIGN_IN_SECONDS):
+            return await bot.me()
     except (TelegramUnauthorizedError, TelegramNotFound):
         raise WinnowError(BAD_TOKEN) from None
-    except AiogramError as error:
-        raise WinnowError(
-            f"Cannot reach Telegram: {error}\nCheck the network. Where Telegram is blocked, name a "
-            "working proxy in WINNOW_TELEGRAM_PROXY."
+    except (AiogramError, TimeoutError) as error:
+        raise TelegramUnreachable(
+            f"Cannot reach Telegram: {str(error) or 'it does not answer'}\nCheck the network. "
+            "Where Telegram is blocked, name a working proxy in WINNOW_PROXY."
         ) from None
+
+
+async def wait_for_telegram(bot: Bot) -> None:
+    """A server may boot before its network or its proxy does. A wrong token ends the wait."""
+    backoff = Backoff(patience.BACKOFF)
+    while True:
+        try:
+            await sign_in(bot)
+        except TelegramUnreachable as error:
+            if backoff.counter % ATTEMPTS_PER_WARNING == 0:
+                log.warning("%s Winnow waits, and keeps trying.", error)
+            await backoff.asleep()
+        else:
+            return
 
 
 class Polling(Receiver):

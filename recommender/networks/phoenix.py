@@ -105,4 +105,7 @@ class Phoenix(SequentialNetwork):
         """For each count of known events, the unit mean of the states so far, the latest most."""
         back = known[..., None] - torch.arange(states.shape[1], device=states.device)
         halvings = (back / self.log_half_life.exp()).clamp(0, 60)
-        return functional.normalize((torch.exp2(-halvings) * (back >= 0)) @ states, dim=-1)
+        weights = torch.exp2(-halvings) * (back >= 0)
+        # CUDA hands a product over one state to Triton, which needs a C compiler.
+        pooled = weights * states if states.shape[1] == 1 else weights @ states
+        return functional.normalize(pooled, dim=-1)

@@ -12,16 +12,10 @@ from storage import search, vectors
 from storage.database import Database
 
 
-async def index_archive(database: Database, engine: Engine) -> None:
-    if database.has_vector_maths:
-        await search.build_index(database, engine.encoder_id, engine.encoder.dimension)
-
-
 async def search_archive(
     database: Database, engine: Engine, reader_id: int, text: str
 ) -> list[int]:
-    """The live window is searched exactly. Older posts are found by meaning only where Postgres
-    can compare vectors."""
+    """The live window is searched in memory, and older posts through Postgres."""
 
     def among_live(_: Ranker, request: Request) -> tuple[NDArray[np.float32], list[int]]:
         (query,), catalogue = request.understanding.search.queries([text]), request.catalogue
@@ -33,10 +27,9 @@ async def search_archive(
     query, by_meaning = live
     async with database.transaction() as tx:
         by_word = set(await search.by_word(tx, reader_id, text, MOST_BY_WORD))
-        if database.has_vector_maths:
-            by_meaning += await search.by_meaning(
-                tx, reader_id, engine.encoder_id, query, MOST_BY_MEANING
-            )
+        by_meaning += await search.by_meaning(
+            tx, reader_id, engine.encoder_id, query, MOST_BY_MEANING
+        )
         found = await vectors.of_posts(tx, engine.encoder_id, [*by_word, *by_meaning])
     ordered = await engine.ask(
         reader_id, lambda _, request: in_order(text, query, found, by_word, request.catalogue.space)

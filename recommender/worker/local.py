@@ -23,10 +23,10 @@ from recommender.ranking import verdicts
 from recommender.ranking.ranker import Ranker
 from recommender.ranking.request import Request
 from recommender.ranking.similar import more_like
-from recommender.worker.archive import index_archive, search_archive
+from recommender.worker.archive import search_archive
 from recommender.worker.engine import Engine
 from recommender.worker.workshop import Workshop
-from storage import vectors
+from storage import vector_index, vectors
 
 log = logging.getLogger(__name__)
 
@@ -135,8 +135,9 @@ class LocalRecommender:
                 await self._engine.ask(reader_id, lambda _, request: request.interests)
 
     async def reload(self) -> None:
-        await self._engine.reload()
-        await index_archive(self._shop.database, self._engine)
+        engine = self._engine
+        await engine.reload()
+        await vector_index.build(self._shop.database, engine.encoder_id, engine.encoder.dimension)
 
     async def finish(self) -> None:
         await self._engine.finish()

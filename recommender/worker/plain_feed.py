@@ -90,7 +90,7 @@ class _Shelf:
         async with shop.database.transaction() as tx:
             meanings = await phrases.of_reader(tx, reader_id, self._encoder_id)
             occasion = reader_id, len(reader.seen) // CARDS_PER_SEARCH, max_age
-            if shop.database.has_vector_maths and occasion not in self._searched:
+            if occasion not in self._searched:
                 since = shop.clock() - max_age
                 for vector in meanings.values():
                     nearest += await search.unread_by_meaning(

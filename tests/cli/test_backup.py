@@ -10,11 +10,11 @@ from domain.clock import system_clock
 from domain.errors import WinnowError
 from domain.routine import Cadence, Routine
 from jobs.digest import Digests
-from storage import backup_file, digests, outbox, readers, restore, search
-from storage.binaries import binary
+from storage import backup_file, digests, outbox, readers, restore, vector_index
 from storage.database import connect
 from storage.outbox import Notice, NoticeKind
 from storage.pg_dump import split_password
+from storage.postgres_programs import program
 from storage.schema import revisions
 from tests.recommender import logs
 from tests.storage.rows import AWKWARD_TEXT, ask, cells, connected, definitions, filled
@@ -127,7 +127,7 @@ async def test_another_servers_transaction_ids_and_search_index_stay_behind(
     tables = ("sources", "vectors", "events", "erasures")
     for table in tables:
         await ask(source, f"UPDATE {table} SET txid = '9000000000'")
-    await ask(source, f"CREATE INDEX {search.INDEX_PREFIX}1 ON vectors (story)")
+    await ask(source, f"CREATE INDEX {vector_index.INDEX_PREFIX}1 ON vectors (story)")
     await put_back(await back_up(source, tmp_path / "file"), url := await new_database_url())
     for table in tables:
         is_past = f"SELECT pg_visible_in_snapshot(txid, pg_current_snapshot()) FROM {table}"
@@ -210,7 +210,7 @@ async def test_a_backup_with_any_byte_changed_or_missing_is_refused(
 async def test_what_is_no_backup_is_refused(occupied, put_back, tmp_path):
     (tmp_path / "empty").touch()
     (tmp_path / "notes").write_text("DROP TABLE bans;")
-    dump = [binary("pg_dump"), "--format=custom", f"--file={tmp_path / 'foreign'}", occupied]
+    dump = [program("pg_dump"), "--format=custom", f"--file={tmp_path / 'foreign'}", occupied]
     await asyncio.to_thread(subprocess.run, dump, check=True)
     for name, said in [
         ("missing", "No such file"),
@@ -275,16 +275,17 @@ async def test_only_a_backup_is_overwritten_and_only_by_a_whole_one(
     assert {path.name for path in tmp_path.iterdir()} == {"file", "notes"}
 
 
-async def test_tls_needs_the_systems_pg_dump_which_gets_the_password_unseen(
+async def test_a_newer_server_needs_the_systems_pg_dump_which_gets_the_password_unseen(
     occupied, tmp_path, monkeypatch
 ):
-    url = occupied.replace("=disable", "=require").replace("@", ":hunter2@")
+    url = occupied.replace("@", ":hunter2@")
+    monkeypatch.setattr("storage.pg_dump.MAJOR_VERSION", 17)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(WinnowError, match="Install the client programs of PostgreSQL 18"):
         await back_up(url, tmp_path / "file")
     (tmp_path / "pg_dump").write_text('#!/bin/sh\necho "$PGPASSWORD; $*" >&2; exit 1')
     (tmp_path / "pg_dump").chmod(0o700)
-    with pytest.raises(WinnowError, match=r"^hunter2; (?!.*hunter2).*sslmode=require"):
+    with pytest.raises(WinnowError, match=r"^hunter2; (?!.*hunter2).*sslmode=disable"):
         await back_up(url, tmp_path / "file")
 
 

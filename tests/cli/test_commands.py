@@ -114,7 +114,7 @@ async def test_import_reports_a_bad_path_and_takes_the_rest(
 ):
     loads = []
 
-    def load_encoder(name):
+    def load_encoder(name, device):
         loads.append(name)
         return TopicEncoder()
 
@@ -148,7 +148,7 @@ async def test_the_demo_is_not_reset_under_another_process(tmp_path):
 
 
 async def test_train_runs_alone_and_says_how_it_ended(database, monkeypatch, capsys):
-    monkeypatch.setattr(train, "load_encoder", lambda _: TopicEncoder())
+    monkeypatch.setattr(train, "load_encoder", lambda *_: TopicEncoder())
     settings = Settings(database_url=database.url)
     async with database.claim(Lock.TRAINING):
         with pytest.raises(WinnowError, match="already training"):

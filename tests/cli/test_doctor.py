@@ -12,8 +12,8 @@ from recommender.worker.server import ranking_route
 from storage import webhooks
 from storage.changes import database_identity
 from tests.fake_telegram import FakeTelegram
+from tests.proxy_server import PASSWORD, Proxy
 from tests.recommender import logs
-from tests.telegram_proxy import PASSWORD, Proxy
 from tests.topic_encoder import TopicEncoder
 from tests.web_server import WebServer
 from winnow.addresses import Address
@@ -33,7 +33,8 @@ async def telegram():
 @pytest.fixture
 def failures(telegram, database, tmp_path, monkeypatch, capsys):
     """Runs the doctor on a healthy machine with these changes. Returns what failed, by check."""
-    monkeypatch.setattr(doctor, "load_encoder", lambda _: TopicEncoder())
+    monkeypatch.setattr(doctor, "load_encoder", lambda *_: TopicEncoder())
+    monkeypatch.setattr(doctor, "PUBLIC_NAME", "localhost")
     monkeypatch.setattr(doctor, "NVIDIA_DRIVER", tmp_path / "nvidiactl")
     monkeypatch.setattr(doctor, "LEAST_FREE_BYTES", 0)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
@@ -41,6 +42,7 @@ def failures(telegram, database, tmp_path, monkeypatch, capsys):
         "bot_token": telegram.token,
         "telegram_api_url": telegram.url,
         "database_url": database.url,
+        "allowed_private_hosts": "localhost",
     }
 
     async def run(**changes):
@@ -52,7 +54,7 @@ def failures(telegram, database, tmp_path, monkeypatch, capsys):
         for secret in (telegram.token.partition(":")[2], PASSWORD):
             assert secret not in run.printed + errors
         verdicts = re.findall("^(?:ok|FAIL) ", run.printed, re.MULTILINE)
-        assert len(verdicts) == (5 if "worker_url" in changes else 6)
+        assert len(verdicts) == (6 if "worker_url" in changes else 7)
         failed = dict(re.findall(r"^FAIL  (\w+): (.*(?:\n(?: .*)?$)*)", run.printed, re.MULTILINE))
         assert has_failed == bool(failed)
         return failed
@@ -63,7 +65,7 @@ def failures(telegram, database, tmp_path, monkeypatch, capsys):
 async def test_a_healthy_machine_passes_and_no_update_is_taken(failures, telegram):
     assert await failures() == {}
     assert f"@{telegram.username}" in failures.printed
-    assert "external, with 0 posts" in failures.printed
+    assert re.search(r"external PostgreSQL 18 with pgvector 0\.8\.\d+, 0 posts", failures.printed)
     assert [method for method, _ in telegram.calls] == ["getMe", "getWebhookInfo"]
 
 
@@ -81,9 +83,9 @@ async def test_a_telegram_that_hangs_or_is_not_telegram(failures, telegram, monk
     monkeypatch.setattr(doctor, "TELEGRAM_SECONDS", 0.1)
     async with WebServer() as web:
         web.hang(f"/bot{telegram.token}/getMe")
-        assert "WINNOW_TELEGRAM_PROXY" in (await failures(telegram_api_url=web.url("")))["token"]
+        assert "WINNOW_PROXY" in (await failures(telegram_api_url=web.url("")))["token"]
         web.serve(f"/bot{telegram.token}/getMe", f"<html>/bot{telegram.token}/getMe is blocked")
-        assert "WINNOW_TELEGRAM_PROXY" in (await failures(telegram_api_url=web.url("")))["token"]
+        assert "WINNOW_PROXY" in (await failures(telegram_api_url=web.url("")))["token"]
 
 
 async def test_a_webhook_is_named_but_its_address_is_not_shown(failures, telegram):
@@ -153,9 +155,9 @@ async def test_telegram_is_reached_through_the_proxy_and_never_around_it(
     failures, telegram, scheme
 ):
     async def is_blamed(url):
-        return "WINNOW_TELEGRAM_PROXY failed" in (await failures(telegram_proxy=url))["token"]
+        return "The proxy failed" in (await failures(telegram_proxy=url))["token"]
 
-    async with Proxy(telegram, scheme) as proxy:
+    async with Proxy(telegram.url, scheme) as proxy:
         assert await failures(telegram_proxy=proxy.url) == {}
         assert await is_blamed(proxy.url.replace(PASSWORD, f"{PASSWORD}3"))
         proxy.is_up = False
@@ -169,3 +171,17 @@ async def test_telegram_is_reached_through_the_proxy_and_never_around_it(
 )
 async def test_a_malformed_proxy_is_explained(failures, url):
     assert "should look like socks5://" in (await failures(telegram_proxy=url))["token"]
+
+
+async def test_a_tunnel_with_fake_addresses_is_named_with_its_fix(failures, dns, monkeypatch):
+    monkeypatch.setattr(doctor, "PUBLIC_NAME", "news.test")
+    assert "DNS gives no public address" in (await failures())["network"]
+    dns["news.test"] = ["198.18.0.7"]
+    assert "fake-IP" in (await failures())["network"]
+    assert await failures(proxy="socks5://127.0.0.1:1") == {}
+
+
+async def test_an_idle_gpu_is_no_fault_once_the_cpu_is_chosen(failures):
+    doctor.NVIDIA_DRIVER.touch()
+    assert await failures(device="cpu") == {}
+    assert "WINNOW_DEVICE is cuda:1, but" in (await failures(device="cuda:1"))["device"]

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -111,3 +112,36 @@ def test_a_bad_value_is_named_but_not_quoted(monkeypatch, name, value):
     with pytest.raises(WinnowError, match=name) as failure:
         load_settings()
     assert value not in str(failure.value)
+
+
+@pytest.fixture
+def no_proxy_set(monkeypatch):
+    for name in [name for name in os.environ if name.upper().endswith("_PROXY")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.mark.parametrize(
+    ("line", "url"),
+    [
+        ("WINNOW_PROXY=socks5h://ann:pw@proxy.test:1080/", "socks5://ann:pw@proxy.test:1080"),
+        ("ALL_PROXY=socks://proxy.test:1080", "socks5://proxy.test:1080"),
+        ("https_proxy=proxy.test:3128", "http://proxy.test:3128"),
+        ("HTTPS_PROXY=other.test:1\nWINNOW_PROXY=http://proxy.test:1", "http://proxy.test:1"),
+    ],
+)
+def test_a_proxy_under_our_name_or_a_customary_one(env_file, no_proxy_set, line, url):
+    env_file.write_text(f"{line}\nNO_PROXY=.lan.test, nas")
+    proxy = load_settings().outbound_proxy()
+    assert proxy.url == url
+    hosts = ["news.test", "rss.lan.test", "nas", "localhost", "[::1]"]
+    assert list(filter(proxy.covers, hosts)) == ["news.test"]
+
+
+@pytest.mark.parametrize(
+    "line", ["ALL_PROXY=ftp://ann:hunter2@proxy.test:1", "WINNOW_PROXY=socks5://ann:hunter2"]
+)
+def test_a_malformed_proxy_is_named_without_its_password(env_file, no_proxy_set, line):
+    env_file.write_text(line)
+    with pytest.raises(WinnowError, match=f"^{line.partition('=')[0]}: .*should look like") as told:
+        load_settings()
+    assert "hunter2" not in str(told.value)

@@ -13,7 +13,7 @@ from storage.outbox import Notice, NoticeKind
 from tests.conversation.chatting import double_tap, eventually, replies, walk
 from tests.fake_telegram import FakeTelegram
 from tests.outages import drop_connections
-from tests.telegram_proxy import Proxy
+from tests.proxy_server import Proxy
 from winnow.settings import Settings
 from winnow.telegram import open_bot
 
@@ -187,7 +187,7 @@ async def test_an_outage_of_telegram_costs_at_most_the_rounds_under_way(office, 
 
 
 async def test_nothing_is_lost_while_the_proxy_is_down(office):
-    async with Proxy(office.telegram) as proxy:
+    async with Proxy(office.telegram.url) as proxy:
         proxy.is_up = False
         async with office.postman(proxy.url):
             await eventually(lambda: asyncio.sleep(0, proxy.callers > 20))

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 from bot.transport.polling import Polling
 from tests.conversation.chatting import PATIENCE_SECONDS, eventually
 from tests.fake_telegram import FakeTelegram
-from tests.telegram_proxy import PASSWORD, Proxy
+from tests.proxy_server import PASSWORD, Proxy
 from winnow.settings import Settings
 from winnow.telegram import open_bot
 
@@ -12,7 +12,7 @@ from winnow.telegram import open_bot
 async def test_polling_outlasts_a_proxy_that_is_down(database, caplog):
     received = asyncio.Queue()
     lanes = SimpleNamespace(receive=received.put)
-    async with FakeTelegram() as telegram, Proxy(telegram) as proxy:
+    async with FakeTelegram() as telegram, Proxy(telegram.url) as proxy:
         aim = {"bot_token": telegram.token, "telegram_api_url": telegram.url}
         proxy.is_up = False
         await telegram.user().send("Hello")
@@ -26,5 +26,5 @@ async def test_polling_outlasts_a_proxy_that_is_down(database, caplog):
             proxy.is_up = True
             assert [one["message"]["text"] for one in await received.get()] == ["Hello"]
             polling.cancel()
-    assert "WINNOW_TELEGRAM_PROXY failed" in caplog.text
+    assert "The proxy failed" in caplog.text
     assert PASSWORD not in caplog.text

@@ -49,7 +49,11 @@ async def fail(tx, source_id, since, times=3):
 async def run_job(tx, job, error=None, times=1):
     for _ in range(times):
         await job_runs.finish(
-            tx, await job_runs.start(tx, job, system_clock()), error, system_clock()
+            tx,
+            await job_runs.start(tx, job, system_clock()),
+            job_runs.Ending.FAILED if error else job_runs.Ending.DONE,
+            system_clock(),
+            error,
         )
 
 

@@ -9,13 +9,7 @@ from tests.scopes import ENCODER, topical_texts
 OLD = ["Ёжики в тумане", "galaxy orbit almanac"]
 
 
-@pytest.mark.parametrize("has_vector_maths", [True, False])
-async def test_the_archive_is_searched_by_word_and_if_postgres_can_by_meaning(
-    own_bot, database, web, has_vector_maths
-):
-    if has_vector_maths and not database.has_vector_maths:
-        pytest.skip("This machine's Postgres cannot compare vectors.")
-    database.has_vector_maths = has_vector_maths
+async def test_the_archive_is_searched_by_word_and_by_meaning(own_bot, database, web):
     async with own_bot(encoder=ENCODER, live_posts=203) as (bot, _):
         await bot.publish("News", topical_texts())
         await bot.publish("Archive", OLD, days_ago=90)
@@ -34,9 +28,8 @@ async def test_the_archive_is_searched_by_word_and_if_postgres_can_by_meaning(
         assert listed(await ask(user, "/search almanacs")) == OLD[1:]
         screen = await ask(user, "/search space")
         found = listed(screen)
-        if has_vector_maths:
-            found += listed(await walk(user, screen, "▶"))
-        assert set(found) == {*topical_texts()[10:20], *(OLD[1:] if has_vector_maths else [])}
+        found += listed(await walk(user, screen, "▶"))
+        assert set(found) == {*topical_texts()[10:20], *OLD[1:]}
 
         for query in ("diary", "scam"):
             assert "found nothing" in (await ask(user, f"/search {query}")).text

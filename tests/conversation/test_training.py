@@ -58,7 +58,8 @@ async def test_a_model_is_trained_served_rolled_back_restored_and_evaluated(new_
 
             async def has_had_its_first_turn():
                 async with database.transaction() as tx:
-                    return "train" in await job_runs.last_starts(tx)
+                    run = (await job_runs.latest(tx)).get("train")
+                    return run and run.outcome
 
             await eventually(has_had_its_first_turn)
             async with database.transaction() as tx:

@@ -17,7 +17,7 @@ async def test_a_worker_that_is_down_costs_one_alert_and_no_job_fails(new_databa
 
         async def endings():
             async with database.transaction() as tx:
-                return {run.job: run.outcome for run in await job_runs.latest(tx)}
+                return {run.job: run.outcome for run in (await job_runs.latest(tx)).values()}
 
         async def jobs_wait():
             found = await endings()

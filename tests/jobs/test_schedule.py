@@ -10,6 +10,7 @@ from domain.clock import system_clock
 from domain.errors import RankingUnavailable
 from jobs.schedule import Job, Schedule
 from storage import job_requests, job_runs, readers, tables
+from storage.job_runs import Ending
 from tests.outages import drop_connections
 
 HOUR = timedelta(hours=1)
@@ -53,7 +54,7 @@ async def test_a_failed_job_runs_again_and_a_stop_lets_it_unwind(database, caplo
     async with running(schedule):
         assert await steps.get() == "began"
     assert steps.get_nowait() == "unwound"
-    assert await runs(database, Job.EMBED) == [("failed", "RuntimeError"), (None, None)]
+    assert await runs(database, Job.EMBED) == [("failed", "RuntimeError"), ("interrupted", None)]
 
 
 async def test_a_restart_runs_only_new_overdue_interrupted_and_woken_jobs(database):
@@ -61,7 +62,7 @@ async def test_a_restart_runs_only_new_overdue_interrupted_and_woken_jobs(databa
     async with database.transaction() as tx:
         for job, hours_ago in ((Job.PRUNE, 7), (Job.REINDEX, 1), (Job.COLLECT, 1)):
             run_id = await job_runs.start(tx, job, now - timedelta(hours=hours_ago))
-            await job_runs.finish(tx, run_id, None, now)
+            await job_runs.finish(tx, run_id, Ending.DONE, now)
         await job_runs.start(tx, Job.TRAIN, now)
 
     schedule = Schedule(database, system_clock)
@@ -72,7 +73,7 @@ async def test_a_restart_runs_only_new_overdue_interrupted_and_woken_jobs(databa
         due = set(Job) - {Job.REINDEX}
         assert {await started.get() for _ in due} == due
     assert await runs(database, Job.REINDEX) == [("done", None)]
-    assert (await runs(database, Job.TRAIN))[0] == ("interrupted", None)
+    assert (await runs(database, Job.TRAIN))[0][0] == "crashed"
 
 
 async def test_a_busy_job_forgets_its_own_old_runs_only(database, monkeypatch):
@@ -111,7 +112,7 @@ async def test_a_job_has_one_owner_and_then_an_heir(database):
         assert await runs(database, Job.TRAIN) == [(None, None)]
         owner.cancel()
         assert [await steps.get(), await steps.get()] == ["owner stopped", "heir began"]
-    assert await runs(database, Job.TRAIN) == [("interrupted", None), (None, None)]
+    assert await runs(database, Job.TRAIN) == [("interrupted", None)] * 2
 
 
 async def test_a_wake_reaches_the_owner_from_a_process_without_the_job(database):
@@ -127,7 +128,7 @@ async def test_a_wake_reaches_the_owner_from_a_process_without_the_job(database)
 async def test_a_request_made_while_nobody_owned_the_job_is_served_at_once(database):
     now, started = system_clock(), asyncio.Queue()
     async with database.transaction() as tx:
-        await job_runs.finish(tx, await job_runs.start(tx, Job.TRAIN, now), None, now)
+        await job_runs.finish(tx, await job_runs.start(tx, Job.TRAIN, now), Ending.DONE, now)
         await job_requests.add(tx, Job.TRAIN, (await readers.admit(tx, 1, "en", now)).id)
     async with running(schedule_of(database, Job.TRAIN, partial(started.put, "ran"))):
         assert await started.get() == "ran"
@@ -155,6 +156,55 @@ async def test_a_job_waits_quietly_for_the_ranking(database, monkeypatch, caplog
     async with running(schedule):
         await served.wait()
     async with database.transaction() as tx:
-        assert [run.failures_in_a_row for run in await job_runs.latest(tx)] == [0]
+        assert [run.failures_in_a_row for run in (await job_runs.latest(tx)).values()] == [0]
     assert (await runs(database, Job.REINDEX))[0] == ("postponed", None)
     assert not caplog.records
+
+
+async def crash(database, job, times):
+    async with database.transaction() as tx:
+        for _ in range(times):
+            await job_runs.close_open_runs(tx, job, system_clock())
+            for _ in range(3):  # Runs that overlap die together.
+                await job_runs.start(tx, job, system_clock())
+
+
+async def test_a_job_that_keeps_crashing_waits_even_if_woken(database, caplog):
+    await crash(database, Job.TRAIN, 4)
+    await crash(database, Job.PRUNE, 1)
+    started = asyncio.Queue()
+    schedule = schedule_of(database, Job.TRAIN, partial(started.put, Job.TRAIN))
+    schedule.add(Job.PRUNE, partial(started.put, Job.PRUNE), HOUR, overlap=2)
+    async with running(schedule):
+        for _ in range(3):
+            assert await started.get() == Job.PRUNE
+            schedule.wake(Job.TRAIN)
+            schedule.wake(Job.PRUNE)
+    assert "The train job keeps crashing, so it waits for 0:04:00" in caplog.text
+
+
+async def test_the_wait_after_crashes_ends(database, monkeypatch):
+    monkeypatch.setattr("jobs.schedule.FIRST_BACKOFF", timedelta(seconds=1))
+    await crash(database, Job.TRAIN, 2)
+    started = asyncio.Queue()
+    async with running(schedule_of(database, Job.TRAIN, partial(started.put, "ran"))):
+        assert await started.get() == "ran"
+
+
+async def test_a_run_noted_by_a_clock_that_was_ahead_delays_nothing(database):
+    ahead, started = system_clock() + timedelta(days=2), asyncio.Queue()
+    async with database.transaction() as tx:
+        await job_runs.finish(tx, await job_runs.start(tx, Job.PRUNE, ahead), Ending.DONE, ahead)
+    async with running(schedule_of(database, Job.PRUNE, partial(started.put, "ran"))):
+        assert await started.get() == "ran"
+
+
+async def test_jobs_go_on_when_the_clock_is_set_back_under_them(database):
+    offsets, started = [timedelta(days=2)], asyncio.Queue()
+    schedule = Schedule(database, lambda: system_clock() + offsets[-1])
+    schedule.add(Job.PRUNE, partial(started.put, "ran"), timedelta(milliseconds=100))
+    async with running(schedule):
+        while not schedule._scheduler.get_job(Job.PRUNE):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        offsets.append(timedelta())
+        assert await started.get() == "ran"

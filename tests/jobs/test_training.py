@@ -2,20 +2,25 @@ import asyncio
 import os
 import sys
 from contextlib import AsyncExitStack
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
 
 import pytest
 
-from domain.errors import WinnowError
+from domain.clock import system_clock
+from domain.errors import OutOfMemory, WinnowError
 from domain.events import Action, Event
 from domain.health import Health
 from domain.models import Outcome, Trial
-from jobs.schedule import Job
+from jobs.schedule import Job, Schedule
 from jobs.subprocesses import run_winnow
 from jobs.train import Result, Trainer
+from jobs.watch import Watch
 from recommender.training import FEWEST_ANSWERS
 from storage import events, job_requests, models, outbox, readers, vectors
 from tests.conversation.bot_process import ROOT
+from tests.conversation.chatting import eventually
 
 NOW = datetime(2026, 3, 20, 12, tzinfo=UTC)
 
@@ -79,8 +84,7 @@ async def test_a_failure_is_reported_without_its_secrets(database):
 @pytest.fixture
 def stand_in(tmp_path, monkeypatch):
     """Call it with the source of a program that takes the place of `winnow`."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setenv("PYTHONPATH", f"{tmp_path}:{ROOT}")
     return (tmp_path / "winnow.py").write_text
 
 
@@ -115,6 +119,7 @@ async def test_the_process_has_a_low_priority_and_stops_with_the_job(lifeline):
     job = asyncio.create_task(run_winnow({}, "train"))
     link, process_id = await lifeline()
     assert os.getpriority(os.PRIO_PROCESS, process_id) >= 10
+    assert await asyncio.to_thread(Path(f"/proc/{process_id}/oom_score_adj").read_text) == "1000\n"
     job.cancel()
     await asyncio.gather(job, return_exceptions=True)
     assert await link.read() == b""
@@ -127,3 +132,40 @@ async def test_the_process_does_not_outlive_a_killed_parent(lifeline):
     parent.kill()
     await parent.wait()
     assert await link.read() == b""
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "import os; os.kill(os.getpid(), 9)",
+        "import psutil, time\n"
+        "none = psutil.virtual_memory()._replace(available=0, free=0)\n"
+        "psutil.virtual_memory = psutil.swap_memory = lambda: none\n"
+        "time.sleep(300)",
+    ],
+    ids=["killed by the kernel", "gives way first"],
+)
+async def test_training_that_lacks_memory_ends_and_the_admin_is_told(database, stand_in, program):
+    stand_in(program)
+    bench, schedule = Bench(database), Schedule(database, system_clock)
+    await bench.ask(1)
+    watch = Watch(database, bench, {1}, Path(), lambda: NOW)
+    schedule.add(Job.TRAIN, partial(run_winnow, {}, "train"), timedelta(days=1))
+    schedule.add(Job.WATCH, watch.run, timedelta(days=1), overlap=2)
+
+    async def is_told():
+        return any("memory" in facts["new"] for facts in await bench.notices())
+
+    running = asyncio.create_task(schedule.run())
+    await eventually(is_told)
+    running.cancel()
+    await asyncio.wait([running])
+    with pytest.raises(OutOfMemory):
+        await run_winnow({}, "train")
+
+
+async def test_a_file_in_the_working_folder_does_not_hide_a_package(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("bot", "jobs", "winnow"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('an operator\\'s own script')")
+    assert "Train the models" in await run_winnow({}, "train", "--help")

@@ -121,7 +121,7 @@ def evaluate(tmp_path_factory):
         options = replace(PLAIN, scores=scores if has_scores else None, **options)
         source = write(data) if isinstance(data, dict) else data
         with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as output:
-            patch.setattr(command, "load_encoder", lambda name: encoder)
+            patch.setattr(command, "load_encoder", lambda *_: encoder)
             patch.setattr(Trainer, "train", watched_train)
             patch.setattr(results, "RESAMPLES", 50)
             settings = Settings(data_dir=root / encoder.name)

@@ -99,3 +99,10 @@ async def test_a_bad_url_is_refused_without_its_password(url):
 async def test_a_lock_is_claimed_by_one_at_a_time(database):
     async with database.claim(Lock.BOT) as first, database.claim(Lock.BOT) as second:
         assert (first, second) == (True, False)
+
+
+async def test_a_server_that_is_too_old_is_named(new_database_url, monkeypatch):
+    monkeypatch.setattr("storage.schema.OLDEST_POSTGRES", 99)
+    async with connect(await new_database_url("template0")) as database:
+        with pytest.raises(WinnowError, match="runs PostgreSQL 18; Winnow needs 99"):
+            await migrate(database)

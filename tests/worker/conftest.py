@@ -3,7 +3,6 @@ import pytest
 from domain.models import Outcome, Trial
 from recommender.training import admission, fitting, trainer
 from storage.database import connect
-from storage.server import has_vector_maths
 from tests.networks import clans
 from tests.recommender import logs
 from tests.scopes import ENCODER
@@ -22,7 +21,7 @@ async def topical_template(new_database_url):
 async def topical(new_database_url, topical_template):
     """A database with readers, and ten embedded posts on each of twenty topics."""
     url = await new_database_url(topical_template)
-    async with connect(url, has_vector_maths=has_vector_maths()) as database:
+    async with connect(url) as database:
         yield database
 
 

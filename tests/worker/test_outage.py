@@ -21,7 +21,6 @@ from recommender.worker import standby
 from storage import events, posts, reports, sources
 from storage.changes import database_identity
 from storage.database import connect
-from storage.server import has_vector_maths
 from tests.conversation.bot_in_process import free_port, stops_with
 from tests.conversation.chatting import Stage, ask, is_card, listed, replies, tap, title
 from tests.fake_telegram import FakeTelegram
@@ -49,9 +48,9 @@ def start_bot(database, monkeypatch, caplog):
     build_services = run.build_services
 
     @asynccontextmanager
-    async def start(can_compare=False, **chosen):
+    async def start(**chosen):
         def open_database(_):
-            return connect(database.url, has_vector_maths=can_compare)
+            return connect(database.url)
 
         def note_services(*parts):
             stage.services = build_services(*parts)
@@ -90,7 +89,7 @@ class Worker:
 @pytest.fixture
 def with_worker(database, start_bot):
     @asynccontextmanager
-    async def start(can_compare=False):
+    async def start():
         async with database.transaction() as tx:
             identity = await database_identity(tx)
         async with started(database, ENCODER, clock=system_clock) as recommender:
@@ -98,7 +97,7 @@ def with_worker(database, start_bot):
             await worker.come_up()
             aim = {"worker_url": f"http://{worker.address}", "worker_secret": SECRET}
             try:
-                async with start_bot(can_compare, **aim) as (stage, _):
+                async with start_bot(**aim) as (stage, _):
                     await ask(stage.admin, "/start")
                     yield stage, worker
             finally:
@@ -124,10 +123,9 @@ async def log(stage, user, action, **about):
         await events.append(tx, [Event(reader.id, system_clock(), action, **about)])
 
 
-@pytest.mark.parametrize("can_compare", sorted({False, has_vector_maths()}))
 @pytest.mark.parametrize("mutes_early", [True, False], ids=["muted before", "muted during"])
 async def test_every_filter_holds_in_the_plain_feed(
-    database, with_worker, monkeypatch, can_compare, mutes_early
+    database, with_worker, monkeypatch, mutes_early
 ):
     # Or so small a catalogue would lift the age limit.
     monkeypatch.setattr(filters, "ENOUGH_POSTS", 0)
@@ -145,7 +143,7 @@ async def test_every_filter_holds_in_the_plain_feed(
     await add_source(database, "Sponsored: a rocket for the whole galaxy")
     await add_source(database, "Ракета вышла на орбиту сегодня утром после долгой задержки")
 
-    async with with_worker(can_compare) as (bot, worker):
+    async with with_worker() as (bot, worker):
         await embed_backlog(worker.recommender)
         await bot.embedded()
         user = await bot.reader("space, no football" if mutes_early else "space")
@@ -207,7 +205,7 @@ async def test_commands_say_what_they_can_and_the_admin_hears_once(database, wit
 
 async def test_a_plain_feed_is_served_while_the_models_load(database, start_bot, monkeypatch):
     may_load = threading.Event()
-    monkeypatch.setattr(wiring, "load_encoder", lambda _: may_load.wait(120) and ENCODER)
+    monkeypatch.setattr(wiring, "load_encoder", lambda _, device: may_load.wait(120) and ENCODER)
     await add_source(database, *TEXTS)
     async with started(database, ENCODER) as earlier:
         await embed_backlog(earlier)
@@ -224,7 +222,7 @@ async def test_a_plain_feed_is_served_while_the_models_load(database, start_bot,
 
 
 async def test_a_load_that_fails_stops_the_bot_with_its_message(start_bot, monkeypatch):
-    def fail(name):
+    def fail(name, device):
         raise WinnowError(f"Cannot load the encoder {name}.")
 
     monkeypatch.setattr(wiring, "load_encoder", fail)

@@ -36,8 +36,6 @@ async def last_card_from_the_worker(database, reader):
 
 
 async def test_postgres_finds_an_interests_posts_beyond_the_newest(topical, request, monkeypatch):
-    if not topical.has_vector_maths:
-        pytest.skip("this processor cannot run pgvector's arithmetic")
     monkeypatch.setattr(plain_feed, "NEWEST_POSTS", 20)
     await log(topical, ANN, Action.ADD_INTEREST, text="cooking")
     await last_card_from_the_worker(topical, ANN)
@@ -58,7 +56,7 @@ async def test_postgres_is_asked_once_in_several_cards(topical, plain, monkeypat
     await last_card_from_the_worker(topical, ANN)
     for _ in range(plain_feed.CARDS_PER_SEARCH + 1):
         await log(topical, ANN, Action.SHOWN, *await page(plain, ANN, 1))
-    assert len(asked) == 2 * topical.has_vector_maths
+    assert len(asked) == 2
 
 
 async def test_a_mute_is_not_weakened_by_a_reader_who_typed_it_too_late(topical, plain):

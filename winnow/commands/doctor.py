@@ -12,7 +12,10 @@ from bot.transport.polling import FOREIGN_WEBHOOK, sign_in
 from domain.clock import system_clock
 from domain.errors import WinnowError
 from jobs.watch import LEAST_FREE_BYTES, free_bytes
+from sources.errors import Fault, SourceError
+from sources.guard import FAKE_ADDRESSES, AddressGuard
 from storage import totals, webhooks
+from storage.schema import pgvector_version, server_version
 from winnow.database import open_database
 from winnow.receiving import webhook_of
 from winnow.redaction import redactor
@@ -25,6 +28,11 @@ Check = Callable[[Settings], Awaitable[str]]
 
 TELEGRAM_SECONDS = 15
 NVIDIA_DRIVER = "/dev/nvidiactl"
+PUBLIC_NAME = "example.com"
+_FAKE_ADDRESSES = f"""\
+A VPN or tunnel, such as Clash or sing-box, resolves names to fake addresses in {FAKE_ADDRESSES}, so
+Winnow cannot tell a public feed from a private one, and refuses both. Turn the tunnel's fake-IP
+mode off, or set WINNOW_PROXY to its HTTP or SOCKS port."""
 
 
 def _impatient_bot(settings: Settings) -> Bot:
@@ -64,6 +72,7 @@ async def database(settings: Settings) -> str:
     try:
         async with open_database(settings) as opened, opened.transaction() as tx:
             figures = await totals.read(tx, system_clock())
+            version, pgvector = await server_version(tx), await pgvector_version(tx)
     except WinnowError as error:
         if settings.database_url is None:
             raise
@@ -71,34 +80,50 @@ async def database(settings: Settings) -> str:
             f"{error}\nCheck the server and WINNOW_DATABASE_URL, or unset that to use the embedded "
             "one."
         ) from None
-    found = f"{'external' if settings.database_url else 'embedded'}, with {figures.posts} posts"
-    if opened.has_vector_maths:
-        return found
     return (
-        f"{found}. This CPU lacks AVX-512, which the embedded pgvector needs, so /search finds "
-        "older posts by word only. To lift that, set WINNOW_DATABASE_URL."
+        f"{'external' if settings.database_url else 'embedded'} PostgreSQL {version} with pgvector "
+        f"{'.'.join(map(str, pgvector))}, {figures.posts} posts"
     )
 
 
+async def network(settings: Settings) -> str:
+    """Looks one name up, and connects to nothing."""
+    route = "through the proxy" if settings.proxy else "directly"
+    try:
+        await AddressGuard(settings.allowed_private_hosts).resolve(PUBLIC_NAME, 443)
+    except SourceError as error:
+        if settings.proxy:
+            return f"https feeds are fetched {route}; http ones fail, since DNS here does"
+        if error.fault is Fault.FAKE_ADDRESS:
+            raise WinnowError(_FAKE_ADDRESSES) from None
+        raise WinnowError(
+            f"DNS gives no public address for {PUBLIC_NAME}, so feeds cannot be fetched. Check the "
+            "network, or set WINNOW_PROXY."
+        ) from None
+    return f"feeds are fetched {route}"
+
+
 async def encoder(settings: Settings) -> str:
-    loaded = await asyncio.to_thread(load_encoder, settings.encoder)
+    loaded = await asyncio.to_thread(load_encoder, settings.encoder, settings.device)
     return f"{loaded.name}, {loaded.dimension} dimensions"
 
 
 async def device(settings: Settings) -> str:
     import torch
 
-    from recommender.devices import best_device, has_bfloat16
+    from recommender.devices import cuda_fault, has_bfloat16, use_device
 
-    best = best_device()
-    if best.type == "cuda":
-        return torch.cuda.get_device_name(best)
-    if await asyncio.to_thread(os.path.exists, NVIDIA_DRIVER):
+    used = use_device(settings.device)
+    if used.type == "cuda":
+        return torch.cuda.get_device_name(used)
+    if settings.device == "auto" and await asyncio.to_thread(os.path.exists, NVIDIA_DRIVER):
+        fault = cuda_fault(torch.device("cuda"))
         raise WinnowError(
-            f"There is an NVIDIA GPU, but torch {torch.__version__} cannot use it. Install torch's "
-            "CUDA build and a driver that suits it."
+            f"There is an NVIDIA GPU, but Winnow runs on the CPU: {fault} "
+            "It needs torch's CUDA build, a driver that suits that, and a card of 2018 or later. "
+            "Or set WINNOW_DEVICE=cpu."
         )
-    return f"CPU, {os.cpu_count()} cores, {'with' if has_bfloat16(best) else 'without'} bfloat16"
+    return f"CPU, {os.cpu_count()} cores, {'with' if has_bfloat16(used) else 'without'} bfloat16"
 
 
 async def worker(settings: Settings) -> str:
@@ -119,7 +144,7 @@ async def disk(settings: Settings) -> str:
 
 async def doctor(settings: Settings) -> None:
     ranking: list[Check] = [worker] if settings.worker_url else [encoder, device]
-    checks: list[Check] = [token, webhook, database, *ranking, disk]
+    checks: list[Check] = [token, webhook, network, database, *ranking, disk]
     redact, failures = redactor(settings), 0
     for check in checks:
         try:

@@ -65,7 +65,7 @@ async def own_subject(settings: Settings) -> Subject:
 
 def evaluate(settings: Settings, source: Path | Subject, options: Options) -> None:
     dataset = read_dataset(source) if isinstance(source, Path) else source
-    encoder = load_encoder(settings.encoder)
+    encoder = load_encoder(settings.encoder, settings.device)
     subject = (
         dataset
         if isinstance(dataset, Subject)

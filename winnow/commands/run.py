@@ -1,7 +1,7 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-from bot.transport.polling import sign_in
+from bot.transport.polling import wait_for_telegram
 from jobs.schedule import Job
 from winnow.database import open_database
 from winnow.fetching import open_fetcher
@@ -17,7 +17,7 @@ async def run(settings: Settings) -> None:
     async with AsyncExitStack() as stack:
         bot = await stack.enter_async_context(open_bot(settings))
         fetcher = await stack.enter_async_context(open_fetcher(settings))
-        await sign_in(bot)
+        await wait_for_telegram(bot)
         database = await stack.enter_async_context(open_database(settings))
 
         async def on_change() -> None:

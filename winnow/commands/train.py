@@ -19,7 +19,7 @@ async def train(settings: Settings, *, keep_networks: bool) -> None:
         retraining = Retraining(
             database,
             settings.encoder,
-            understand(settings, load_encoder(settings.encoder)),
+            understand(settings, load_encoder(settings.encoder, settings.device)),
             recipe(settings),
             timedelta(hours=settings.max_age_hours),
             system_clock,

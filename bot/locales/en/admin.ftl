@@ -85,9 +85,11 @@ alert-job = ⚠️ The job “{ $job }” keeps failing: { $detail }
 alert-disk = ⚠️ The disk has only { $detail } MB free. Free some space, or lower WINNOW_KEEP_DAYS.
 alert-feeds = ⚠️ Most feeds ({ $detail }) have been failing for hours. Check the server's network.
 alert-worker = ⚠️ The ranking worker does not answer: { $detail }
+alert-memory = ⚠️ The server has too little memory for training, so I stopped it. The feed works, and still learns from each reader's ratings. To train as well, add 2 GB of memory or swap.
 alert-over = ✅ Back to normal: { $what }.
 trouble-disk = the disk
 trouble-feeds = the feeds
+trouble-memory = training
 trouble-worker = the ranking worker
 
 ## Readers, reports and broadcasts

@@ -42,6 +42,8 @@ opml-too-many = I add up to { $limit } feeds at a time. Nothing was added.
 
 fault-invalid_address = this is not a web address
 fault-private_address = the address is on a private network
+fault-fake_address = a VPN on my server hides the site's real address; the admin can fix that with `winnow doctor`
+fault-proxy = my proxy could not connect to it
 fault-telegram = Telegram pages cannot be read as feeds
 fault-unreachable = the server cannot be reached
 fault-certificate = the server's certificate is not valid

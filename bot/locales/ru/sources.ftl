@@ -40,6 +40,8 @@ opml-too-many = Слишком много. Предел лент за один �
 
 fault-invalid_address = это не веб-адрес
 fault-private_address = адрес ведёт в частную сеть
+fault-fake_address = VPN на моём сервере скрывает настоящий адрес сайта; администратору поможет `winnow doctor`
+fault-proxy = мой прокси не смог с ним соединиться
 fault-telegram = страницы Telegram нельзя читать как ленты
 fault-unreachable = сервер недоступен
 fault-certificate = у сервера недействительный сертификат

@@ -1,4 +1,4 @@
-"""An HTTP or SOCKS5 proxy on loopback that asks for a password and leads only to a FakeTelegram."""
+"""An HTTP or SOCKS5 proxy on loopback that asks for a password and leads only to one server."""
 
 import asyncio
 from base64 import b64encode
@@ -10,11 +10,13 @@ USER, PASSWORD = "ann", "hunter2"
 
 
 class Proxy:
-    def __init__(self, telegram, scheme="socks5"):
+    def __init__(self, url, scheme="socks5", alias=None):
+        """`alias` is another host under which the server at `url` is reached."""
         self.is_up = True
         """When false, it hangs up on every caller."""
         self.callers = self.tunnels = 0
-        self._scheme, self._target = scheme, urlsplit(telegram.url)
+        self._scheme, self._target = scheme, urlsplit(url)
+        self._known = {self._target.netloc, f"{alias}:{self._target.port}"}
         self._tasks = []
 
     async def __aenter__(self):
@@ -34,7 +36,7 @@ class Proxy:
         with closing(writer), suppress(OSError, EOFError):
             if not self.is_up:
                 await reader.read(1000)
-            elif await greet(reader, writer) == self._target.netloc:
+            elif await greet(reader, writer) in self._known:
                 self.tunnels += 1
                 far = await asyncio.open_connection(self._target.hostname, self._target.port)
                 await asyncio.gather(_pipe(reader, far[1]), _pipe(far[0], writer))
@@ -53,9 +55,11 @@ class Proxy:
         writer.write(b"\5\2")
         is_known = (await field(1), await field(0)) == (USER.encode(), PASSWORD.encode())
         writer.write(bytes([1, not is_known]))
-        request = await reader.readexactly(10)
+        is_name = (await reader.readexactly(4))[3] == 3
+        host = (await field(0)).decode() if is_name else ip_address(await reader.readexactly(4))
+        port = int.from_bytes(await reader.readexactly(2))
         writer.write(b"\5\0\0\1" + bytes(6))
-        return is_known and f"{ip_address(request[4:8])}:{int.from_bytes(request[8:])}"
+        return is_known and f"{host}:{port}"
 
 
 async def _pipe(reader, writer):
