@@ -44,7 +44,8 @@ async def add_feeds(database, client):
     async with database.transaction() as tx:
         for number in range(FEEDS):
             response = await client.get(f"/feeds/{number}")
-            source = await feeds.register(tx, str(response.url), f"Feed {number}", now)
+            source = await feeds.register(tx, str(response.url), now)
+            await sources.set_title(tx, source.id, f"Feed {number}")
             await sources.set_audience(tx, source.id, Audience.EVERYONE)
             entries = parse_feed(response.content, now=now, address=str(response.url)).entries
             keys = {digest(key) for entry in entries for key in entry.keys}

@@ -60,7 +60,8 @@ async def _add_feeds(tx, now):
     """The shared ones come first. None ever falls due, so nothing is fetched."""
     never, ids = now + timedelta(days=36_500), []
     for number in range(SHARED_SOURCES + OWN_SOURCES):
-        feed = await feeds.register(tx, f"https://{number}.invalid/rss", f"Feed {number}", never)
+        feed = await feeds.register(tx, f"https://{number}.invalid/rss", never)
+        await sources.set_title(tx, feed.id, f"Feed {number}")
         if number < SHARED_SOURCES:
             await sources.set_audience(tx, feed.id, Audience.EVERYONE)
         if number % 50 == 0:

@@ -9,10 +9,11 @@ from aiogram.types import Message, TelegramObject, User
 
 from bot.texts import language_of
 from domain.clock import Clock
-from storage import invites, outbox, readers
+from storage import erasure, invites, outbox, readers
 from storage.database import Database, Transaction
 from storage.outbox import NoticeKind
 from storage.readers import Reader
+from storage.revocations import Revocation, RevocationLog, of_account, of_ban
 
 Handler = Callable[[TelegramObject, dict[str, Any]], Awaitable[Any]]
 
@@ -24,6 +25,7 @@ class Access:
     admin_ids: frozenset[int]
     is_open: bool
     clock: Clock
+    revocations: RevocationLog
 
     def is_admin(self, reader: Reader | None) -> bool:
         return reader is not None and (reader.is_owner or reader.telegram_id in self.admin_ids)
@@ -49,6 +51,16 @@ class Access:
         ):
             return known
         return await readers.admit(tx, user.id, language, self.clock(), name)
+
+    async def set_banned(self, tx: Transaction, reader: Reader, is_banned: bool) -> None:
+        now = self.clock()
+        await erasure.set_banned(tx, reader, is_banned, now)
+        await self.revocations.record(tx, Revocation(of_ban(reader.telegram_id), is_banned, now))
+
+    async def forget(self, tx: Transaction, reader: Reader) -> None:
+        now, account = self.clock(), of_account(reader.telegram_id, reader.joined_at)
+        await erasure.erase(tx, reader.id, now)
+        await self.revocations.record(tx, Revocation(account, True, now))
 
     async def renew_owner_token(self, tx: Transaction) -> str | None:
         """A token that makes its first user the owner, if the bot has no admin."""

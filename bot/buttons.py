@@ -232,6 +232,12 @@ class RemoveSource(CallbackData, prefix="remove"):
     confirmed: bool = False
 
 
+class ShareSource(CallbackData, prefix="share"):
+    source: RowId
+    is_shared: bool
+    page: int = 0
+
+
 class ShowPacks(CallbackData, prefix="packs"):
     pass
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from aiogram.types import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
-from aiogram.utils.formatting import Bold, Italic, Text, TextLink, as_list
+from aiogram.utils.formatting import Bold, Italic, Text, as_list
 
 from bot.buttons import AnswerCard, BlameTopic, OpenFeed, RateInDigest, ShowCardMenu
-from bot.layout import NAME_UNITS, Row, button, in_rows, keyboard, trim
+from bot.layout import NAME_UNITS, Row, button, in_rows, is_linkable, keyboard, text_link, trim
 from bot.screens import Screen
 from bot.texts import Say
 from domain.events import DISLIKES, Action
@@ -29,14 +29,14 @@ def card_screen(
     title = card_title(card)
     reason = say(f"motive-{card.motive}", interest=trim(card.interest or "", NAME_UNITS))
     paragraphs: list[Text | str] = [
-        Bold(TextLink(title, url=card.url) if card.url else title),
+        Bold(text_link(title, card.url)),
         card_excerpt(card, EXCERPT_UNITS),
         Italic(f"{source} · {age(now - card.published_at, say)} · {reason}"),
     ]
     text, entities = as_list(*filter(None, paragraphs), sep="\n\n").render()
     preview = LinkPreviewOptions(is_disabled=False, url=card.url, prefer_small_media=True)
     buttons = card_buttons(card.id, answer, reader, say)
-    return Screen(text, buttons, entities, preview=preview if card.url else None)
+    return Screen(text, buttons, entities, preview=preview if is_linkable(card.url) else None)
 
 
 def card_title(card: Card) -> str:

@@ -6,7 +6,12 @@ from dataclasses import dataclass, field
 from time import perf_counter
 
 from aiogram import Bot
-from aiogram.exceptions import TelegramBadRequest, TelegramForbiddenError, TelegramRetryAfter
+from aiogram.exceptions import (
+    TelegramBadRequest,
+    TelegramForbiddenError,
+    TelegramNetworkError,
+    TelegramRetryAfter,
+)
 
 from bot.cards import card_screen
 from bot.texts import Say
@@ -45,10 +50,11 @@ class Delivery:
             earlier = await cards.caused_by(tx, reader.id, cause)
             if earlier and earlier.message_id:
                 return True
-            # A card whose fate is unknown may have arrived, so only a refused one is sent again.
             refused = await cards.take_refused(tx, reader.id, cause)
             if refused and await events.narrowed_since_showing(tx, reader.id, refused.post_id):
-                refused = None  # The filters that it passed are no longer the reader's.
+                # The filters that it passed are no longer the reader's.
+                await cards.take_back(tx, reader.id, [refused], self.clock())
+                refused = None
             variant, occasion = await _assignment(tx, reader, cause)
         if refused and await self._send(bot, reader, say, refused, in_place_of):
             return True
@@ -101,6 +107,10 @@ class Delivery:
         except (TelegramRetryAfter, TelegramForbiddenError):
             async with self.database.transaction() as tx:
                 await cards.set_refused(tx, card.id)
+            raise
+        except TelegramNetworkError:
+            async with self.database.transaction() as tx:
+                await cards.set_refused_if_lost(tx, reader.id)
             raise
         await self._note(reader, card, message_id)
         return True

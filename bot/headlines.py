@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 
 from aiogram.filters.callback_data import CallbackData
-from aiogram.utils.formatting import Text, TextLink, as_list
+from aiogram.utils.formatting import Text, as_list
 
 from bot.buttons import OpenPost
-from bot.layout import NAME_UNITS, Page, button, in_rows, keyboard, trim
+from bot.layout import NAME_UNITS, Page, button, in_rows, keyboard, text_link, trim
 from bot.screens import Screen
 from storage.headlines import Headline
 
@@ -15,8 +15,8 @@ LONGEST_LINK_BYTES = 800
 
 
 def linked(title: str, url: str | None) -> Text:
-    fits = url is not None and len(url.encode()) <= LONGEST_LINK_BYTES
-    return TextLink(title, url=url) if url and fits else Text(title)
+    """For a list."""
+    return text_link(title, url if url and len(url.encode()) <= LONGEST_LINK_BYTES else None)
 
 
 def headline_line(mark: str, post: Headline) -> Text:

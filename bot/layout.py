@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
-from typing import Generic, TypeVar
+from typing import Generic, TypeGuard, TypeVar
 
 from aiogram.filters.callback_data import CallbackData
 from aiogram.types import InlineKeyboardButton, InlineKeyboardMarkup
+from aiogram.utils.formatting import Text, TextLink
+
+from domain.links import domain_of
 
 T = TypeVar("T")
 Row = list[InlineKeyboardButton]
@@ -44,6 +47,15 @@ def into_messages(lines: Iterable[str]) -> Iterator[str]:
         message = f"{message}\n{line}" if message else line
     if message:
         yield message
+
+
+def is_linkable(url: str | None) -> TypeGuard[str]:
+    """Telegram refuses a whole message over one link whose host has no dot."""
+    return "." in domain_of(url or "")
+
+
+def text_link(text: str, url: str | None) -> Text:
+    return TextLink(text, url=url) if is_linkable(url) else Text(text)
 
 
 def button(label: str, data: CallbackData, style: str | None = None) -> InlineKeyboardButton:

@@ -8,7 +8,7 @@ from bot.admin.broadcast import broadcast_screen
 from bot.admin.evaluation import evaluation_screens
 from bot.channels.joining import approval_screen
 from bot.digests import digest_screen
-from bot.faults import fault_line
+from bot.faults import fault_lines
 from bot.layout import NAME_UNITS, into_messages, trim
 from bot.screens import Screen
 from bot.texts import Say
@@ -57,8 +57,8 @@ async def notice_screens(tx: Transaction, notice: Notice, say: Say) -> list[Scre
 
 
 def _with_faults(title: str, feeds: Iterable[Mapping[str, Any]], say: Say) -> list[Screen]:
-    lines = (fault_line(say, feed["title"], feed["fault"], feed["http_status"]) for feed in feeds)
-    return [Screen(text) for text in into_messages([title, *lines])]
+    faults = [(feed["title"], feed["fault"], feed["http_status"]) for feed in feeds]
+    return [Screen("\n".join([title, *fault_lines(say, faults)]))]
 
 
 def _name_of(trouble: str) -> str:

@@ -1,6 +1,7 @@
 """A message with buttons, and how it takes the place of the one that was tapped."""
 
 import logging
+import re
 from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,8 @@ from aiogram.types import (
 
 log = logging.getLogger(__name__)
 
+_BAD_LINK = re.compile("URL|entit", re.IGNORECASE)
+
 
 @dataclass(frozen=True, slots=True)
 class Screen:
@@ -33,7 +36,13 @@ class Screen:
         if self.picture:
             photo = BufferedInputFile(self.picture, "picture.png")
             return (await bot.send_photo(chat_id, photo, caption=self.text)).message_id
-        return (await bot.send_message(chat_id, **self._content())).message_id
+        try:
+            return (await bot.send_message(chat_id, **self._content())).message_id
+        except TelegramBadRequest as error:
+            if not _BAD_LINK.search(error.message) or not (self.entities or self.preview):
+                raise
+        # Feeds write the links, and one that Telegram will not take must not cost the message.
+        return await Screen(self.text, self.buttons).send(bot, chat_id)
 
     async def put(self, bot: Bot, chat_id: int, in_place_of: int | None) -> int:
         """Edits that message, or sends a new one if there is none or it is too old or gone."""

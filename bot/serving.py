@@ -8,6 +8,7 @@ from aiogram.client.default import DefaultBotProperties
 from aiogram.client.session.base import BaseSession
 from aiogram.utils.deep_linking import create_start_link
 
+from bot.channels.membership import watch_memberships
 from bot.dispatcher import Services, build_dispatcher
 from bot.menus import publish_menu
 from bot.transport.faults import network_faults, refusals
@@ -83,7 +84,9 @@ class Serving:
         while not await session.try_lock(Lock.OUTBOX):  # noqa: ASYNC110
             await asyncio.sleep(TAKEOVER_SECONDS)
         services = self._services
-        await Postman(self._bot, services.database, services.texts, services.clock).run()
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(watch_memberships(self._bot, services.database))
+            await Postman(self._bot, services.database, services.texts, services.clock).run()
 
     async def _announce(self) -> None:
         if self._is_announced:

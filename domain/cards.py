@@ -22,6 +22,13 @@ class Motive(StrEnum):
     """The reader asked to see a hidden post."""
 
 
+class Fallback(StrEnum):
+    """The `model` of a card that the ranker which was asked for could not choose."""
+
+    PLAIN = "plain"
+    UNTRAINED = "fallback"
+
+
 @dataclass(frozen=True, slots=True)
 class Pick:
     """The recommender's choice of a post, and why."""

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -6,6 +7,7 @@ from enum import StrEnum
 class Action(StrEnum):
     # About a post.
     SHOWN = "shown"
+    UNDELIVERED = "undelivered"  # Takes a showing back.
     LIKE = "like"
     DISLIKE = "dislike"
     SKIP = "skip"
@@ -80,7 +82,21 @@ class Event:
     post_id: int | None = None
     source_id: int | None = None
     text: str | None = None
-    """For a shown post, the interest that it was shown for."""
+    """For a shown post, the interest that it was shown for; for a subscription, its label."""
     request: str | None = None
     """Shared by posts that were shown together."""
     context: Context = Context.FEED
+
+
+def without_undelivered(log: Sequence[Event]) -> list[Event]:
+    """The log less the showings that were taken back, and the events that took them back."""
+    kept, taken_back = [], set()
+    for event in reversed(log):
+        card = event.reader_id, event.post_id
+        if event.action is Action.UNDELIVERED:
+            taken_back.add(card)
+        elif event.action is Action.SHOWN and card in taken_back:
+            taken_back.remove(card)
+        else:
+            kept.append(event)
+    return kept[::-1]

@@ -17,7 +17,7 @@ from sources.errors import Fault, SourceError
 from sources.fetch import Fetched, Fetcher, Validators
 from storage import feed_reports, feeds, outbox, posts, sources
 from storage.database import Database, Transaction
-from storage.feeds import DueFeed
+from storage.feeds import LONGEST_BACK_OFF, DueFeed
 from storage.outages import cause_of, is_outage
 from storage.outbox import NoticeKind
 
@@ -30,7 +30,6 @@ POLLS_PER_SECOND = 20
 """Evenly spaced, so that a tap shares the processor with one poll at most."""
 NEWS_APART = timedelta(seconds=10)
 """Posts are embedded in batches, since much of the work is the same for one post as for fifty."""
-LONGEST_BACK_OFF = timedelta(days=1)
 
 
 def back_off(interval: timedelta, failures: int, retry_after: timedelta | None) -> timedelta:
@@ -91,6 +90,8 @@ class Collector:
             return posts.Stored([], new=0)
         if fetched.feed.title:
             await sources.set_title(tx, source_id, fetched.feed.title)
+        else:
+            await feeds.note_untitled(tx, source_id, fetched.address)
         return await posts.store(tx, source_id, fetched.feed.entries, now)
 
     async def _serve(self, host: Host, until: datetime) -> None:

@@ -35,6 +35,7 @@ class Digests:
 
     async def run(self) -> None:
         async with self.database.transaction() as tx:
+            await digests.undo_fast_clock(tx, self.clock())
             waiting = await digests.due(tx, self.clock())
         for due in waiting:
             try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from domain.errors import WinnowError
-from domain.events import Event
+from domain.events import Event, without_undelivered
 from domain.posts import Post
 from domain.preferences import Preferences
 from sources.dataset import EventRecord, PostRecord, ReaderRecord, json_lines
@@ -32,8 +32,8 @@ async def export_dataset(tx: Transaction, folder: Path) -> Exported:
             post_ids.update(post.id for post, _ in batch)
             file.writelines(json_lines(PostRecord, starmap(_post_record, batch)))
 
-    log = await events.read(tx)
-    answers = [event for event in log if event.post_id in post_ids]
+    log = await events.chronological(tx)
+    answers = [event for event in without_undelivered(log) if event.post_id in post_ids]
     with _new_file(folder / "events.jsonl") as file:
         file.writelines(json_lines(EventRecord, map(_event_record, answers)))
 

@@ -59,7 +59,7 @@ async def import_dataset(
         *dataset.log(reader_ids, post_ids, shift),
     ]
     known = set(await events.of_readers(tx, list(reader_ids.values())))
-    new_events = [event for event in log if event not in known]
+    new_events = sorted((one for one in log if one not in known), key=lambda one: one.time)
     await events.append_many(tx, new_events)
     return Imported(len(dataset.posts), new_posts, len(new_events))
 

@@ -1,9 +1,9 @@
-"""Adding feeds. An admin's go into the shared catalogue; a reader's stay private."""
+"""Adding feeds. A reader's stay private. An admin's go into the shared catalogue, unless the
+address looks as if it holds a secret."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from urllib.parse import urlsplit
 
 from domain.events import Action, Event
 from domain.sources import Audience, Source
@@ -11,6 +11,7 @@ from jobs.collect import Collector
 from sources.addresses import is_telegram, normalise_address
 from sources.errors import Fault, SourceError
 from sources.opml import Outline
+from sources.secrets import holds_secret
 from storage import events, feed_reports, feeds, quotas, sources
 from storage.database import Transaction
 
@@ -34,69 +35,113 @@ class Added:
 class Queued:
     new: int
     known: int
+    kept_private: int
+    """Of an admin's new ones."""
     refused: list[tuple[Outline, SourceError]]
 
 
 async def add_feed(collector: Collector, subscriber: Subscriber, typed_address: str) -> Added:
     """Fetches the address now, and stores it only if a feed is found there."""
-    address = _checked(typed_address)
+    address, now = _checked(typed_address), collector.clock()
+    is_secret = holds_secret(address)
     async with collector.database.transaction() as tx:
-        if source := await sources.at(tx, address):
+        if source := await _known(tx, subscriber, address):
             if await feeds.has_been_fetched(tx, source.id):
-                is_new = await _subscribe(tx, subscriber, source, collector.clock())
-                await _check_quota(tx, subscriber)
-                return Added(source, is_new, is_empty=False)
+                return await _add(tx, subscriber, source, now, is_secret, is_empty=False)
             # The typed address may be an old redirect that now serves a forgery.
             address = await feeds.address_of(tx, source.id) or address
 
     fetched = await collector.fetcher.discover(address)
+    is_secret |= holds_secret(fetched.address)
+    is_empty = not (fetched.feed and fetched.feed.entries)
     async with collector.database.transaction() as tx:
-        source = await feeds.register(tx, address, _host(address), collector.clock())
-        await collector.absorb(tx, source.id, address, fetched)
-        source = await sources.at(tx, address)
-        assert source is not None
-        is_new = await _subscribe(tx, subscriber, source, collector.clock())
-        await _check_quota(tx, subscriber)
+        if not (source := await feeds.known_to(tx, subscriber.reader_id, fetched.lands_on)):
+            source = await feeds.register(tx, address, now)
+            await collector.absorb(tx, source.id, address, fetched)
+            source = await sources.at(tx, address)
+            assert source is not None
+        added = await _add(tx, subscriber, source, now, is_secret, is_empty)
     collector.on_new_posts()
-    return Added(source, is_new, is_empty=not (fetched.feed and fetched.feed.entries))
+    return added
 
 
 async def queue_feeds(
     tx: Transaction, subscriber: Subscriber, outlines: Sequence[Outline], now: datetime
 ) -> Queued:
     """Stores the addresses for the collector, which reports back once it has tried them all."""
-    new, refused = 0, []
+    new, kept_private, refused = 0, 0, []
     for outline in outlines:
         try:
             address = _checked(outline.address)
+            is_secret = holds_secret(address)
+            if is_secret and subscriber.reader_id is None:
+                raise SourceError(Fault.SECRET)
         except SourceError as error:
             refused.append((outline, error))
             continue
-        source = await feeds.register(tx, address, outline.title or _host(address), now)
-        if await _subscribe(tx, subscriber, source, now):
+        source = await _known(tx, subscriber, address) or await feeds.register(tx, address, now)
+        if await _subscribe(tx, subscriber, source, now, is_secret, outline.title):
             new += 1
+            kept_private += subscriber.is_admin and is_secret
             if subscriber.reader_id is not None:
                 await feed_reports.request(tx, subscriber.reader_id, source.id, now)
     await _check_quota(tx, subscriber)
-    return Queued(new, len(outlines) - new - len(refused), refused)
+    return Queued(new, len(outlines) - new - len(refused), kept_private, refused)
+
+
+async def set_shared(
+    tx: Transaction, admin_id: int, source_id: int, is_shared: bool, now: datetime
+) -> None:
+    """A feed that leaves the catalogue stays with this admin, and with whoever added it."""
+    await sources.set_audience(
+        tx, source_id, Audience.EVERYONE if is_shared else Audience.SUBSCRIBERS
+    )
+    if not (is_shared or await events.is_subscribed(tx, admin_id, source_id)):
+        await events.append(tx, [Event(admin_id, now, Action.SUBSCRIBE, source_id=source_id)])
+
+
+async def _known(tx: Transaction, subscriber: Subscriber, address: str) -> Source | None:
+    return await feeds.known_to(tx, subscriber.reader_id, address) or await sources.at(tx, address)
+
+
+async def _add(
+    tx: Transaction,
+    subscriber: Subscriber,
+    source: Source,
+    now: datetime,
+    is_secret: bool,
+    is_empty: bool,
+) -> Added:
+    is_new = await _subscribe(tx, subscriber, source, now, is_secret)
+    await _check_quota(tx, subscriber)
+    return Added(await sources.get(tx, source.id) or source, is_new, is_empty)
 
 
 async def _subscribe(
-    tx: Transaction, subscriber: Subscriber, source: Source, now: datetime
+    tx: Transaction,
+    subscriber: Subscriber,
+    source: Source,
+    now: datetime,
+    is_secret: bool,
+    label: str = "",
 ) -> bool:
-    if subscriber.is_admin or subscriber.reader_id is None:
-        await sources.set_audience(tx, source.id, Audience.EVERYONE)
-        return source.audience is not Audience.EVERYONE
-    if await events.is_subscribed(tx, subscriber.reader_id, source.id):
+    """Returns whether the source is new to the subscriber. One that an admin has made private
+    stays so, even if they add it again."""
+    reader_id, is_shared = subscriber.reader_id, source.audience is Audience.EVERYONE
+    if reader_id is not None and await events.is_subscribed(tx, reader_id, source.id):
         return False
-    await events.append(
-        tx, [Event(subscriber.reader_id, now, Action.SUBSCRIBE, source_id=source.id)]
-    )
+    if reader_id is None or (subscriber.is_admin and (is_shared or not is_secret)):
+        await sources.set_audience(tx, source.id, Audience.EVERYONE)
+        if label:
+            await sources.name_if_untitled(tx, source.id, label)
+        return not is_shared
+    subscription = Event(reader_id, now, Action.SUBSCRIBE, source_id=source.id, text=label or None)
+    await events.append(tx, [subscription])
     return True
 
 
 async def _check_quota(tx: Transaction, subscriber: Subscriber) -> None:
-    """The catalogue has none."""
+    """Admins have none."""
     if subscriber.is_admin or subscriber.reader_id is None:
         return
     if await feeds.count_added_by(tx, subscriber.reader_id) > quotas.MAX_SOURCES:
@@ -108,8 +153,3 @@ def _checked(typed_address: str) -> str:
     if is_telegram(address):
         raise SourceError(Fault.TELEGRAM)
     return address
-
-
-def _host(address: str) -> str:
-    """A stand-in title. The rest of an address may be a secret."""
-    return urlsplit(address).hostname or ""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from domain.clock import Clock
-from domain.errors import RankingUnavailable
+from domain.errors import OutOfMemory, RankingUnavailable
 from jobs.schedule import Job, without_secrets
 from recommender.interface import Recommender
 from recommender.training import FEWEST_ANSWERS
@@ -64,7 +64,12 @@ class Trainer:
             tried_up_to = await models.last_event_id(tx, self.encoder_name)
             if not (must_forget or await events.count_answers(tx, after=tried_up_to, up_to=1)):
                 return {"result": Result.NOTHING_NEW}
-        await self.train()
+        try:
+            await self.train()
+        except OutOfMemory:  # It may never succeed here, and an erasure cannot wait for that.
+            async with self.database.transaction() as tx:
+                await erasure.settle(tx, await erasure.owed_by_models(tx))
+            raise
         with suppress(RankingUnavailable):  # It loads the newest model when it comes back.
             await self.recommender.refresh()
         async with self.database.transaction() as tx:

@@ -12,7 +12,7 @@ from domain.clock import Clock
 from domain.errors import WinnowError
 from jobs.schedule import Job
 from recommender.interface import Recommender
-from storage import alerts, feeds, job_runs, outbox, readers
+from storage import alerts, feeds, job_runs, outbox, readers, sources
 from storage.database import Database, Transaction
 from storage.outbox import Notice, NoticeKind
 
@@ -71,11 +71,13 @@ class Watch:
         return troubles
 
     async def _mourn(self, tx: Transaction, admins: list[int]) -> None:
-        by_reader = defaultdict(list)
+        by_reader = defaultdict[int, dict[int, feeds.Dead]](dict)
         since = self.clock() - DEAD_AFTER
         for dead, subscribers in await feeds.take_newly_dead(tx, since, FAILURES_IN_A_ROW):
             for reader_id in {*subscribers, *(admins if dead.is_shared else ())}:
-                by_reader[reader_id].append(asdict(dead))
-        for reader_id, listed in by_reader.items():
+                by_reader[reader_id][dead.source_id] = dead
+        for reader_id, own in by_reader.items():
+            named = await sources.visible(tx, reader_id, own)
+            listed = [asdict(own[source.id]) | {"title": source.title} for source in named]
             notice = Notice(reader_id, NoticeKind.DEAD_SOURCES, {"sources": listed})
             await outbox.put(tx, notice, self.clock())

@@ -9,6 +9,7 @@ class Fault(StrEnum):
     PRIVATE_ADDRESS = auto()
     FAKE_ADDRESS = auto()
     PROXY = auto()
+    SECRET = auto()
     TELEGRAM = auto()
     UNREACHABLE = auto()
     CERTIFICATE = auto()
@@ -30,6 +31,10 @@ _CAUSES = {
         "a VPN or tunnel gives this machine fake addresses for every name; see `winnow doctor`"
     ),
     Fault.PROXY: "the proxy could not be reached, or would not connect to the server",
+    Fault.SECRET: (
+        "its address seems to hold a key, and the catalogue is for every reader; send it to the "
+        "bot in the chat, where it can be kept private or shared"
+    ),
     Fault.TELEGRAM: "Telegram's terms forbid reading its pages",
     Fault.UNREACHABLE: "the server could not be reached, or broke off its answer",
     Fault.CERTIFICATE: "the server's TLS certificate is not trusted",

@@ -5,10 +5,16 @@ Every pattern runs over a whole untrusted document and must stay linear.
 
 import json
 import re
+from datetime import UTC, datetime
 
 from sources.errors import Fault, SourceError
 
 MAX_JSON_VALUES = 1_000_000
+LATEST_SECONDS = 10**11  # A larger Unix time is in milliseconds.
+
+_FEED_FIELDS = ("version", "title", "home_page_url")
+_ITEM_FIELDS = ("id", "url", "external_url", "title", "summary", "content_html", "content_text")
+_DATE_FIELDS = ("date_published", "date_modified")
 
 _DECLARATION = re.compile(r"<\?xml\s[^<>]*>")
 _FORBIDDEN_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -54,7 +60,31 @@ def _repair_json(document: str) -> str:
     """Forgives raw line breaks in strings, and the half of an emoji that a cut summary ends in."""
     if sum(map(document.count, ",[{")) > MAX_JSON_VALUES:  # Each would become an object.
         raise SourceError(Fault.TOO_LARGE, limit=f"{MAX_JSON_VALUES:,} values")
-    return json.dumps(json.loads(document, strict=False), ensure_ascii=False)
+    feed = json.loads(document, strict=False)
+    repaired = _json_fields(feed, _FEED_FIELDS)
+    if isinstance(items := feed.get("items"), list):
+        objects = [_json_item(item) for item in items if isinstance(item, dict)]
+        if items and not objects:
+            raise SourceError(Fault.NOT_A_FEED)
+        repaired["items"] = objects
+    return json.dumps(repaired, ensure_ascii=False)
+
+
+def _json_item(item: dict[str, object]) -> dict[str, object]:
+    repaired = _json_fields(item, _ITEM_FIELDS + _DATE_FIELDS)
+    for name in _DATE_FIELDS:
+        if isinstance(time := item.get(name), int | float):
+            seconds = time / 1000 if time > LATEST_SECONDS else time
+            is_date = 0 < seconds <= LATEST_SECONDS
+            repaired[name] = datetime.fromtimestamp(seconds, UTC).isoformat() if is_date else ""
+    return repaired
+
+
+def _json_fields(fields: dict[str, object], names: tuple[str, ...]) -> dict[str, object]:
+    """Only those that are read, as strings: one field of another type would fail the whole feed."""
+    return {
+        name: str(fields[name]) for name in names if type(fields.get(name)) in (str, int, float)
+    }
 
 
 def _repair_xml(document: str) -> str:

@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from domain.events import DISLIKES, RECOMMENDED, Action
 from storage.columns import among
 from storage.database import Query, Transaction
-from storage.events import standing_answers
+from storage.events import IS_COUNTED, standing_answers
+from storage.readers import IS_BANNED
 from storage.sources import is_readable_by
 from storage.tables import cards, events, posts, readers, sources
 
@@ -55,7 +56,7 @@ async def by_source(
 ) -> dict[int, Ratings]:
     """One reader's ratings, or with None everybody's."""
     of_sources = sa.select(posts.c.id).where(among(posts.c.source_id, source_ids))
-    whose = sa.true() if reader_id is None else events.c.reader_id == reader_id
+    whose = IS_COUNTED if reader_id is None else events.c.reader_id == reader_id
     answers = standing_answers(events.c.post_id.in_(of_sources), whose)
     return await _by(tx, posts.c.source_id, answers, answers.join(posts))
 
@@ -104,7 +105,7 @@ async def last_seen(tx: Transaction) -> dict[int, datetime]:
 
 async def daily(tx: Transaction, now: datetime, days: int) -> list[Day]:
     """A reader counts on a day when they answered a card."""
-    real = sa.select(readers.c.id).where(_IS_REAL)
+    real = sa.select(readers.c.id).where(_IS_REAL, ~IS_BANNED)
     answers = standing_answers(events.c.time > now - timedelta(days), events.c.reader_id.in_(real))
     day = _periods(answers.c.time, now, timedelta(days=1)).label("day")
     query: Query = sa.select(

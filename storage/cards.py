@@ -1,5 +1,6 @@
 """Each post that was sent to a reader, with the reason and the Telegram message that holds it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
@@ -10,8 +11,9 @@ from domain.cards import Motive, Pick
 from domain.events import Action, Context, Event
 from domain.experiments import Arm
 from storage import events
+from storage.columns import among
 from storage.database import Query, Transaction
-from storage.sources import is_readable_by
+from storage.sources import is_readable_by, is_saved_by, title_for
 from storage.tables import cards, posts, sources
 
 
@@ -52,7 +54,7 @@ _CARDS: Query = sa.select(
     *cards.c["id", "post_id", "motive", "interest", "model", "other_motives"],
     *cards.c["similar_post_id", "also_in", "message_id", "answered_by", "context", "digest_id"],
     *posts.c["title", "text", "url", "published_at", "source_id"],
-    sources.c.title,
+    title_for(cards.c.reader_id),
 ).select_from(cards.join(posts, posts.c.id == cards.c.post_id).join(sources))
 
 
@@ -66,7 +68,7 @@ _LATEST_READABLE = _LATEST.where(is_readable_by(_READER))
 _BY_ID = _LATEST.where(cards.c.id == _KEY)
 _BY_MESSAGE = _LATEST.where(cards.c.message_id == _KEY)
 _BY_CAUSE = _LATEST.where(cards.c.caused_by == _KEY)
-_REFUSED = _LATEST_READABLE.where(cards.c.was_refused)
+_REFUSED = _LATEST_READABLE.where(cards.c.was_refused, cards.c.answered_by.is_(None))
 _HOLD_POSTS = (
     sa.select(posts.c.id)
     .join(sources)
@@ -110,7 +112,8 @@ async def caused_by(tx: Transaction, reader_id: int, cause: int) -> Card | None:
 
 
 async def of_post(tx: Transaction, reader_id: int, post_id: int) -> Card | None:
-    return await _first(tx, _LATEST_READABLE.where(cards.c.post_id == post_id), reader_id)
+    is_theirs = is_readable_by(_READER) | is_saved_by(_READER)
+    return await _first(tx, _LATEST.where(cards.c.post_id == post_id, is_theirs), reader_id)
 
 
 async def before(tx: Transaction, reader_id: int, card_id: int) -> Card | None:
@@ -149,8 +152,17 @@ async def set_message(tx: Transaction, reader_id: int, card_id: int, message_id:
 
 
 async def set_refused(tx: Transaction, card_id: int) -> None:
-    """Telegram said that it did not deliver the card, so sending it again repeats nothing."""
+    """The card probably did not arrive. It is sent again, unless the reader answers it first."""
     await tx.execute(cards.update().where(cards.c.id == card_id).values(was_refused=True))
+
+
+async def set_refused_if_lost(tx: Transaction, reader_id: int) -> None:
+    """One card that Telegram did not confirm has probably arrived. Two in a row have not."""
+    is_unconfirmed = cards.c.message_id.is_(None) & cards.c.answered_by.is_(None)
+    latest = sa.select(cards.c.id, is_unconfirmed).filter_by(reader_id=reader_id, digest_id=None)
+    rows = await tx.execute(latest.order_by(cards.c.id.desc()).limit(2))
+    if len(lost := [card_id for card_id, unconfirmed in rows if unconfirmed]) == 2:
+        await tx.execute(cards.update().where(among(cards.c.id, lost)).values(was_refused=True))
 
 
 async def take_refused(
@@ -162,6 +174,13 @@ async def take_refused(
         taken = cards.update().where(cards.c.id == card.id)
         await tx.execute(taken.values(was_refused=False, caused_by=cause))
     return card
+
+
+async def take_back(tx: Transaction, reader_id: int, unsent: Sequence[Card], now: datetime) -> None:
+    """The posts of cards that will never be sent may be chosen again."""
+    await tx.execute(cards.delete().where(among(cards.c.id, (card.id for card in unsent))))
+    undelivered = [Event(reader_id, now, Action.UNDELIVERED, card.post_id) for card in unsent]
+    await events.append(tx, undelivered)
 
 
 async def is_first_answer(tx: Transaction, card: Card, cause: int) -> bool:

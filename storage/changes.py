@@ -64,6 +64,8 @@ class Changes:
     events: list[Event]
     erased_readers: Sequence[int] = ()
     """Those about whom anything was deleted."""
+    is_crowd_changed: bool = False
+    """Whether what was deleted has a part in what other readers get."""
 
 
 async def live_window(tx: Transaction, encoder: int, size: int) -> Changes:
@@ -88,11 +90,12 @@ async def since(tx: Transaction, encoder: int, moment: Moment) -> Changes:
         posts = await vectors.read(tx, query)
     if any_events:
         new_events = [Event(*row) for row in await tx.execute(_NEW_EVENTS, {"since": moment})]
-    readers: list[int] = []
+    erased: Sequence[sa.Row[int, bool]] = ()
     if any_erasures:
-        erased = sa.select(tables.erasures.c.reader_id)
-        readers = list(await tx.scalars(erased.where(_written_since(tables.erasures, moment))))
-    return Changes(Moment(now), sources, posts, new_events, readers)
+        erasures = sa.select(*tables.erasures.c["reader_id", "is_personal"])
+        erased = (await tx.execute(erasures.where(_written_since(tables.erasures, moment)))).all()
+    readers, is_crowd_changed = [row[0] for row in erased], not all(row[1] for row in erased)
+    return Changes(Moment(now), sources, posts, new_events, readers, is_crowd_changed)
 
 
 async def database_identity(tx: Transaction) -> str:

@@ -34,6 +34,10 @@ async def _where(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[C
     return [Channel(*row) for row in await tx.execute(_CHANNELS.where(*conditions))]
 
 
+async def everything(tx: Transaction) -> list[Channel]:
+    return await _where(tx)
+
+
 async def in_chat(tx: Transaction, chat_id: int) -> Channel | None:
     return next(iter(await _where(tx, channels.c.chat_id == chat_id)), None)
 

@@ -87,8 +87,10 @@ def _key(lock: Lock) -> sa.ColumnElement[int]:
     return sa.literal(lock.value, sa.BigInteger)
 
 
-def _without_sqlalchemy_spellings(url: str) -> str:
+def _for_asyncpg(url: str) -> str:
     url = re.sub(r"^postgresql\+\w+", "postgresql", url)
+    # asyncpg would hand this one to the server, which does not know it. We have a time-out anyway.
+    url = re.sub(r"(?<=[?&])connect_timeout=\d+&?", "", url).rstrip("?&")
     return re.sub(r"(?<=[?&])ssl=", "sslmode=", url)
 
 
@@ -111,7 +113,7 @@ async def _open_connection(dsn: str) -> asyncpg.Connection:
 async def connect(url: str) -> AsyncIterator[Database]:
     """Opens a pool on a libpq-style URL, and fails at once if the server cannot be used."""
     # asyncpg reads the URL itself: it knows libpq's options, such as sslmode.
-    dsn = _without_sqlalchemy_spellings(url.strip())
+    dsn = _for_asyncpg(url.strip())
     try:
         await (await _open_connection(dsn)).close()
     except (OSError, asyncpg.PostgresError, asyncpg.ClientConfigurationError) as error:

@@ -1,9 +1,10 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from storage import readers
+from domain.routine import Cadence
+from storage import cards, events, readers
 from storage.database import Transaction
 from storage.readers import Reader
 from storage.tables import digests
@@ -46,6 +47,33 @@ async def skip_due(tx: Transaction, now: datetime) -> None:
     """Makes those that are due too late to send, so that each gives way to its reader's next."""
     statement = table.update().where(table.c.digest_due_at <= now)
     await tx.execute(statement.values(digest_due_at=_LONG_AGO))
+
+
+async def take_back_if_outdated(
+    tx: Transaction, reader_id: int, digest_id: int, now: datetime
+) -> bool:
+    """If the reader has muted anything since the digest was made, it is made anew."""
+    posts = await cards.of_digest(tx, reader_id, digest_id)
+    if not (posts and await events.narrowed_since_showing(tx, reader_id, posts[0].post_id)):
+        return False
+    await cards.take_back(tx, reader_id, posts, now)
+    await tx.execute(digests.delete().filter_by(id=digest_id))
+    is_wanted = table.c.digest_due_at.is_not(None)
+    await tx.execute(
+        table.update().filter_by(id=reader_id).where(is_wanted).values(digest_due_at=now)
+    )
+    return True
+
+
+async def undo_fast_clock(tx: Transaction, now: datetime) -> None:
+    """Brings back the dates that are further off than a reader's cadence can put them."""
+    soon = now + timedelta(hours=2)  # Summer time makes a day longer.
+    latest = sa.case(
+        (table.c.cadence == Cadence.WEEKLY, soon + timedelta(7)), else_=soon + timedelta(1)
+    )
+    is_far = table.c.digest_due_at > latest
+    for reader in await readers.where(tx, is_far, table.c.telegram_id.is_not(None)):
+        await readers.set_routine(tx, reader.id, reader.routine, now)
 
 
 async def create(tx: Transaction, reader_id: int, now: datetime) -> int:

@@ -6,8 +6,10 @@ import sqlalchemy as sa
 
 from domain.events import ANSWERS, Action
 from domain.sources import Audience
+from storage import readers as reader_queries
 from storage.columns import among
 from storage.database import Lock, Transaction, lock_until_commit
+from storage.readers import Reader
 from storage.tables import erasures, events, models, networks, posts, readers, sources
 
 
@@ -15,7 +17,7 @@ async def erase(tx: Transaction, reader_id: int, now: datetime) -> None:
     """Deletes the reader, and each private source that nobody else has ever added."""
     await lock_until_commit(tx, Lock.SOURCES)
     own = events.c.reader_id == reader_id
-    has_answered = await tx.scalar(sa.select(sa.exists().where(own, events.c.action.in_(ANSWERS))))
+    has_answered = await _has_answered(tx, reader_id)
     added = sa.select(events.c.source_id).where(events.c.action == Action.SUBSCRIBE)
     source_ids = list(await tx.scalars(added.where(own).except_(added.where(~own))))
     await tx.execute(readers.delete().filter_by(id=reader_id))
@@ -26,14 +28,34 @@ async def erase(tx: Transaction, reader_id: int, now: datetime) -> None:
             among(sources.c.id, source_ids), sources.c.audience != Audience.EVERYONE, ~is_in_use
         )
     )
-    await announce(tx, reader_id, now, taught_models=bool(has_answered))
+    await announce(tx, reader_id, now, taught_models=has_answered)
 
 
-async def announce(tx: Transaction, reader_id: int, now: datetime, *, taught_models: bool) -> None:
+async def set_banned(tx: Transaction, reader: Reader, is_banned: bool, now: datetime) -> None:
+    """A ban takes the reader's ratings out of caches and models as an erasure does, but keeps them
+    for the day when it is lifted."""
+    if is_banned != reader.is_banned:
+        await reader_queries.set_banned(tx, reader.telegram_id, is_banned)
+        taught_models = is_banned and await _has_answered(tx, reader.id)
+        await announce(tx, reader.id, now, taught_models=taught_models)
+
+
+async def announce(
+    tx: Transaction,
+    reader_id: int,
+    now: datetime,
+    *,
+    taught_models: bool,
+    is_personal: bool = False,
+) -> None:
     """Deleted rows leave no trace, so this is how caches and training learn of them."""
-    await tx.execute(
-        erasures.insert().values(reader_id=reader_id, time=now, is_in_models=taught_models)
-    )
+    row = {"reader_id": reader_id, "is_in_models": taught_models, "is_personal": is_personal}
+    await tx.execute(erasures.insert().values(**row, time=now))
+
+
+async def _has_answered(tx: Transaction, reader_id: int) -> bool:
+    answer = sa.exists().where(events.c.reader_id == reader_id, events.c.action.in_(ANSWERS))
+    return bool(await tx.scalar(sa.select(answer)))
 
 
 async def owed_by_models(tx: Transaction) -> list[int]:

@@ -9,14 +9,20 @@ from sqlalchemy.dialects.postgresql import distinct_on
 
 from domain.events import ANSWERS, NARROWING, UNDOING, Action, Event
 from domain.preferences import Preferences
+from domain.sources import Audience
 from storage.columns import among
 from storage.database import Transaction
-from storage.tables import events
+from storage.tables import bans, events, posts, readers, sources
 
 _NAMES = [field.name for field in fields(Event)]
 _COLUMNS = [events.c[name] for name in _NAMES]
 _VALUES = attrgetter(*_NAMES)
-IN_ORDER = sa.select(*_COLUMNS).order_by(events.c.time, events.c.id)
+# By id and not by time: a reader's updates are handled one by one, but a clock can be set back.
+IN_ORDER = sa.select(*_COLUMNS).order_by(events.c.id)
+IS_COUNTED = events.c.reader_id.not_in(
+    sa.select(readers.c.id).join(bans, bans.c.telegram_id == readers.c.telegram_id)
+)
+"""A banned reader's events count for nothing but their own export."""
 _APPEND = events.insert()
 _LAST_ANSWER = (
     sa.select(events.c.action)
@@ -44,12 +50,25 @@ async def read(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Eve
     return [Event(*row) for row in await tx.execute(IN_ORDER.where(*conditions))]
 
 
+async def chronological(tx: Transaction) -> list[Event]:
+    """The counted events by time. One that a fast clock dated after its reader's next takes that
+    one's time; an imported reader's are as their file dated them."""
+    next_earliest = sa.func.min(events.c.time).over(
+        partition_by=events.c.reader_id, order_by=events.c.id.desc()
+    )
+    time = sa.case((readers.c.dataset_id.is_(None), next_earliest), else_=events.c.time)
+    columns = (time if column is events.c.time else column for column in _COLUMNS)
+    query = sa.select(*columns).join_from(events, readers).where(IS_COUNTED)
+    return [Event(*row) for row in await tx.execute(query.order_by(time, events.c.id))]
+
+
 async def of_readers(tx: Transaction, reader_ids: Sequence[int]) -> list[Event]:
     return await read(tx, among(events.c.reader_id, reader_ids))
 
 
 async def answers_to(tx: Transaction, post_ids: Sequence[int]) -> list[Event]:
-    return await read(tx, among(events.c.post_id, post_ids), events.c.action.in_(ANSWERS))
+    is_answer = events.c.action.in_(ANSWERS)
+    return await read(tx, among(events.c.post_id, post_ids), is_answer, IS_COUNTED)
 
 
 async def preferences(tx: Transaction, reader_id: int) -> Preferences:
@@ -73,7 +92,8 @@ async def stands(tx: Transaction, reader_id: int, post_id: int, action: Action) 
 async def narrowed_since_showing(tx: Transaction, reader_id: int, post_id: int) -> bool:
     """Whether the reader has muted anything, or changed languages, since this post's card."""
     own = sa.select(events.c.id).filter_by(reader_id=reader_id)
-    shown = own.filter_by(post_id=post_id, action=Action.SHOWN).limit(1).correlate(None)
+    showings = own.filter_by(post_id=post_id, action=Action.SHOWN).correlate(None)
+    shown = showings.order_by(events.c.id.desc()).limit(1)
     later = own.where(events.c.action.in_(NARROWING), events.c.id > shown.scalar_subquery())
     return await tx.scalar(later.limit(1)) is not None
 
@@ -84,8 +104,13 @@ async def domains_ever_muted(tx: Transaction, reader_id: int) -> list[str]:
 
 
 async def count_answers(tx: Transaction, *, after: int, up_to: int) -> int:
-    """Counts those with an id above `after`, and stops at `up_to`."""
-    answers = sa.select(events.c.id).where(events.c.id > after, events.c.action.in_(ANSWERS))
+    """Counts those that models learn from with an id above `after`, and stops at `up_to`."""
+    answers = (
+        sa.select(events.c.id)
+        .select_from(events.join(posts).join(sources, sources.c.id == posts.c.source_id))
+        .where(events.c.id > after, events.c.action.in_(ANSWERS), IS_COUNTED)
+        .where(sources.c.audience == Audience.EVERYONE)
+    )
     query = sa.select(sa.func.count()).select_from(answers.limit(up_to).subquery())
     return (await tx.execute(query)).scalar_one()
 

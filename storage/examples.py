@@ -40,4 +40,4 @@ async def remove(tx: Transaction, reader_id: int, post_id: int, now: datetime) -
         keys = tables.post_keys.delete().filter_by(source_id=source.id, post_id=post_id)
         if await tx.scalar(sa.select(keys.returning(sa.true()).cte())):
             await tx.execute(tables.posts.delete().filter_by(id=post_id))
-            await erasure.announce(tx, reader_id, now, taught_models=False)
+            await erasure.announce(tx, reader_id, now, taught_models=False, is_personal=True)

@@ -4,10 +4,11 @@ from datetime import datetime
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
+from domain.cards import Fallback
 from domain.events import Action
 from domain.experiments import Experiment, Method, Tally, Variant
 from storage.database import Transaction
-from storage.events import standing_answers
+from storage.events import IS_COUNTED, standing_answers
 from storage.tables import cards, events, experiments
 
 _EXPERIMENTS = sa.select(*(experiments.c[field.name] for field in fields(Experiment)))
@@ -41,8 +42,11 @@ async def running(tx: Transaction, reader_id: int) -> tuple[Experiment, int] | N
 
 
 async def tallies(tx: Transaction, experiment_id: int) -> list[Tally]:
+    """A card from a fallback belongs to neither arm."""
     shown = sa.select(cards.c.reader_id, cards.c.post_id).filter_by(experiment_id=experiment_id)
-    answers = standing_answers(sa.tuple_(events.c.reader_id, events.c.post_id).in_(shown))
+    shown = shown.where(cards.c.model.not_in(list(Fallback)))
+    is_shown = sa.tuple_(events.c.reader_id, events.c.post_id).in_(shown)
+    answers = standing_answers(is_shown, IS_COUNTED)
     is_its_card = (cards.c.reader_id == answers.c.reader_id) & (
         cards.c.post_id == answers.c.post_id
     )

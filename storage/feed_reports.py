@@ -9,7 +9,8 @@ from sqlalchemy.dialects.postgresql import insert
 
 from storage import feeds as feed_queries
 from storage.columns import among
-from storage.database import Transaction
+from storage.database import Query, Transaction
+from storage.sources import title_for
 from storage.tables import feed_reports, feeds, sources
 
 
@@ -44,11 +45,12 @@ async def take_finished(tx: Transaction) -> dict[int, list[Outcome]]:
         .returning(feed_reports.c.reader_id, feed_reports.c.source_id)
         .cte()
     )
-    query = (
-        sa.select(taken.c.reader_id, sources.c.title, feeds.c.fault, feeds.c.http_status)
+    title = title_for(taken.c.reader_id)
+    query: Query = (
+        sa.select(taken.c.reader_id, title, feeds.c.fault, feeds.c.http_status)
         .select_from(taken.join(sources, sources.c.id == taken.c.source_id).join(feeds))
         .where(feed_queries.is_wanted())
-        .order_by(sources.c.title)
+        .order_by(title)
     )
     outcomes = defaultdict(list)
     for reader_id, *outcome in await tx.execute(query):

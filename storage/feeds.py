@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
-from domain.links import canonical_link
 from domain.sources import Audience, Source, SourceKind
 from storage import events, sources, tables
 from storage.columns import among, digest
 from storage.database import Lock, Query, Transaction, lock_until_commit
 from storage.tables import feeds
+
+LONGEST_BACK_OFF = timedelta(days=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ class Success:
 
 @dataclass(frozen=True, slots=True)
 class Dead:
-    title: str
+    source_id: int
     is_shared: bool
     fault: str
     http_status: int | None
@@ -51,16 +52,40 @@ def is_wanted() -> sa.ColumnElement[bool]:
     return (audience == Audience.EVERYONE) | ((audience == Audience.SUBSCRIBERS) & has_subscriber)
 
 
-async def register(tx: Transaction, address: str, title: str, now: datetime) -> Source:
+async def register(tx: Transaction, address: str, now: datetime) -> Source:
     """The feed's source. A new one is private, and is not polled until somebody subscribes."""
     source, is_new = await sources.find_or_create(
-        tx, SourceKind.FEED, address, title, Audience.SUBSCRIBERS
+        tx, SourceKind.FEED, address, _host(address), Audience.SUBSCRIBERS
     )
     if is_new:
+        await sources.set_title(tx, source.id, source.title, is_own=False)
         await tx.execute(
             feeds.insert().values(source_id=source.id, address=address, next_poll_at=now)
         )
     return source
+
+
+async def known_to(tx: Transaction, reader_id: int | None, address: str) -> Source | None:
+    """Among the feeds that the reader already gets, one that leads to this address."""
+    is_shared = tables.sources.c.audience == Audience.EVERYONE
+    query = sources.SOURCES.join(feeds).where(
+        feeds.c.lands_on_digest == digest(address),
+        is_shared if reader_id is None else sources.is_visible_to(reader_id),
+    )
+    row = (await tx.execute(query.order_by(feeds.c.source_id))).first()
+    return Source(*row) if row else None
+
+
+async def note_untitled(tx: Transaction, source_id: int, address: str) -> None:
+    """A catalogue feed keeps the name that an admin gave it."""
+    source = await sources.get(tx, source_id)
+    if source and source.audience is not Audience.EVERYONE:
+        await sources.set_title(tx, source_id, _host(address), is_own=False)
+
+
+def _host(address: str) -> str:
+    """A stand-in title. The rest of an address may be a secret."""
+    return urlsplit(address).hostname or ""
 
 
 async def address_of(tx: Transaction, source_id: int) -> str | None:
@@ -84,10 +109,12 @@ async def count_added_by(tx: Transaction, reader_id: int) -> int:
 
 async def claim_due(tx: Transaction, now: datetime, until: datetime, limit: int) -> list[DueFeed]:
     """Feeds whose turn has come. They are put off `until` then, in case this process dies."""
+    is_from_fast_clock = feeds.c.next_poll_at > until + LONGEST_BACK_OFF + (until - now)
+    is_from_fast_clock |= (feeds.c.fetched_at > until) & (feeds.c.next_poll_at > feeds.c.fetched_at)
     due = (
         sa.select(feeds.c.source_id)
         .join(tables.sources)
-        .where(feeds.c.next_poll_at <= now, is_wanted())
+        .where((feeds.c.next_poll_at <= now) | is_from_fast_clock, is_wanted())
         .order_by(feeds.c.next_poll_at)
         .limit(limit)
         .with_for_update(skip_locked=True, of=feeds)
@@ -157,7 +184,7 @@ async def take_newly_dead(
     marked = feeds.update().where(is_dead, ~feeds.c.is_known_dead)
     dead = list(await tx.scalars(marked.values(is_known_dead=True).returning(feeds.c.source_id)))
     query: Query = sa.select(
-        tables.sources.c.title,
+        feeds.c.source_id,
         tables.sources.c.audience == Audience.EVERYONE,
         *feeds.c["fault", "http_status"],
         subscribers.scalar_subquery(),
@@ -169,37 +196,31 @@ async def take_newly_dead(
 async def _settle(
     tx: Transaction, source_id: int, asked: str, address: str, lands_on: str, now: datetime
 ) -> bool:
-    """Follows a feed from the address `asked` to where it was found, so that all ways to one feed
-    are one source. Returns whether what was found belongs to this source.
+    """Follows a feed from the address `asked` to where it was found. Returns whether what was found
+    belongs to this source.
 
-    A temporary redirect never gives a feed its target's address: its owner could later serve
-    anything to the readers of that address.
+    A source that has posts keeps them and its readers wherever it moves, but its new address does
+    not stand for it: those posts may be private or forged, and whoever adds that address must not
+    get them. A new source has none, so it can become one with the feed that it leads to.
     """
     await lock_until_commit(tx, Lock.SOURCES)
     if await address_of(tx, source_id) != asked:
         return False  # It moved or was merged while the request was under way.
     source = await sources.get(tx, source_id)
     assert source is not None
-    owner = await sources.at(tx, lands_on) or await sources.at(tx, address)
-    has_moved = canonical_link(address) != canonical_link(asked)
-    if owner is None and has_moved and await has_been_fetched(tx, source.id):
-        # Its old posts may be private or forged, so the new address does not inherit them.
-        owner = await register(tx, address, urlsplit(address).hostname or "", now)
-    if owner and owner.id != source.id:
-        await _merge(tx, source, owner, now)
-        return False
-    if await sources.at(tx, address) is None:
-        await sources.add_address(tx, source.id, address)
+    if not await has_been_fetched(tx, source_id):
+        owner = await sources.at(tx, lands_on) or await sources.at(tx, address)
+        if owner and owner.id != source_id:
+            await _merge(tx, source, owner, now)
+            return False
+        # Never a temporary redirect's target: its owner could later serve anything in its name.
+        if await sources.at(tx, address) is None:
+            await sources.add_address(tx, source_id, address)
     await tx.execute(
         feeds.update()
-        .where(feeds.c.source_id == source.id)
+        .where(feeds.c.source_id == source_id)
         .values(address=address, lands_on_digest=digest(lands_on))
     )
-    twins = sources.SOURCES.join(feeds).where(
-        feeds.c.lands_on_digest == digest(address), feeds.c.source_id != source.id
-    )
-    for twin in (await tx.execute(twins)).all():
-        await _merge(tx, Source(*twin), source, now)
     return True
 
 

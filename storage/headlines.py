@@ -10,7 +10,7 @@ from domain.posts import MAX_TITLE_CHARS
 from storage.columns import among
 from storage.database import Query, Transaction, plan_afresh
 from storage.events import unsuperseded
-from storage.sources import is_readable_by
+from storage.sources import is_readable_by, is_saved_by, title_for
 from storage.tables import events, posts, sources
 
 
@@ -24,20 +24,18 @@ class Headline:
     source_title: str
 
 
-HEADLINES: Query = sa.select(
-    posts.c.id,
-    sa.func.coalesce(
-        sa.func.nullif(posts.c.title, ""), sa.func.left(posts.c.text, MAX_TITLE_CHARS)
-    ),
-    *posts.c["url", "source_id"],
-    sources.c.title,
-).join_from(posts, sources)
+def select_headlines(source_title: sa.ColumnElement[str]) -> Query:
+    opening = sa.func.left(posts.c.text, MAX_TITLE_CHARS)
+    title = sa.func.coalesce(sa.func.nullif(posts.c.title, ""), opening)
+    columns = posts.c.id, title, *posts.c["url", "source_id"], source_title
+    return sa.select(*columns).join_from(posts, sources)
 
 
 async def of_posts(
     tx: Transaction, reader_id: int, post_ids: Iterable[int | None]
 ) -> dict[int | None, Headline]:
-    query = HEADLINES.where(among(posts.c.id, post_ids), is_readable_by(reader_id))
+    query = select_headlines(title_for(reader_id))
+    query = query.where(among(posts.c.id, post_ids), is_readable_by(reader_id))
     return {row.id: Headline(*row) for row in await tx.execute(query)}
 
 
@@ -45,8 +43,9 @@ async def saved(tx: Transaction, reader_id: int) -> list[Headline]:
     """The last to be saved comes first."""
     await plan_afresh(tx)
     query = (
-        HEADLINES.join(events, events.c.post_id == posts.c.id)
-        .where(events.c.reader_id == reader_id, is_readable_by(reader_id))
+        select_headlines(title_for(reader_id))
+        .join(events, events.c.post_id == posts.c.id)
+        .where(events.c.reader_id == reader_id, is_saved_by(reader_id))
         .where(unsuperseded(Action.SAVE, Action.UNSAVE, "post_id"))
         .order_by(events.c.id.desc())
     )

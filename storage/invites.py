@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from storage.columns import digest
 from storage.database import Transaction
+from storage.revocations import Revocation, RevocationLog
 from storage.tables import invites
 
 LIFETIME = timedelta(days=7)
@@ -26,7 +27,9 @@ async def create(tx: Transaction, grant: Grant, now: datetime) -> str:
     return token
 
 
-async def redeem(tx: Transaction, token: str, now: datetime, *, owner_only: bool) -> Grant | None:
+async def redeem(
+    tx: Transaction, token: str, now: datetime, revocations: RevocationLog, *, owner_only: bool
+) -> Grant | None:
     statement = invites.delete().where(
         invites.c.token_digest == digest(token), invites.c.expires_at > now
     )
@@ -35,6 +38,7 @@ async def redeem(tx: Transaction, token: str, now: datetime, *, owner_only: bool
     makes_owner = await tx.scalar(statement.returning(invites.c.makes_owner))
     if makes_owner is None:
         return None
+    await revocations.record(tx, Revocation(digest(token), True, now))
     return Grant.OWNER if makes_owner else Grant.READER
 
 

@@ -1,7 +1,7 @@
 """Notices for readers, written by whoever has news and sent by the bot."""
 
 from dataclasses import asdict, dataclass, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
@@ -28,6 +28,8 @@ class NoticeKind(StrEnum):
     ALERTS = "alerts"
     BROADCAST = "broadcast"
 
+
+LONGEST_WAIT = timedelta(hours=25)
 
 AWAITED = (NoticeKind.FEED_REPORT, NoticeKind.TRAINING, NoticeKind.EVALUATION)
 """Replies to what the reader has just asked for, which no pause or quiet hour holds back."""
@@ -57,10 +59,12 @@ async def take_due(
     A notice leaves the table before it is sent, so that a crash cannot send it twice.
     """
     is_paused = sa.func.coalesce(readers_table.c.paused_until > now, False)
+    # No quiet hours last so long, so a later time was set by a fast clock.
+    is_due = ~outbox.c.not_before.between(now + timedelta.resolution, now + LONGEST_WAIT)
     oldest = (
         sa.select(sa.func.min(outbox.c.id))
         .join(readers_table)
-        .where(outbox.c.not_before <= now, readers.IS_REACHABLE, ~among(outbox.c.reader_id, busy))
+        .where(is_due, readers.IS_REACHABLE, ~among(outbox.c.reader_id, busy))
         .where(outbox.c.kind.in_(AWAITED) | ~is_paused)
         .where(outbox.c.kind.in_(list(NoticeKind)))  # A newer process may know more kinds.
         .group_by(outbox.c.reader_id)

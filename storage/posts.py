@@ -4,9 +4,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from domain.posts import Entry, Review
+from domain.posts import Entry, Post, Review
 from storage.columns import among, digest
-from storage.database import Transaction
+from storage.database import Query, Transaction
 from storage.tables import post_keys, posts, sources, vectors
 
 POST_COLUMNS = list(posts.c["id", "source_id", "title", "text", "url", "published_at"])
@@ -76,6 +76,11 @@ async def store(
     if new_keys:
         await tx.execute(post_keys.insert(), new_keys)
     return Stored([identity.post_id for identity in identities], len(fresh))
+
+
+async def whole(tx: Transaction, post_ids: Sequence[int]) -> list[Post]:
+    query: Query = sa.select(*POST_COLUMNS).where(among(posts.c.id, post_ids))
+    return [Post(*row) for row in await tx.execute(query)]
 
 
 async def withdraw(tx: Transaction, source_id: int, key: str) -> None:

@@ -25,7 +25,8 @@ async def prune_posts(
         .limit(1)
         .scalar_subquery()
     )
-    answered = sa.exists().where(events.c.post_id == posts.c.id, events.c.action != Action.SHOWN)
+    is_deed = events.c.action.not_in([Action.SHOWN, Action.UNDELIVERED])
+    answered = sa.exists().where(events.c.post_id == posts.c.id, is_deed)
     expired = sa.select(posts.c.id).where(
         posts.c.stored_at < stored_before,
         posts.c.published_at < oldest_live,

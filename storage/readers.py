@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.routine import Routine
+from storage import revocations
 from storage.columns import among
 from storage.database import Transaction
 from storage.tables import bans, readers
@@ -77,6 +78,9 @@ async def admit(
 ) -> Reader:
     """Creates the reader, or notes that a known one is back and how Telegram now presents them."""
     seen = {"telegram_language": language, "name": name, "has_blocked_bot": False}
+    # A restore cannot name whom it bans among those that its backup does not know.
+    if await revocations.stands(tx, revocations.of_ban(telegram_id)):
+        await set_banned(tx, telegram_id, True)
     statement = (
         insert(readers)
         .values(telegram_id=telegram_id, joined_at=now, **seen)

@@ -8,10 +8,9 @@ from domain.events import Action
 from domain.posts import Review
 from domain.sources import Audience
 from storage.database import Transaction
-from storage.events import unsuperseded
-from storage.headlines import HEADLINES, Headline
-from storage.readers import IS_BANNED
-from storage.tables import events, posts, readers, sources, vectors
+from storage.events import IS_COUNTED, unsuperseded
+from storage.headlines import Headline, select_headlines
+from storage.tables import events, posts, sources, vectors
 
 _IS_SHARED = sources.c.audience == Audience.EVERYONE
 _IS_WITHDRAWN = (posts.c.title == "") & (posts.c.text == "")
@@ -31,7 +30,7 @@ async def listing(tx: Transaction, just_reviewed: int | None = None) -> list[Rep
     counts = (
         sa.select(events.c.post_id, sa.func.count().label("reports"))
         .where(unsuperseded(Action.REPORT, Action.UNREPORT, "post_id"))
-        .where(events.c.reader_id.not_in(sa.select(readers.c.id).where(IS_BANNED)))
+        .where(IS_COUNTED)
         .group_by(events.c.post_id)
         .subquery()
     )
@@ -40,7 +39,8 @@ async def listing(tx: Transaction, just_reviewed: int | None = None) -> list[Rep
     )
     reports = sa.func.coalesce(counts.c.reports, 0)
     query = (
-        HEADLINES.add_columns(reports, posts.c.review)
+        select_headlines(sources.c.title)
+        .add_columns(reports, posts.c.review)
         .outerjoin(counts, counts.c.post_id == posts.c.id)
         .where(_IS_SHARED, posts.c.id.in_(listed), ~_IS_WITHDRAWN)
         .order_by(is_done, reports.desc(), posts.c.id.desc())

@@ -6,7 +6,7 @@ index is left to its job.
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
@@ -14,9 +14,10 @@ import sqlalchemy as sa
 
 from domain.clock import Clock
 from domain.errors import WinnowError
-from storage import backup_file, digests, outbox, schema
+from storage import backup_file, carry_over, schema
 from storage.backup_file import LastId, Rows
 from storage.database import Database, Lock, Transaction, lock_until_commit
+from storage.revocations import Revocation
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,11 @@ _TRANSACTION_IDS = """
 
 
 async def restore(
-    database: Database, path: Path, before_replacing: Callable[[], Awaitable[None]], clock: Clock
+    database: Database,
+    path: Path,
+    revoked: Sequence[Revocation],
+    before_replacing: Callable[[], Awaitable[None]],
+    clock: Clock,
 ) -> None:
     """`before_replacing` is called if the database holds any data, and may refuse by raising."""
     revision = backup_file.verify(path)
@@ -45,6 +50,7 @@ async def restore(
         await tx.execute(sa.text("SET LOCAL statement_timeout = 0"))
         await lock_until_commit(tx, Lock.MIGRATION)  # Whoever starts from now on waits for us.
         await _require_solitude(tx)
+        present = await carry_over.read(tx)
         if await schema.revision_of(tx):
             if await _holds_data(tx):
                 await before_replacing()
@@ -52,9 +58,7 @@ async def restore(
         await schema.upgrade(tx, revision)
         await _load(tx, path)
         await schema.upgrade(tx)
-        # The bot may have sent these since the backup.
-        await outbox.drop_waiting(tx)
-        await digests.skip_due(tx, clock())
+        await carry_over.apply(tx, present, revoked, clock())
         await tx.execute(sa.text(f"ANALYZE {', '.join(await _tables(tx))}"))
 
 

@@ -1,7 +1,8 @@
 """Sources of every kind: how they are found, who sees them, and how two become one."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -9,12 +10,18 @@ import sqlalchemy as sa
 from domain.events import Action, Event
 from domain.posts import Review
 from domain.sources import Audience, Source, SourceKind
-from storage import events
+from storage import events, tables
 from storage.columns import among, digest
 from storage.database import Lock, Query, Transaction, lock_until_commit
 from storage.tables import feeds, posts, source_addresses, sources
 
 SOURCES = sa.select(*(sources.c[field.name] for field in fields(Source)))
+# A mute comes last, since it outranks following.
+_STANCES = {
+    Action.SUBSCRIBE: Action.UNSUBSCRIBE,
+    Action.FOLLOW: Action.UNFOLLOW,
+    Action.MUTE: Action.UNMUTE,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +33,7 @@ class Listed:
     """The reader has added it."""
     fault: str | None
     http_status: int | None
+    is_feed: bool
 
 
 async def get(tx: Transaction, source_id: int) -> Source | None:
@@ -50,10 +58,34 @@ def is_readable_by(reader_id: int | sa.BindParameter[int]) -> sa.ColumnElement[b
     return is_visible_to(reader_id) & ~is_example & posts.c.review.is_distinct_from(Review.REMOVED)
 
 
+def is_saved_by(reader_id: int | sa.BindParameter[int]) -> sa.ColumnElement[bool]:
+    """For posts. One that a reader saved stays theirs, whatever becomes of its source."""
+    saved = sa.select(tables.events.c.post_id).filter_by(reader_id=reader_id)
+    saved = saved.where(events.unsuperseded(Action.SAVE, Action.UNSAVE, "post_id")).correlate(None)
+    return posts.c.id.in_(saved) & posts.c.review.is_distinct_from(Review.REMOVED)
+
+
+def title_for(reader_id: int | sa.ColumnElement[int]) -> sa.ColumnElement[str]:
+    """The source's own title or, while it has none, the label that this reader gave it."""
+    log = tables.events.alias("subscription")
+    label = (
+        sa.select(log.c.text)
+        .where(log.c.source_id == sources.c.id, log.c.reader_id == reader_id)
+        .where(log.c.action == Action.SUBSCRIBE)
+        .order_by(log.c.id.desc())
+        .limit(1)
+        .correlate_except(log)
+    )
+    labelled = sa.func.coalesce(label.scalar_subquery(), sources.c.title)
+    return sa.case((sources.c.is_untitled, labelled), else_=sources.c.title)
+
+
 async def visible(tx: Transaction, reader_id: int, source_ids: Iterable[int]) -> list[Source]:
     """Those of the sources that the reader may see, by title."""
-    query = SOURCES.where(among(sources.c.id, source_ids), is_visible_to(reader_id))
-    rows = await tx.execute(query.order_by(sa.func.lower(sources.c.title), sources.c.id))
+    title = title_for(reader_id)
+    query: Query = sa.select(*sources.c["id", "kind"], title, sources.c.audience)
+    query = query.where(among(sources.c.id, source_ids), is_visible_to(reader_id))
+    rows = await tx.execute(query.order_by(sa.func.lower(title), sources.c.id))
     return [Source(*row) for row in rows]
 
 
@@ -90,41 +122,39 @@ async def add_address(tx: Transaction, source_id: int, address: str) -> None:
 
 
 async def set_audience(tx: Transaction, source_id: int, audience: Audience) -> None:
-    await _change(tx, source_id, sources.c.audience, audience)
+    await _change(tx, source_id, audience=audience)
 
 
-async def set_title(tx: Transaction, source_id: int, title: str) -> None:
-    await _change(tx, source_id, sources.c.title, title)
+async def set_title(tx: Transaction, source_id: int, title: str, *, is_own: bool = True) -> None:
+    """Unless it `is_own`, it only stands in for a title."""
+    await _change(tx, source_id, title=title, is_untitled=not is_own)
 
 
-async def _change(tx: Transaction, source_id: int, column: sa.Column[str], value: str) -> None:
-    await tx.execute(
-        sources.update()
-        .where(sources.c.id == source_id, column != value)
-        .values({column: value, sources.c.txid: sa.func.pg_current_xact_id()})
-    )
+async def name_if_untitled(tx: Transaction, source_id: int, title: str) -> None:
+    if await tx.scalar(sa.select(sources.c.is_untitled).filter_by(id=source_id)):
+        await set_title(tx, source_id, title)
+
+
+async def _change(tx: Transaction, source_id: int, **values: object) -> None:
+    differs = sa.or_(*(sources.c[name] != value for name, value in values.items()))
+    statement = sources.update().where(sources.c.id == source_id, differs)
+    await tx.execute(statement.values(**values, txid=sa.func.pg_current_xact_id()))
 
 
 async def merge(tx: Transaction, twin: Source, into: Source, now: datetime) -> None:
-    """Hands a twin's addresses and readers over. Its row stays, since its posts hold ratings."""
+    """Hands over the addresses of a twin that has no posts, and all that readers did with it."""
     await tx.execute(
         source_addresses.update()
         .where(source_addresses.c.source_id == twin.id)
         .values(source_id=into.id)
     )
-    subscriptions = events.subscriptions()
-    subscribers = await tx.scalars(
-        sa.select(subscriptions.c.reader_id).filter_by(source_id=twin.id)
-    )
-    moves = [(Action.UNSUBSCRIBE, twin.id), (Action.SUBSCRIBE, into.id)]
-    await events.append(
-        tx,
-        [
-            Event(reader_id, now, action, source_id=source_id)
-            for reader_id in subscribers
-            for action, source_id in moves
-        ],
-    )
+    moves = []
+    for action, undoing in _STANCES.items():
+        is_standing = events.unsuperseded(action, undoing, "source_id")
+        for event in await events.read(tx, tables.events.c.source_id == twin.id, is_standing):
+            moves.append(Event(event.reader_id, now, undoing, source_id=twin.id))
+            moves.append(replace(event, time=now, source_id=into.id))
+    await events.append(tx, moves)
     if twin.audience is Audience.EVERYONE:
         await set_audience(tx, into.id, Audience.EVERYONE)
     await set_audience(tx, twin.id, Audience.NOBODY)
@@ -134,10 +164,28 @@ async def listing(tx: Transaction, reader_id: int) -> list[Listed]:
     """The sources that a reader added, then the catalogue. In each, failing ones come first."""
     subscribed = sa.select(events.subscriptions().c.source_id).filter_by(reader_id=reader_id)
     is_own, is_shared = sources.c.id.in_(subscribed), sources.c.audience == Audience.EVERYONE
+    title = title_for(reader_id)
     query: Query = (
-        sa.select(*sources.c["id", "title"], is_shared, is_own, *feeds.c["fault", "http_status"])
+        sa.select(sources.c.id, title, is_shared, is_own, *feeds.c["fault", "http_status"])
+        .add_columns(feeds.c.source_id.is_not(None))
         .select_from(sources.outerjoin(feeds))
         .where(is_visible_to(reader_id), sources.c.kind != SourceKind.EXAMPLES)
-        .order_by(~is_own, feeds.c.fault.is_(None), sa.func.lower(sources.c.title), sources.c.id)
+        .order_by(~is_own, feeds.c.fault.is_(None), sa.func.lower(title), sources.c.id)
     )
     return [Listed(*row) for row in await tx.execute(query)]
+
+
+async def companions(tx: Transaction, source_ids: Iterable[int]) -> dict[int, frozenset[int]]:
+    """For each that is private: the sources that all of its readers have added, itself included."""
+    private = sa.select(sources.c.id).where(
+        among(sources.c.id, source_ids), sources.c.audience != Audience.EVERYONE
+    )
+    if not (wanted := (await tx.scalars(private)).all()):
+        return {}
+    own, subscriptions = defaultdict(set), events.subscriptions()
+    readers = sa.select(subscriptions.c.reader_id).where(among(subscriptions.c.source_id, wanted))
+    query = sa.select(subscriptions).where(subscriptions.c.reader_id.in_(readers.correlate(None)))
+    for reader_id, source_id in await tx.execute(query):
+        own[reader_id].add(source_id)
+    lists = {one: [added for added in own.values() if one in added] or [{one}] for one in wanted}
+    return {one: frozenset(set.intersection(*added)) for one, added in lists.items()}

@@ -7,7 +7,7 @@ from sqlalchemy.dialects.postgresql import ARRAY, JSONB, TSVECTOR
 from domain.cards import Motive
 from domain.events import Action, Context
 from domain.experiments import Arm, Method, Variant
-from domain.posts import OPENING_CHARS, Review
+from domain.posts import Review
 from domain.routine import Cadence, Routine
 from domain.sources import Audience, SourceKind
 from storage.columns import Time, choice, written_by
@@ -98,7 +98,17 @@ erasures = sa.Table(
     sa.Column("reader_id", sa.BigInteger, nullable=False),
     sa.Column("time", Time, nullable=False),
     _flag("is_in_models"),
+    # It changed only what this reader gets, so the other readers' caches still hold.
+    _flag("is_personal"),
     written_by(),
+)
+
+revocations = sa.Table(
+    "revocations",
+    metadata,
+    sa.Column("digest", sa.LargeBinary, primary_key=True),
+    sa.Column("stands", sa.Boolean, nullable=False),
+    sa.Column("time", Time, nullable=False),
 )
 
 invites = sa.Table(
@@ -125,10 +135,12 @@ sources = sa.Table(
     sa.Column("kind", choice(SourceKind), nullable=False),
     sa.Column("title", sa.Text, nullable=False),
     sa.Column("audience", choice(Audience), nullable=False),
+    # The title is then the host's name, and a reader sees the label that they gave it.
+    _flag("is_untitled"),
     written_by(),
 )
 
-# Every address under which a source has been known, redirects included.
+# Every address that stands for a source. A feed that has moved is polled at another: see `feeds`.
 source_addresses = sa.Table(
     "source_addresses",
     metadata,
@@ -204,8 +216,7 @@ posts = sa.Table(
         "words",
         TSVECTOR,
         sa.Computed(
-            f"strip(to_tsvector({TEXT_SEARCH}, "
-            f"translate(title || ' ' || left(text, {OPENING_CHARS}), 'ёЁ', 'еЕ')))",
+            f"strip(to_tsvector({TEXT_SEARCH}, translate(title || ' ' || text, 'ёЁ', 'еЕ')))",
             persisted=True,
         ),
     ),

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from domain.events import DISLIKES, Action
 from domain.sources import Audience
 from storage.database import Query, Transaction
-from storage.events import standing_answers
+from storage.events import IS_COUNTED, standing_answers
 from storage.feeds import is_wanted
 from storage.tables import events, feeds, posts, readers, sources
 
@@ -38,7 +38,7 @@ async def read(tx: Transaction, now: datetime) -> Totals:
     is_today = (events.c.time > today) & events.c.reader_id.in_(
         sa.select(readers.c.id).where(is_real)
     )
-    answers = standing_answers(is_today)
+    answers = standing_answers(is_today, IS_COUNTED)
     is_shared = sources.c.audience == Audience.EVERYONE
     is_private, is_failing = ~is_shared & is_wanted(), feeds.c.fault.is_not(None)
     query: Query = sa.select(

@@ -96,22 +96,17 @@ async def store(
 
 
 async def newest(tx: Transaction, encoder: int, limit: int) -> EmbeddedPosts:
-    """Shared and private posts take turns, so no reader's feeds can crowd out the catalogue."""
-    latest = sa.union_all(
-        *(
-            sa.select(*posts.c["id", "published_at"], sa.literal(kind).label("kind"))
-            .where(_is_for(audience), ~_lacks_vector(encoder))
-            .order_by(posts.c.published_at.desc())
-            .limit(limit)
-            for kind, audience in enumerate((Audience.EVERYONE, Audience.SUBSCRIBERS))
-        )
-    ).subquery()
-    turn = sa.func.row_number().over(
-        partition_by=latest.c.kind, order_by=latest.c.published_at.desc()
-    )
-    chosen = posts.c.id.in_(sa.select(latest.c.id).order_by(turn).limit(limit))
-    query = select_embedded(encoder).where(chosen)
-    return await read(tx, query.order_by(posts.c.published_at.desc()))
+    """`limit` shared posts, whatever readers have added. Private ones fill the room that is left,
+    or come on top up to half as many; their sources take turns, so that none crowds out another."""
+    embedded = sa.select(posts.c.id).where(~_lacks_vector(encoder))
+    newest_first = posts.c.published_at.desc()
+    shared = embedded.where(_is_for(Audience.EVERYONE)).order_by(newest_first).limit(limit)
+    ids = list(await tx.scalars(shared))
+    turn = sa.func.row_number().over(partition_by=posts.c.source_id, order_by=newest_first)
+    private = embedded.where(_is_for(Audience.SUBSCRIBERS)).order_by(turn, newest_first)
+    ids += await tx.scalars(private.limit(max(limit - len(ids), limit // 2)))
+    query = select_embedded(encoder).where(among(posts.c.id, ids))
+    return await read(tx, query.order_by(newest_first, posts.c.id))
 
 
 def _is_for(audience: Audience) -> sa.ColumnElement[bool]:

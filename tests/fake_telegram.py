@@ -21,7 +21,7 @@ from aiohttp import web
 
 from tests.telegram_chats import TIMEOUT, Channel, Group, User
 from tests.telegram_methods import METHODS, Upload
-from tests.telegram_rules import ApiError, ViolationError, require
+from tests.telegram_rules import TAP_SECONDS, UPDATE_SECONDS, ApiError, ViolationError, require
 from tests.telegram_webhook import Webhook
 
 _SENDS = {"sendMessage", "sendDocument", "sendPhoto"}
@@ -55,7 +55,7 @@ class FakeTelegram:
     username = "winnow_test_bot"
 
     def __init__(self, clock=time.monotonic):
-        """`clock` gives the seconds against which a scripted `retry_after` is enforced."""
+        """`clock` gives the seconds by which holds end and updates expire."""
         self.account = {"id": 4242, "is_bot": True, "first_name": "Bot", "username": self.username}
         self.webhook_url = None
         self.balanced_ports = []
@@ -70,6 +70,7 @@ class FakeTelegram:
         self._clock = clock
         self._allowed_updates = []
         self._owed = set()
+        self._expiries = {}
         self._poller = None
         self._scripts = []
         self._silent_until = {}
@@ -157,6 +158,8 @@ class FakeTelegram:
         self.updates.append(update)
         self.unconfirmed.append(update)
         ((kind, body),) = content.items()
+        lifetime = TAP_SECONDS if kind == "callback_query" else UPDATE_SECONDS
+        self._expiries[update["update_id"]] = self._clock() + lifetime
         chat = body.get("chat") or body["from"]
         self._transcript.append(
             f"-> {kind} in {chat['id']}: {body.get('text', body.get('data'))!r}"
@@ -287,11 +290,13 @@ class FakeTelegram:
         ]
 
     def _deliverable(self):
-        """Drop the kinds of update that the bot did not ask for, and return the rest."""
+        """Drop the updates that have expired or that the bot did not ask for. Return the rest."""
         self.unconfirmed[:] = filter(self._is_allowed, self.unconfirmed)
         return self.unconfirmed
 
     def _is_allowed(self, update):
+        if self._clock() > self._expiries.get(update["update_id"], math.inf):
+            return False
         (kind,) = update.keys() - {"update_id"}
         return (
             kind in self._allowed_updates if self._allowed_updates else kind not in _OFF_BY_DEFAULT

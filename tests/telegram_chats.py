@@ -278,6 +278,10 @@ class Channel(SharedChat):
             self.telegram.queue(channel_post=post)
         return post["message_id"]
 
+    async def post_rich(self, *blocks):
+        post = self._compose(sender_chat=self.as_json(), rich_message={"blocks": blocks})
+        self.telegram.queue(channel_post=post)
+
     async def edit(self, message_id, text):
         old = self.incoming[message_id]
         kept = old.keys() - {"text", "entities", "caption", "caption_entities"}

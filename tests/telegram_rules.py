@@ -14,6 +14,8 @@ MAX_ANSWER = 200
 MAX_COMMANDS = 100
 MAX_PHOTO_BYTES = 10 * 2**20
 MAX_DOWNLOAD_BYTES = 20 * 2**20
+TAP_SECONDS, UPDATE_SECONDS = 150, 24 * 3600
+"""How long an update waits to be fetched."""
 
 _RECOGNISED = re.compile(
     r"(?<!\S)(?:(?P<bot_command>/[A-Za-z0-9_]{1,64}(?:@\w+)?)(?![\w/])"
@@ -105,7 +107,9 @@ def _check_entities(text, entities):
         if entity["type"] == "text_link":
             url = entity.get("url", "")
             require(
-                re.match(r"(?i)(?:https?|tg)://[^\s/]", url),
+                re.match(
+                    r"(?i)tg://\S|https?://(?:[^\s/?#:.]+\.[^\s/?#:]+|\[.+\])(?:$|[:/?#])", url
+                ),
                 f"entity URL '{url}' is invalid: Wrong HTTP URL",
             )
 

@@ -1,6 +1,7 @@
 """The backups that Winnow keeps in the data folder."""
 
 import logging
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from domain.clock import Clock
@@ -11,6 +12,8 @@ from storage.database import Database
 log = logging.getLogger(__name__)
 
 UPGRADE_BACKUPS_KEPT = 3
+LIFETIME = timedelta(days=30)
+"""Of the backups that nobody asked for. They hold readers who may have left since."""
 
 
 def backups_folder(data_dir: Path) -> Path:
@@ -40,3 +43,11 @@ async def back_up_before_upgrade(data_dir: Path, database: Database, clock: Cloc
     earlier = sorted(set(path.parent.glob("before-upgrade-*.dump")) - {path}, reverse=True)
     for old in earlier[UPGRADE_BACKUPS_KEPT - 1 :]:
         old.unlink()
+
+
+def delete_expired(data_dir: Path, now: datetime) -> None:
+    for occasion in ("before-upgrade", "before-restore"):
+        for path in (data_dir / "backups").glob(f"{occasion}-*.dump"):
+            if path.stat().st_mtime < (now - LIFETIME).timestamp():
+                path.unlink()
+                log.info("Deleted %s, which is over %d days old", path, LIFETIME.days)

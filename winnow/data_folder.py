@@ -8,6 +8,7 @@ from pathlib import Path
 # "models" is the encoder's cache under Docker and systemd.
 _OUR_ENTRIES = frozenset(
     {"postgres", "backups", "bench", "demo", "embeddings", "models", ".env", "lost+found"}
+    | {"revocations.log"}
 )
 
 

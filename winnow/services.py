@@ -18,6 +18,8 @@ from recommender.interface import Recommender
 from sources.fetch import Fetcher
 from sources.starter_packs import starter_packs
 from storage.database import Database
+from storage.revocations import RevocationLog
+from winnow.backups import delete_expired
 from winnow.model_jobs import add_model_jobs
 from winnow.settings import Settings
 
@@ -32,13 +34,13 @@ def build_services(
     )
     keep_for = timedelta(days=settings.keep_days)
 
+    async def prune_all() -> None:
+        await prune(database, system_clock(), keep_for, settings.live_posts)
+        delete_expired(settings.data_dir, system_clock())
+
     schedule.add(Job.COLLECT, collector.run, min(poll_interval, timedelta(seconds=20)), overlap=10)
     schedule.add(Job.EMBED, partial(embed_backlog, recommender), timedelta(seconds=30), overlap=2)
-    schedule.add(
-        Job.PRUNE,
-        lambda: prune(database, system_clock(), keep_for, settings.live_posts),
-        timedelta(hours=6),
-    )
+    schedule.add(Job.PRUNE, prune_all, timedelta(hours=6))
     schedule.add(Job.REINDEX, recommender.reload, timedelta(hours=6))
     schedule.add(
         Job.DIGEST, Digests(database, recommender, system_clock).run, timedelta(seconds=30)
@@ -48,7 +50,8 @@ def build_services(
     if settings.worker_url is None:
         add_model_jobs(schedule, settings, database, recommender)
 
-    access = Access(settings.admin_ids, settings.access == "open", system_clock)
+    revocations = RevocationLog(settings.data_dir)
+    access = Access(settings.admin_ids, settings.access == "open", system_clock, revocations)
     return Services(
         database,
         recommender,

@@ -1,9 +1,9 @@
 from aiogram import Bot
-from aiogram.client.session.aiohttp import AiohttpSession
 from aiogram.client.telegram import TelegramAPIServer
 from aiogram.utils.token import TokenValidationError
 
 from bot.serving import new_bot
+from bot.transport.faults import TelegramSession
 from domain.errors import WinnowError
 from winnow.settings import Settings
 
@@ -12,7 +12,7 @@ def open_bot(settings: Settings) -> Bot:
     """Use it as a context manager, which closes its connections."""
     api = TelegramAPIServer.from_base(str(settings.telegram_api_url))
     try:
-        return new_bot(settings.token(), AiohttpSession(api=api, proxy=_proxy(settings)))
+        return new_bot(settings.token(), TelegramSession(api=api, proxy=_proxy(settings)))
     except TokenValidationError:
         raise WinnowError("WINNOW_BOT_TOKEN should look like 123456:ABC-DEF…") from None
     except ValueError:

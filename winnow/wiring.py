@@ -68,9 +68,12 @@ def understand(settings: Settings, encoder: Encoder) -> "Understanding":
     return build_understanding(encoder, settings.interests, language_model(settings), cache_mb)
 
 
+def live_window(settings: Settings) -> Window:
+    return Window(settings.live_posts, timedelta(hours=settings.max_age_hours))
+
+
 def workshop(settings: Settings, database: Database, threads: Threads) -> Workshop:
-    window = Window(settings.live_posts, timedelta(hours=settings.max_age_hours))
-    random = np.random.default_rng()
+    window, random = live_window(settings), np.random.default_rng()
     return Workshop(database, partial(understand, settings), window, system_clock, random, threads)
 
 

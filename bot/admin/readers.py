@@ -13,6 +13,7 @@ from bot.cards import age
 from bot.layout import NAME_UNITS, PAGE_SIZE, Page, button, in_rows, keyboard, trim
 from bot.screens import Screen
 from bot.texts import Say
+from recommender.interface import Recommender
 from storage import activity, invites, readers
 from storage.activity import Ratings
 from storage.database import Database
@@ -59,6 +60,7 @@ async def set_banned(
     say: Say,
     database: Database,
     access: Access,
+    recommender: Recommender,
 ) -> None:
     screen = None
     async with database.transaction() as tx:
@@ -66,7 +68,7 @@ async def set_banned(
             if not callback_data.is_banned or (
                 callback_data.confirmed and not access.is_admin(reader)
             ):
-                await readers.set_banned(tx, reader.telegram_id, callback_data.is_banned)
+                await access.set_banned(tx, reader, callback_data.is_banned)
             elif not callback_data.confirmed:
                 choices = [
                     button(
@@ -78,6 +80,7 @@ async def set_banned(
                 ]
                 screen = Screen(say("ban-ask", name=_full_name(reader)), keyboard(choices))
     await (screen or await _screen(database, access, callback_data.page, say)).replace(bot, tap)
+    await recommender.refresh()
 
 
 async def _screen(database: Database, access: Access, page_number: int, say: Say) -> Screen:

@@ -18,13 +18,13 @@ from storage.channels import Channel
 from storage.database import Database
 from storage.outbox import NoticeKind
 
-_GONE = {ChatMemberStatus.LEFT, ChatMemberStatus.KICKED}
+GONE = {ChatMemberStatus.LEFT, ChatMemberStatus.KICKED}
 
 
 def joining_router() -> Router:
     router = Router()
     in_channel = F.chat.type == ChatType.CHANNEL
-    router.my_chat_member.register(on_removed, in_channel, F.new_chat_member.status.in_(_GONE))
+    router.my_chat_member.register(on_removed, in_channel, F.new_chat_member.status.in_(GONE))
     router.my_chat_member.register(on_added, in_channel)
     # A channel's owner need not be a reader.
     router.callback_query.register(on_consent, ChannelConsent.filter())

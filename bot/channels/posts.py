@@ -1,6 +1,7 @@
 from aiogram import Router
 from aiogram.types import Chat, Message
 
+from bot.message_text import text_of
 from domain.clock import Clock
 from jobs.schedule import Job, Schedule
 from sources.channel import channel_entry
@@ -21,7 +22,7 @@ def posts_router() -> Router:
 async def store_post(
     message: Message, database: Database, schedule: Schedule, clock: Clock
 ) -> None:
-    text = clean_text(message.text or message.caption or "")
+    text = clean_text(text_of(message))
     async with database.transaction() as tx:
         channel = await channels.in_chat(tx, message.chat.id)
         if channel is None or not channel.is_approved:

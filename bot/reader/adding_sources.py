@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Sequence
 
 from aiogram import Bot, F, Router
-from aiogram.types import Document, Message
+from aiogram.types import Document, InlineKeyboardButton, Message
 
-from bot.buttons import OpenFeed, RemoveSource
-from bot.faults import fault_line
-from bot.layout import NAME_UNITS, button, into_messages, keyboard, trim
+from bot.buttons import OpenFeed, RemoveSource, ShareSource
+from bot.faults import fault_line, fault_lines
+from bot.layout import NAME_UNITS, button, keyboard, trim
 from bot.screens import Screen, if_possible
 from bot.texts import Say
+from domain.sources import Audience
 from jobs.collect import Collector
 from jobs.schedule import Job, Schedule
 from jobs.subscriptions import Subscriber, add_feed, queue_feeds
@@ -44,15 +45,26 @@ async def add_address(
         )
         await bot.send_message(chat_id, text)
         return
-    key = "source-added-shared" if subscriber.is_admin else "source-added"
-    text = say(key if added.is_new else "source-known", name=trim(added.source.title, NAME_UNITS))
+    source, is_shared = added.source, added.source.audience is Audience.EVERYONE
+    key = "source-added"
+    if subscriber.is_admin:
+        key = "source-added-shared" if is_shared else "source-added-secret"
+    text = say(key if added.is_new else "source-known", name=trim(source.title, NAME_UNITS))
     if added.is_empty:
         text += "\n" + say("source-empty")
     buttons = [
         button(say("button-feed"), OpenFeed()),
-        button(say("button-remove"), RemoveSource(source=added.source.id)),
+        button(say("button-remove"), RemoveSource(source=source.id)),
     ]
-    await Screen(text, keyboard(buttons)).send(bot, chat_id)
+    sharing = [sharing_button(source.id, is_shared, say)] if subscriber.is_admin else []
+    await Screen(text, keyboard(buttons, sharing)).send(bot, chat_id)
+
+
+def sharing_button(
+    source_id: int, is_shared: bool, say: Say, page: int = 0
+) -> InlineKeyboardButton:
+    label = say("button-make-private" if is_shared else "button-share")
+    return button(label, ShareSource(source=source_id, is_shared=not is_shared, page=page))
 
 
 async def add_outlines(
@@ -67,13 +79,13 @@ async def add_outlines(
     async with collector.database.transaction() as tx:
         queued = await queue_feeds(tx, subscriber, outlines, collector.clock())
     lines = [say("feeds-queued", new=queued.new, known=queued.known)]
-    lines += [
-        fault_line(say, outline.title or outline.address, error.fault, error.status)
-        for outline, error in queued.refused
+    if queued.kept_private:
+        lines.append(say("feeds-kept-private", count=queued.kept_private))
+    faults = [
+        (one.title or one.address, error.fault, error.status) for one, error in queued.refused
     ]
     try:
-        for text in into_messages(lines):
-            await bot.send_message(chat_id, text)
+        await bot.send_message(chat_id, "\n".join([*lines, *fault_lines(say, faults)]))
     finally:
         schedule.wake(Job.COLLECT)  # Not sooner, or its report could overtake the confirmation.
 

@@ -6,6 +6,7 @@ from aiogram.types import CallbackQuery, Message
 
 from bot.buttons import DropExample, KeepExample, OpenFeed
 from bot.layout import button, keyboard
+from bot.message_text import text_of
 from bot.reader.phrase_book import PhraseBook
 from bot.screens import Screen, if_possible
 from jobs.schedule import Job, Schedule
@@ -26,7 +27,7 @@ def examples_router() -> Router:
 
 async def is_post(message: Message) -> bool:
     """A friend's message with little more than an address is a source to add, and no post."""
-    text = message.text or message.caption or ""
+    text = text_of(message)
     return (
         _is_from_channel(message) or len(text.split()) - len(find_addresses(text)) >= FEWEST_WORDS
     )
@@ -38,7 +39,7 @@ def _is_from_channel(message: Message) -> bool:
 
 async def offer(message: Message, bot: Bot, book: PhraseBook) -> None:
     """Nothing is kept as a post until the reader agrees."""
-    say, text = book.say, (message.text or message.caption or "").strip()
+    say, text = book.say, text_of(message).strip()
     await book.expect(None)
     how = f"\n\n{say('channel-how')}" if _is_from_channel(message) else ""
     if text:
@@ -76,4 +77,3 @@ async def drop(tap: CallbackQuery, callback_data: DropExample, bot: Bot, book: P
         await drafts.drop(tx, book.reader.id, callback_data.draft)
     key = "example-dropped" if callback_data.post else "dismissed"
     await Screen(book.say(key)).replace(bot, tap)
-    await book.recommender.refresh()  # Or its copy of the post would be offered as unread.

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.buttons import (
@@ -77,6 +78,10 @@ class PhraseBook:
             if any(len(event.text or "") > MAX_PHRASE_CHARS for event in effective):
                 raise TooMuchText("phrase", MAX_PHRASE_CHARS)
             await events.append(tx, effective)
+        if any(event.action is Action.ADD_EXCLUSION for event in effective):
+            # Any question has the ranking store what the mute means, which the plain feed needs.
+            with suppress(RankingUnavailable):
+                await self.recommender.count_matches(self.reader.id, [])
 
     async def expect(self, question: PhraseList | Question | None) -> None:
         """Says what, if anything, the reader's next plain message answers."""

@@ -4,14 +4,14 @@ from aiogram import Bot, F, Router
 from aiogram.filters import Command, MagicData
 from aiogram.types import BufferedInputFile, CallbackQuery, Message
 
+from bot.access import Access
 from bot.buttons import Forget
 from bot.layout import button, keyboard
 from bot.menus import withdraw_admin_menu
 from bot.screens import Screen, if_possible
 from bot.texts import Say
-from domain.clock import Clock
 from recommender.interface import Recommender
-from storage import dossier, erasure
+from storage import dossier
 from storage.database import Database
 from storage.readers import Reader
 
@@ -58,14 +58,14 @@ async def forget(
     say: Say,
     database: Database,
     recommender: Recommender,
-    clock: Clock,
+    access: Access,
 ) -> None:
     # An old button must not erase the new life of somebody who came back.
     if not callback_data.is_sure or callback_data.reader != reader.id:
         await Screen(say("dismissed")).replace(bot, tap)
         return
     async with database.transaction() as tx:
-        await erasure.erase(tx, reader.id, clock())
+        await access.forget(tx, reader)
     await Screen(say("forgotten")).replace(bot, tap)
     await withdraw_admin_menu(bot, reader.telegram_id)
     await recommender.refresh()

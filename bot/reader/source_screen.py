@@ -1,21 +1,28 @@
 """One source: following, muting and removing it."""
 
+from dataclasses import replace
+
 from aiogram import Bot, F, Router
+from aiogram.filters import MagicData
 from aiogram.types import CallbackQuery
 
-from bot.buttons import MarkSource, RemoveSource, ShowSource, ShowSources
+from bot.buttons import MarkSource, RemoveSource, ShareSource, ShowSource, ShowSources
 from bot.cards import CHOSEN
 from bot.channels.joining import disconnect
 from bot.faults import fault_line
 from bot.layout import NAME_UNITS, button, keyboard, trim
+from bot.reader.adding_sources import sharing_button
 from bot.reader.phrase_book import PhraseBook
 from bot.reader.source_list import list_screen
 from bot.screens import Screen
 from domain.events import UNDOING, Action, Event
 from domain.sources import Audience
+from jobs.subscriptions import set_shared
 from storage import activity, channels, events, sources
 from storage.activity import Ratings
 from storage.sources import Listed
+
+AboutSource = ShowSource | MarkSource | RemoveSource | ShareSource
 
 _MARKS = {Action.FOLLOW, Action.UNFOLLOW, Action.MUTE, Action.UNMUTE}
 
@@ -25,13 +32,16 @@ def source_screen_router() -> Router:
     router.callback_query.register(show, ShowSource.filter(), listed_source)
     router.callback_query.register(mark, MarkSource.filter(F.action.in_(_MARKS)), listed_source)
     router.callback_query.register(remove, RemoveSource.filter(), listed_source)
-    for kind in (ShowSource, MarkSource, RemoveSource):
+    router.callback_query.register(
+        share, ShareSource.filter(), MagicData(F.is_admin), listed_source
+    )
+    for kind in (ShowSource, MarkSource, RemoveSource, ShareSource):
         router.callback_query.register(back_to_list, kind.filter())
     return router
 
 
 async def listed_source(
-    _: CallbackQuery, callback_data: ShowSource | MarkSource | RemoveSource, book: PhraseBook
+    _: CallbackQuery, callback_data: AboutSource, book: PhraseBook
 ) -> dict[str, Listed] | bool:
     async with book.database.transaction() as tx:
         listed = await sources.listing(tx, book.reader.id)
@@ -40,7 +50,7 @@ async def listed_source(
 
 async def back_to_list(
     tap: CallbackQuery,
-    callback_data: ShowSource | MarkSource | RemoveSource,
+    callback_data: AboutSource,
     bot: Bot,
     book: PhraseBook,
     is_admin: bool,
@@ -50,7 +60,7 @@ async def back_to_list(
 
 async def show(
     tap: CallbackQuery,
-    callback_data: ShowSource | MarkSource,
+    callback_data: AboutSource,
     source: Listed,
     bot: Bot,
     book: PhraseBook,
@@ -85,6 +95,8 @@ async def show(
     last_row = [button(say("button-back"), ShowSources(page=page))]
     if source.is_own or is_admin:
         last_row.append(button(say("button-remove"), RemoveSource(source=source.id, page=page)))
+    if is_admin and source.is_feed:
+        toggles.append(sharing_button(source.id, source.is_shared, say, page))
     await Screen("\n".join(lines), keyboard(*([one] for one in toggles), last_row)).replace(
         bot, tap
     )
@@ -103,6 +115,17 @@ async def mark(
         if (await events.preferences(tx, book.reader.id)).apply(event):
             await events.append(tx, [event])
     await show(tap, callback_data, source, bot, book, is_admin)
+
+
+async def share(
+    tap: CallbackQuery, callback_data: ShareSource, source: Listed, bot: Bot, book: PhraseBook
+) -> None:
+    if source.is_feed:
+        is_shared = callback_data.is_shared
+        async with book.database.transaction() as tx:
+            await set_shared(tx, book.reader.id, source.id, is_shared, book.clock())
+        source = replace(source, is_shared=is_shared, is_own=source.is_own or not is_shared)
+    await show(tap, callback_data, source, bot, book, is_admin=True)
 
 
 async def remove(

@@ -73,7 +73,9 @@ async def _redeem(
     tx: Transaction, token: str, user: User, reader: Reader | None, say: Say, access: Access
 ) -> Reader | None:
     # Somebody who is already in does not use up an invitation meant for a friend.
-    grant = await invites.redeem(tx, token, access.clock(), owner_only=reader is not None)
+    grant = await invites.redeem(
+        tx, token, access.clock(), access.revocations, owner_only=reader is not None
+    )
     if grant is None:
         return reader
     reader = await access.admit(tx, user, reader)

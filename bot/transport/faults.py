@@ -1,13 +1,15 @@
 """Sorts the failures of a call to Telegram by what the caller may do about them.
 
 `TelegramRetryAfter` means that it was not carried out, and may be made again. After
-`TelegramNetworkError` or `TelegramServerError`, nobody knows.
+`TelegramNetworkError`, nobody knows.
 """
 
 import logging
 from asyncio import IncompleteReadError
+from http import HTTPStatus
 
 from aiogram import Bot
+from aiogram.client.session.aiohttp import AiohttpSession
 from aiogram.client.session.middlewares.base import NextRequestMiddlewareType
 from aiogram.exceptions import (
     ClientDecodeError,
@@ -16,6 +18,7 @@ from aiogram.exceptions import (
     TelegramNetworkError,
     TelegramNotFound,
     TelegramRetryAfter,
+    TelegramServerError,
     TelegramUnauthorizedError,
 )
 from aiogram.methods import Response, TelegramMethod
@@ -28,9 +31,28 @@ log = logging.getLogger(__name__)
 REFUSAL_SECONDS = 3
 # The last is a proxy that hangs up in the middle of its greeting.
 _PROXY_FAULTS = (ProxyConnectionError, ProxyError, ProxyTimeoutError, IncompleteReadError)
-# aiogram raises the last two on bytes that are no text, and on a 5xx without a description.
+# aiogram raises the last two on bytes that are no text, and on an error without a description.
 _GARBAGE = (ClientDecodeError, UnicodeDecodeError, TypeError)
+_REFUSALS = (
+    TelegramUnauthorizedError,
+    TelegramNotFound,
+    TelegramConflictError,
+    TelegramServerError,
+)
 _NONSENSE = "The answer is not the Bot API's"
+
+
+class TelegramSession(AiohttpSession):
+    """Goes by the status where Telegram's front end answers in its place, with a page of HTML."""
+
+    def check_response(
+        self, bot: Bot, method: TelegramMethod[TelegramType], status_code: int, content: str
+    ) -> Response[TelegramType]:
+        if status_code == HTTPStatus.GATEWAY_TIMEOUT:
+            raise TelegramNetworkError(method, "Telegram timed out (HTTP 504)")
+        if status_code >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise TelegramServerError(method, f"Telegram is failing (HTTP {status_code})")
+        return super().check_response(bot, method, status_code, content)
 
 
 async def network_faults(
@@ -67,7 +89,7 @@ async def refusals(
 
 def _was_turned_away(error: TelegramAPIError) -> bool:
     return (
-        isinstance(error, TelegramUnauthorizedError | TelegramNotFound | TelegramConflictError)
+        isinstance(error, _REFUSALS)
         or type(error) is TelegramAPIError  # Such as a 429 that names no time.
         or isinstance(error.__cause__, (ClientConnectorError, *_PROXY_FAULTS))
     )

@@ -18,8 +18,8 @@ LONGEST_WAIT_SECONDS = 60
 class Pacing(BaseRequestMiddleware):
     """Keeps under Telegram's ceiling, and holds a chat back for as long as a 429 says.
 
-    A short hold is waited out here. A long one is raised as TelegramRetryAfter, so that the
-    caller can put its work somewhere that survives a restart.
+    A short hold is waited out here. A long one, or many in a row, is raised as TelegramRetryAfter,
+    so that the caller can put its work somewhere that survives a restart.
     """
 
     def __init__(self, on_long_hold: Callable[[int, int], Awaitable[None]]) -> None:
@@ -36,9 +36,10 @@ class Pacing(BaseRequestMiddleware):
         chat_id = getattr(method, "chat_id", None)
         if chat_id is None:
             return await make_request(bot, method)
+        deadline = monotonic() + LONGEST_WAIT_SECONDS
         while True:
             while (wait := self._held_until.get(chat_id, 0) - monotonic()) > 0:
-                if wait > LONGEST_WAIT_SECONDS:
+                if monotonic() + wait > deadline:
                     raise TelegramRetryAfter(method, "The chat is on hold", int(wait) + 1)
                 await asyncio.sleep(wait)
             self._held_until.pop(chat_id, None)

@@ -20,10 +20,10 @@ from bot.screens import Screen
 from bot.texts import Texts
 from bot.transport.patience import through_outages
 from domain.clock import Clock
-from storage import outbox, readers
+from storage import digests, outbox, readers
 from storage.database import Database
 from storage.outages import cause_of, is_outage
-from storage.outbox import Notice
+from storage.outbox import Notice, NoticeKind
 from storage.readers import Reader
 
 log = logging.getLogger(__name__)
@@ -104,4 +104,8 @@ class Postman:
 
     async def _screens(self, reader: Reader, notice: Notice) -> list[Screen]:
         async with self.database.transaction() as tx:
+            if notice.kind is NoticeKind.DIGEST and await digests.take_back_if_outdated(
+                tx, reader.id, notice.facts["id"], self.clock()
+            ):
+                return []
             return await notice_screens(tx, notice, self.texts[reader.language])

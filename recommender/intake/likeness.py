@@ -77,10 +77,10 @@ class Comparison:
 
 def _space_for(catalogue: Catalogue, vectors: Floats) -> Space:
     """Seen from a catalogue that is small beside them, all new posts would look alike."""
-    if len(vectors) <= RECALIBRATE_AFTER * len(catalogue):
+    if len(vectors) <= RECALIBRATE_AFTER * len(catalogue.sample):
         return catalogue.space
     raw = np.vstack([catalogue.space.raw, vectors])
     space = Space(raw.shape[1])
     space.put(np.arange(len(raw)), raw)
-    space.calibrate()
+    space.calibrate(np.append(catalogue.sample, np.arange(len(catalogue), len(raw))))
     return space

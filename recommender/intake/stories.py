@@ -19,24 +19,25 @@ LIKE_A_SHOWN_POST = 7.5
 
 
 def assign_stories(
-    catalogue: Catalogue, posts: Sequence[Post], vectors: Floats, private_sources: Rows = NO_ROWS
+    catalogue: Catalogue, posts: Sequence[Post], vectors: Floats, among: Mask | None = None
 ) -> list[int]:
     """For each post, the story of the likest post before it, or else its own id.
 
-    A shared post never follows a private one. Anybody can write those, and one with the link of an
-    old post and the words of a coming one would hide the second from all who saw the first.
+    `among` are the posts that all readers of these may see. Anybody can write a private post, and
+    one with the link of an old post and the words of a coming one would otherwise hide the second
+    from all who saw the first.
     """
     is_compared = _could_matter(catalogue, posts, vectors)
+    if among is not None:
+        is_compared &= among
     # An edited post must not be compared with what it used to say.
     is_compared[catalogue.rows(post.id for post in posts)] = False
     rows = np.flatnonzero(is_compared)
     comparison = Comparison(catalogue, rows, posts, vectors)
     stories = np.append(catalogue.stories[rows], np.array([post.id for post in posts], np.int64))
-    is_private = np.isin(comparison.sources, private_sources)
     for start in range(len(rows), len(stories), POSTS_AT_ONCE):
         stop = start + POSTS_AT_ONCE
         lines = comparison.likeness(slice(start, stop), slice(stop))
-        lines[~is_private[start:stop, None] & is_private[:stop]] = 0
         for index, likeness in enumerate(lines, start):
             stories[index] = _story_of(index, likeness[:index], stories, comparison.sources)
     return [int(story) for story in stories[len(rows) :]]

@@ -39,6 +39,8 @@ class Exclusions:
     def _exclusion(self, found: Relevance, scope: Scope) -> Exclusion:
         phrase, catalogue = found.phrase, scope.catalogue
         by_word = self._mentioning(phrase, catalogue) & scope.allowed
+        in_passing = np.zeros_like(by_word)
+        in_passing[list(catalogue.later_mentions.of(phrase).rows)] = True
         rows, by_meaning = np.flatnonzero(by_word), np.zeros_like(by_word)
         key = phrase, catalogue.identity, catalogue.revisions[rows].tobytes()
         if key not in self._is_name:
@@ -48,7 +50,9 @@ class Exclusions:
         else:
             by_meaning[_likely(found, by_word, scope)] = True
             by_meaning = (by_meaning | found.matches) & ~by_word
-        return Exclusion(phrase, by_word, by_meaning, np.maximum(found.score, 0))
+        # A late mention hides its post, but says little of what the muted subject is like.
+        by_word |= in_passing & scope.allowed
+        return Exclusion(phrase, by_word, by_meaning & ~by_word, np.maximum(found.score, 0))
 
     def _mentioning(self, phrase: str, catalogue: Catalogue) -> Mask:
         """Reads only the posts that are new to it."""

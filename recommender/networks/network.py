@@ -13,7 +13,7 @@ from recommender.device_vectors import DeviceVectors, Int8Vectors
 from recommender.devices import has_int8
 from recommender.networks.vocabulary import Posts, Vocabulary
 from recommender.ranking.request import Reading, Request
-from recommender.state.catalogue import Catalogue
+from recommender.state.catalogue import Catalogue, Identity
 from recommender.state.space import SCANNER_FROM
 
 POSTS_AT_ONCE = 4096
@@ -64,7 +64,7 @@ class IndexedNetwork(nn.Module, ABC):
         self.vocabulary = vocabulary
         self.history = history
         self._index_width = index_width
-        self._indices: WeakKeyDictionary[Catalogue, PostIndex] = WeakKeyDictionary()
+        self._indices: WeakKeyDictionary[Identity, PostIndex] = WeakKeyDictionary()
 
     @abstractmethod
     def read(self, request: Request) -> Reading: ...
@@ -81,11 +81,11 @@ class IndexedNetwork(nn.Module, ABC):
         return self._index_width
 
     def index_of(self, catalogue: Catalogue) -> PostIndex:
-        if catalogue not in self._indices:
-            self._indices[catalogue] = PostIndex(
+        if catalogue.identity not in self._indices:
+            self._indices[catalogue.identity] = PostIndex(
                 self._index_width, self.searched_width, self.device
             )
-        return self._indices[catalogue]
+        return self._indices[catalogue.identity]
 
     def prepare(self, requests: Sequence[Request]) -> None:
         """Only a network that reads a sequence gains from a batch."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 
 from recommender.arrays import Floats, Rows, unit
+from recommender.ranking.quorum import hears_crowd
 from recommender.ranking.request import Request
 from recommender.state.engagement import EVER, HALF_LIVES, HOUR, RATING, TODAY, Answer
 
@@ -34,6 +35,7 @@ def crowd(request: Request, rows: Rows) -> Group:
     """Shares and lifts, not counts, so that they keep their meaning as the audience grows."""
     engagement, now = request.state.engagement, request.now.timestamp()
     counts, overall = engagement.by_post.at(rows, now), engagement.overall(now)
+    counts *= hears_crowd(request, rows)[:, None, None]
     answered, all_answered = counts.sum(axis=2), overall.sum(axis=1)
     usual = (overall + 1) / (all_answered[:, None] + len(Answer))
     excess = counts - answered[..., None] * usual
@@ -60,7 +62,9 @@ def source(request: Request, rows: Rows) -> Group:
     history, all_sources = request.history, request.catalogue.source_ids
     counts, sources = request.state.engagement.by_source, all_sources[rows]
     answered, likes = counts[sources].sum(axis=1), counts[sources, Answer.LIKE]
-    all_answered, all_likes = counts.sum() + 1, counts[:, Answer.LIKE].sum() + 1
+    known = request.state.is_shared.copy()
+    known[list(request.reader.preferences.subscribed)] = True
+    all_answered, all_likes = counts[known].sum() + 1, counts[known, Answer.LIKE].sum() + 1
 
     def own(weights: Floats) -> Floats:
         return np.bincount(all_sources[history.rows], weights, len(counts))[sources].astype(float)
@@ -121,7 +125,8 @@ def nearest(request: Request, rows: Rows) -> Group:
 def likers(request: Request, rows: Rows) -> Group:
     space = request.catalogue.space
     own_taste = unit(space.vectors[request.liked].sum(axis=0))
-    return {"kinship": request.state.likers.kinship(rows, own_taste, space)}
+    kinship = request.state.likers.kinship(rows, own_taste, space)
+    return {"kinship": kinship * hears_crowd(request, rows)}
 
 
 GROUPS: dict[str, Callable[[Request, Rows], Group]] = {

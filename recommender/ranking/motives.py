@@ -5,7 +5,7 @@ import numpy as np
 from domain.cards import Motive, Pick
 from recommender.ranking import lanes
 from recommender.ranking.candidates import Candidates
-from recommender.ranking.quorum import HeardFeatures
+from recommender.ranking.features import LiveFeatures
 from recommender.ranking.request import Request
 from recommender.ranking.slate import LittleSeenBoost
 from recommender.retrieval.sim_clusters import SimClusters
@@ -21,7 +21,7 @@ def explained_pick(request: Request, card: Candidates, model: str) -> Pick:
     interest = (
         request.interests[lane - lanes.FIRST_INTEREST] if lane >= lanes.FIRST_INTEREST else None
     )
-    feature = HeardFeatures(request, card.rows)
+    feature = LiveFeatures(request, card.rows)
     is_on_subject = interest is not None and interest.close_matches[row]
     is_like_likes = bool(len(request.liked)) and feature["taste.shift"][0] > NOTABLE_TASTE
     is_probe = not request.interests and request.history.is_rating.any() and not is_like_likes

@@ -89,9 +89,13 @@ class Request:
     random: np.random.Generator
     understanding: Understanding
 
-    @property
+    @cached_property
     def catalogue(self) -> Catalogue:
-        return self.state.catalogue
+        return self.state.catalogue_for(self._private_sources)
+
+    @cached_property
+    def _private_sources(self) -> frozenset[int]:
+        return self.state.private_sources_of(self.reader)
 
     def prepared(self) -> Self:
         """For offline use, where waiting for a language model holds nobody up."""
@@ -110,7 +114,7 @@ class Request:
 
     @cached_property
     def visible(self) -> Mask:
-        return self.state.visible_to(self.reader)
+        return self.state.seen_with(self._private_sources)
 
     @cached_property
     def seen(self) -> Mask:
@@ -125,8 +129,7 @@ class Request:
 
     @cached_property
     def _viewpoint(self) -> Viewpoint:
-        subscribed, is_shared = self.reader.preferences.subscribed, self.state.is_shared
-        return Viewpoint(self.visible, frozenset(one for one in subscribed if not is_shared[one]))
+        return Viewpoint(self.visible, self._private_sources)
 
     @cached_property
     def penalty(self) -> Floats:

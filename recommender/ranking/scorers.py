@@ -7,8 +7,8 @@ import numpy as np
 from recommender.arrays import Floats, Rows, places_within
 from recommender.models.scoring import Model
 from recommender.ranking.candidates import Candidates
+from recommender.ranking.features import LiveFeatures
 from recommender.ranking.lanes import lanes_of
-from recommender.ranking.quorum import HeardFeatures
 from recommender.ranking.request import Request
 from recommender.ranking.value import as_value
 
@@ -20,7 +20,7 @@ class LightRanker:
     model: Model
 
     def values(self, request: Request, rows: Rows) -> Floats:
-        return as_value(self.model.light(HeardFeatures(request, rows)))
+        return as_value(self.model.light(LiveFeatures(request, rows)))
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class FinalRanker:
     model: Model
 
     def values(self, request: Request, rows: Rows) -> Floats:
-        return as_value(self.model.final(HeardFeatures(request, rows)))
+        return as_value(self.model.final(LiveFeatures(request, rows)))
 
 
 @dataclass(frozen=True)

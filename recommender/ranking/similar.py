@@ -14,7 +14,9 @@ NEAREST = 50
 def more_like(ranker: Ranker, request: Request, post_id: int) -> Pick | None:
     """The nearest post that the reader's filters let through, whatever its age."""
     catalogue = request.catalogue
-    if (row := catalogue.row_of.get(post_id)) is None or not request.visible[row]:
+    if (row := catalogue.row_of.get(post_id)) is None:
+        return None
+    if not (request.visible[row] or post_id in request.reader.seen):
         return None
     filters = [one for one in ranker.pipeline.filters if not isinstance(one, TooOld)]
     pipeline = replace(ranker.pipeline, filters=filters)

@@ -1,5 +1,7 @@
 from collections.abc import Iterable
+from copy import copy
 from itertools import repeat
+from typing import Self
 
 import numpy as np
 
@@ -7,17 +9,29 @@ from domain.links import domain_of
 from domain.posts import EmbeddedPosts, Post
 from recommender.arrays import NO_ROWS, Column, Floats, Integers, Labels, Mask, Rows
 from recommender.state.fingerprints import Fingerprint, fingerprints
+from recommender.state.later_mentions import LaterMentions
 from recommender.state.space import Scanner, Space
 from recommender.state.word_index import WordIndex
 
+LIVE_POSTS = 20_000
 RECALIBRATE_AFTER = 0.05
 """The share of new posts after which the corpus's statistics are measured again."""
 
 
-class Catalogue:
-    """The live posts, column by column. A post keeps its row for as long as the catalogue lives."""
+class Identity:
+    """Stands for a catalogue and its views in cache keys, which must not keep the posts alive."""
 
-    def __init__(self, dimension: int, scanner: Scanner | None = None) -> None:
+
+class Catalogue:
+    """Posts, column by column. A post keeps its row for as long as the catalogue lives.
+
+    Its statistics rest on the `window` newest shared posts alone. So they depend neither on any
+    reader's private posts, nor on which older ones are held for somebody's history.
+    """
+
+    def __init__(
+        self, dimension: int, scanner: Scanner | None = None, window: int = LIVE_POSTS
+    ) -> None:
         self.space = Space(dimension, scanner)
         self.words = WordIndex()
         self.row_of: dict[int, int] = {}
@@ -25,8 +39,14 @@ class Catalogue:
         """By row. Ranking reads the columns; this is for the few steps that need a post's words."""
         self.revision = 0
         """How many times any post has been put here."""
-        self.identity = object()
-        """For cache keys, which must not keep the posts alive."""
+        self.identity = Identity()
+        self.live_from = -np.inf
+        """When the oldest shared post of the window was published."""
+        self.sample: Rows = NO_ROWS
+        """The posts on which the statistics were last measured."""
+        self.later_mentions = LaterMentions()
+        self._window = window
+        self._is_private = Column(np.bool_)
         self._post_ids = Column(np.int64)
         self._source_ids = Column(np.int64)
         self._stories = Column(np.int64)
@@ -38,7 +58,7 @@ class Catalogue:
         self._lengths = Column(np.float32, 2)
         self.languages = Labels()
         self.domains = Labels()
-        self._uncalibrated = 0
+        self._uncalibrated: int | np.intp = 0
 
     def __len__(self) -> int:
         return len(self.row_of)
@@ -83,6 +103,41 @@ class Catalogue:
         """The revision that brought each post as it is now. No two posts share one."""
         return self._revisions.values
 
+    @property
+    def private(self) -> Mask:
+        return self._is_private.values[self.source_ids]
+
+    @property
+    def public(self) -> Mask:
+        """The shared posts of the window."""
+        return ~self.private & (self.published >= self.live_from)
+
+    def is_public(self, row: int) -> bool:
+        is_private = self._is_private.values[self.source_ids[row]]
+        return not is_private and self.published[row] >= self.live_from
+
+    def set_private(self, source_id: int, is_private: bool) -> bool:
+        """Returns whether any post's standing has changed, which calls for `calibrate`."""
+        self._is_private.grow(max(len(self._is_private.values), source_id + 1))
+        was_private = self._is_private.values[source_id]
+        self._is_private.values[source_id] = is_private
+        return bool(was_private != is_private and source_id in self.source_ids)
+
+    def calibrate(self) -> None:
+        """Moves the window on, and measures the statistics again."""
+        times = np.sort(self.published[~self.private])
+        self.live_from = times[-self._window] if len(times) >= self._window else -np.inf
+        self.sample, self._uncalibrated = np.flatnonzero(self.public), 0
+        self.space.calibrate(self.sample)
+        self.words.calibrate(self.sample)
+
+    def calibrated_on(self, rows: Rows) -> Self:
+        """A view with the statistics of these posts, which is good until the next post is put."""
+        view = copy(self)
+        view.space, view.words = self.space.calibrated_on(rows), self.words.calibrated_on(rows)
+        view.sample = rows
+        return view
+
     def rows(self, post_ids: Iterable[int]) -> Rows:
         """The rows of those that are here."""
         rows = self.rows_or_missing(post_ids)
@@ -105,6 +160,7 @@ class Catalogue:
         self.posts.update(zip(rows.tolist(), posts, strict=True))
         self._post_ids.put(rows, [post.id for post in posts])
         self._source_ids.put(rows, [post.source_id for post in posts])
+        self._is_private.grow(max(len(self._is_private.values), int(self.source_ids.max()) + 1))
         self._published.put(rows, [post.published_at.timestamp() for post in posts])
         self._stories.put(rows, batch.stories)
         self._fingerprints.put(rows, fingerprints(posts))
@@ -118,8 +174,7 @@ class Catalogue:
         self.space.put(rows, batch.vectors)
         self.words.put(rows, posts)
 
-        self._uncalibrated += len(posts)
-        if self._uncalibrated > RECALIBRATE_AFTER * len(self):
-            self.space.calibrate()
-            self.words.calibrate()
-            self._uncalibrated = 0
+        public = self.public
+        self._uncalibrated += np.count_nonzero(public[rows])
+        if self._uncalibrated > RECALIBRATE_AFTER * np.count_nonzero(public):
+            self.calibrate()

@@ -20,6 +20,14 @@ class Answer(IntEnum):
     SKIP = 2
 
 
+class Reach(IntEnum):
+    POST = 0
+    """For a shared post that has left the window, which serving may or may not hold."""
+    SOURCE = 1
+    """For a private post."""
+    EVERYONE = 2
+
+
 ANSWER_OF = {Action.LIKE: Answer.LIKE, Action.DISLIKE: Answer.DISLIKE, Action.SKIP: Answer.SKIP}
 RATING = np.array([1.0, -0.5, 0.0])
 """By Answer. Most posts are unwanted, so a dislike says less than a like."""
@@ -68,7 +76,10 @@ class DecayedCounts:
 
 
 class Engagement:
-    """One standing answer for each reader and post. Folding an event twice changes nothing."""
+    """One standing answer for each reader and post. Folding a run of events twice changes nothing.
+
+    An answer always counts for its post, and beyond that as far as its `Reach`.
+    """
 
     def __init__(self) -> None:
         self.like_changes = 0
@@ -80,7 +91,8 @@ class Engagement:
         # There may be millions of answers, so they lie in columns and not in objects.
         self._place_of: dict[int, int] = {}
         self._cards, self._answers, self._times = array("q"), array("b"), array("d")
-        self._uncounted: list[tuple[int, int, int, float, int]] = []
+        self._sources, self._reaches = array("q"), array("b")
+        self._uncounted: list[tuple[int, int, int, float, int, int]] = []
 
     def grow(self, posts: int, sources: int) -> None:
         self._by_post.grow(posts)
@@ -101,41 +113,64 @@ class Engagement:
         return self._overall.at(np.zeros(1, np.intp), now)[0]
 
     def likes(self, since: float = -np.inf) -> tuple[Rows, Integers, Floats]:
-        """The row, reader and time of each standing like."""
+        """The row, reader and time of each standing like that counts for everyone."""
         times = np.array(self._times)
         chosen = (np.array(self._answers) == Answer.LIKE) & (times > since)
+        chosen &= np.array(self._reaches) == Reach.EVERYONE
         rows, readers = np.divmod(np.array(self._cards)[chosen], _MOST_READERS)
         return rows, readers, times[chosen]
 
-    def apply(self, row: int, source_id: int, reader_id: int, action: Action, time: float) -> int:
-        """Returns by how much the post's likes have changed."""
-        card, answer = row * _MOST_READERS + reader_id, ANSWER_OF.get(action, _WITHDRAWN)
+    def apply(
+        self, row: int, source_id: int, reader_id: int, action: Action, time: float, reach: Reach
+    ) -> int:
+        """Returns by how much the post's likes that count for everyone have changed."""
+        card = row * _MOST_READERS + reader_id
         place = self._place_of.setdefault(card, len(self._cards))
         if place == len(self._cards):
             self._cards.append(card)
+            self._sources.append(source_id)
             self._answers.append(_WITHDRAWN)
             self._times.append(time)
-        former, since = self._answers[place], self._times[place]
-        if time < since:
-            return 0
-        self._answers[place], self._times[place] = answer, time
-        if former != _WITHDRAWN:
-            self._uncounted.append((row, source_id, former, since, -1))
-        if answer != _WITHDRAWN:
-            self._uncounted.append((row, source_id, answer, time, 1))
+            self._reaches.append(reach)
+        return self._replace(place, ANSWER_OF.get(action, _WITHDRAWN), time, reach)
+
+    def set_reaches(self, by_row: Integers) -> list[tuple[int, int, int]]:
+        """Returns the row, the reader and the change of each like that this brings in or out."""
+        rows, readers = np.divmod(np.array(self._cards, np.int64), _MOST_READERS)
+        moved = np.flatnonzero(by_row[rows] != np.array(self._reaches))
+        changes = []
+        for place in moved[np.argsort(np.array(self._times)[moved], kind="stable")].tolist():
+            row, answer, time = int(rows[place]), self._answers[place], self._times[place]
+            if change := self._replace(place, answer, time, int(by_row[row])):
+                changes.append((row, int(readers[place]), change))
+        return changes
+
+    def _replace(self, place: int, answer: int, time: float, reach: int) -> int:
+        change = self._tally(place, -1)
+        self._answers[place], self._times[place], self._reaches[place] = answer, time, reach
+        change += self._tally(place, 1)
         if len(self._uncounted) > _MOST_UNCOUNTED:
             self._count()
-        change = (answer == Answer.LIKE) - (former == Answer.LIKE)
         self.like_changes += abs(change)
         return change
+
+    def _tally(self, place: int, amount: int) -> int:
+        if (answer := self._answers[place]) == _WITHDRAWN:
+            return 0
+        row, reach = self._cards[place] // _MOST_READERS, self._reaches[place]
+        self._uncounted.append(
+            (row, self._sources[place], answer, self._times[place], amount, reach)
+        )
+        return amount if answer == Answer.LIKE and reach == Reach.EVERYONE else 0
 
     def _count(self) -> None:
         """Many answers are counted in little more time than one."""
         if self._uncounted:
-            rows, sources, answers, times, amounts = map(
+            rows, sources, answers, times, amounts, reaches = map(
                 np.array, zip(*self._uncounted, strict=True)
             )
             self._uncounted = []
             self._by_post.add(rows, answers, times, amounts)
-            self._overall.add(np.zeros_like(rows), answers, times, amounts)
-            np.add.at(self._by_source.values, (sources, answers), amounts)
+            public = reaches == Reach.EVERYONE
+            self._overall.add(0 * rows[public], answers[public], times[public], amounts[public])
+            np.add.at(self._by_source.values, (sources, answers), amounts * (reaches > Reach.POST))

@@ -59,6 +59,10 @@ class ReaderState:
         self.marks.apply(event)
         if (post := event.post_id) is None:
             return
+        if event.action is Action.UNDELIVERED:
+            self.seen.pop(post, None)
+            self._shown_at.pop(post, None)
+            return
         self.seen.setdefault(post, phrase_key(event.text) if event.text else None)
         if event.action is Action.SHOWN and post not in self.steps:
             self._shown_at.setdefault(post, event.time.timestamp())

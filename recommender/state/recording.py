@@ -11,8 +11,9 @@ import numpy as np
 
 from domain.events import ANSWERS, RECOMMENDED, Action, Event
 from domain.posts import EmbeddedPosts
-from domain.sources import Source
+from domain.sources import Audience, Source
 from recommender.arrays import Rows
+from recommender.state.catalogue import LIVE_POSTS
 from recommender.state.engagement import ANSWER_OF
 from recommender.state.fold import State
 from recommender.state.reader import ReaderState
@@ -25,6 +26,7 @@ class Recording:
     """Oldest first."""
     events: Sequence[Event]
     """Oldest first."""
+    window: int = LIVE_POSTS
 
     def before(self, time: datetime) -> "Recording":
         return replace(self, events=[event for event in self.events if event.time < time])
@@ -34,8 +36,18 @@ class Recording:
             self, events=[event for event in self.events if event.reader_id in reader_ids]
         )
 
+    def shared(self) -> "Recording":
+        """Without private sources, from which no model that serves everybody may learn."""
+        shared = {source.id for source in self.sources if source.audience is Audience.EVERYONE}
+        kept = [place for place, post in enumerate(self.posts.posts) if post.source_id in shared]
+        if len(kept) == len(self.posts.posts):
+            return self
+        posts = self.posts.take(kept)
+        known = {None, *(post.id for post in posts.posts)}
+        return replace(self, posts=posts, events=[e for e in self.events if e.post_id in known])
+
     def empty_state(self) -> State:
-        state = State(self.posts.vectors.shape[1])
+        state = State(self.posts.vectors.shape[1], window=self.window)
         state.put_sources(self.sources)
         return state
 

@@ -55,14 +55,23 @@ class Space:
         self._raw.put(rows, raw)
         self._centre(rows)
 
-    def calibrate(self) -> None:
-        self._mean, self.calibration = self.raw.mean(axis=0), object()
+    def calibrate(self, rows: Rows) -> None:
+        """Measures the centre and the spread on these posts, and centres every post anew."""
+        self._mean = self.raw[rows].sum(axis=0) / np.float32(max(len(rows), 1))
+        self.calibration = object()
         self._centre(np.arange(len(self.raw)))
-        sample = self.vectors[:: max(1, len(self.raw) // SPREAD_SAMPLE)]
+        sample = self.vectors[rows[:: max(1, len(rows) // SPREAD_SAMPLE)]]
         cosines = (sample @ sample.T)[np.triu_indices(len(sample), 1)]
         # Random directions are this far apart, and a handful of posts can show no less.
         floor = self.raw.shape[1] ** -0.5
         self.spread = max(float(cosines.std()) if len(cosines) else EPSILON, floor)
+
+    def calibrated_on(self, rows: Rows) -> "Space":
+        """A copy, which is good until the next post is put."""
+        space = Space(self.raw.shape[1])
+        space._raw = self._raw
+        space.calibrate(rows)
+        return space
 
     def _centre(self, rows: Rows) -> None:
         self._centred.grow(len(self.raw))

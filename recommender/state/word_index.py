@@ -31,6 +31,7 @@ class WordIndex:
         self._linking_idf = Column(np.float32)
         self._mean_length = 1.0
         self._rarest = 1.0
+        self._size = 0
 
     def put(self, rows: Rows, posts: Sequence[Post]) -> None:
         terms = np.zeros((len(posts), SLOTS), np.int32)
@@ -47,17 +48,27 @@ class WordIndex:
         self._counts.put(rows, counts)
         self._weigh(rows)
 
-    def calibrate(self) -> None:
-        size = len(self._texts)
-        frequency = np.bincount(self._terms.values.ravel(), minlength=len(self._term_ids))
+    def calibrate(self, rows: Rows) -> None:
+        """Counts the words of these posts, and weighs every post's by that."""
+        size = self._size = max(len(rows), 1)
+        frequency = np.bincount(self._terms.values[rows].ravel(), minlength=len(self._term_ids))
         frequency[0] = size
-        self._frequency.values[:] = frequency
-        self._idf.values[:] = _idf(frequency, size)
-        # A word that only one post has cannot link two posts.
-        self._linking_idf.values[:] = self._idf.values * (frequency > 1)
+        terms = np.arange(len(frequency))
+        self._frequency.put(terms, frequency)
         self._rarest = float(np.log1p((size - 0.5) / 1.5))
-        self._mean_length = float(self._counts.values.sum(axis=1).mean()) + EPSILON
-        self._weigh(np.arange(size))
+        self._idf.put(terms, np.minimum(_idf(frequency, size), self._rarest))
+        # A word that only one post has cannot link two posts.
+        self._linking_idf.put(terms, self._idf.values * (frequency > 1))
+        self._mean_length = float(self._counts.values[rows].sum() / size) + EPSILON
+        self._weigh(np.arange(len(self._texts)))
+
+    def calibrated_on(self, rows: Rows) -> "WordIndex":
+        """A copy, which is good until the next post is put."""
+        index = WordIndex()
+        index._term_ids, index._texts = self._term_ids, self._texts
+        index._terms, index._counts = self._terms, self._counts
+        index.calibrate(rows)
+        return index
 
     def _weigh(self, rows: Rows) -> None:
         counts = self._counts.values[rows]
@@ -109,7 +120,7 @@ class WordIndex:
             frequency[: len(self._frequency.values)] += self._frequency.values
         terms = np.vstack([self._terms.values[rows], terms])
         counts = np.vstack([self._counts.values[rows], counts])
-        idf = _idf(frequency[terms], len(self._texts) + len(arriving)).astype(np.float32)
+        idf = _idf(frequency[terms], self._size + len(arriving)).astype(np.float32)
         return _packed(unit(counts / (counts + BM25_K1) * idf), terms, len(frequency))
 
     def rarity(self, term: str) -> float:

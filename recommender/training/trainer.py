@@ -64,7 +64,7 @@ class Trainer:
         """`networks` are to be trained anew, or built on, or done without. `also` names more of
         them, whose scores are wanted among the examples although they will not serve."""
         random = np.random.default_rng(self.seed)
-        stops = _sample(showings(self.recording.events), random)
+        stops = _sample(showings(self._shared.events), random)
         bare = Examples.of(stops, {})
         if len(bare) < FEWEST_ANSWERS:
             return Training(Trial(Outcome.TOO_LITTLE_DATA, len(bare)))
@@ -79,7 +79,7 @@ class Trainer:
         early, cut = (generation.early, generation.cut) if generation else (None, np.inf)
         if isinstance(networks, Recipe) and len(bare) >= FEWEST_FOR_NETWORKS:
             cut = float(np.quantile(bare.times, NETWORKS_SHARE, method="higher"))
-            past = self.recording.before(datetime.fromtimestamp(cut, UTC))
+            past = self._shared.before(datetime.fromtimestamp(cut, UTC))
             # A card that was shown before the cut may have been answered only after it.
             if bare.times[0] < cut < held_out_since and showings(past.events):
                 names = [*SERVED_NETWORKS, *also]
@@ -101,8 +101,13 @@ class Trainer:
     def completed(self, ensemble: Ensemble, names: Sequence[str]) -> dict[str, Network]:
         """The named networks, with those that the gate left out trained as if it had not."""
         missing = [name for name in names if name not in ensemble.networks]
-        rest = Ensemble.trained(self.recording, ensemble.recipe, missing, self.seed, self.progress)
+        rest = Ensemble.trained(self._shared, ensemble.recipe, missing, self.seed, self.progress)
         return {name: {**ensemble.networks, **rest.networks}[name] for name in names}
+
+    @cached_property
+    def _shared(self) -> Recording:
+        """What is learned from. Features still see a reader's whole history, as in serving."""
+        return self.recording.shared()
 
     @cached_property
     def _labels(self) -> Labels:
@@ -122,7 +127,7 @@ class Trainer:
         features = feature_names(admissions)
         final = early.only([])
         if names := dict.fromkeys([*features, *source_names(admissions)]):
-            final = Ensemble.trained(self.recording, early.recipe, names, self.seed, self.progress)
+            final = Ensemble.trained(self._shared, early.recipe, names, self.seed, self.progress)
         return Generation(admissions, cut, early.only(features), final)
 
     def _rankers(

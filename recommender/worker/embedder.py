@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +13,11 @@ from domain.posts import OPENING_CHARS, EmbeddedPosts, Post
 from recommender.encoder import Encoder, document
 from recommender.intake.arrival import LEARN_FROM, ready_to_embed
 from recommender.intake.stories import assign_stories
+from recommender.state.fold import State
 from recommender.worker.mirror import Mirror
 from recommender.worker.versions import Version, load_version
 from recommender.worker.workshop import Workshop
-from storage import models, networks, vectors
+from storage import models, networks, sources, vectors
 
 log = logging.getLogger(__name__)
 
@@ -49,11 +51,10 @@ class Embedder:
             latest = await vectors.latest_of_sources(tx, {p.source_id for p in posts}, LEARN_FROM)
             ready, raw = await in_background(lambda: self._read(posts, latest))
             mirror = await self._current_mirror()
+            companions = await sources.companions(tx, {post.source_id for post in posts})
             async with mirror.posts_lock:
-                catalogue = mirror.state.catalogue
-                private = np.flatnonzero(~mirror.state.is_shared)
                 stories = await in_background(
-                    lambda: assign_stories(catalogue, ready, raw, private)
+                    lambda: _stories(mirror.state, ready, raw, companions)
                 )
             await vectors.store(tx, self._encoder_id, posts, EmbeddedPosts(ready, raw, stories))
             if mirror.version.tuned:
@@ -92,3 +93,23 @@ class Embedder:
                 await networks.mark_ready(tx, self._awaited.tuned.networks_id)
                 self._awaited = Version()
         return 0
+
+
+def _stories(
+    state: State,
+    posts: Sequence[Post],
+    raw: NDArray[np.float32],
+    companions: Mapping[int, frozenset[int]],
+) -> list[int]:
+    """A post may join only the story of one that all of its readers can see."""
+    groups, stories = defaultdict(list), np.zeros(len(posts), np.int64)
+    for place, post in enumerate(posts):
+        groups[companions.get(post.source_id, frozenset())].append(place)
+    for private_sources, places in groups.items():
+        stories[places] = assign_stories(
+            state.catalogue_for(private_sources),
+            [posts[place] for place in places],
+            raw[places],
+            state.seen_with(private_sources),
+        )
+    return stories.tolist()

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 from cachetools import TTLCache
 
+from domain.cards import Fallback
 from domain.errors import WinnowError
 from domain.experiments import Variant
 from domain.health import Health
@@ -179,8 +180,10 @@ class Engine:
             if not (question.ranks and self._mirror.version.id):
                 raise
             log.exception("Ranking with %s failed, so the untrained ranker answers", ranker.name)
-        untrained = replace(question, variant=Variant.UNTRAINED)
-        return question.work(*self._request(untrained, request.reader))
+        ranker, request = self._request(
+            replace(question, variant=Variant.UNTRAINED), request.reader
+        )
+        return question.work(replace(ranker, name=Fallback.UNTRAINED), request)
 
     def _request(self, question: Question, reader: ReaderState) -> tuple[Ranker, Request]:
         ranker, shop = self._ranker(question.variant, question.max_age), self._shop

@@ -1,14 +1,18 @@
+from domain.events import without_undelivered
+from recommender.state.catalogue import LIVE_POSTS
 from recommender.state.recording import Recording
 from storage import events, sources, vectors
 from storage.database import Database
 
 
-async def read_recording(database: Database, encoder_name: str) -> Recording:
+async def read_recording(
+    database: Database, encoder_name: str, window: int = LIVE_POSTS
+) -> Recording:
     """The whole log, less the events about posts that this encoder has not embedded."""
     async with database.transaction() as tx:
         encoder_id = await vectors.encoder_id(tx, encoder_name)
     async with database.snapshot() as tx:
         posts = await vectors.oldest_first(tx, encoder_id)
         known = {None, *(post.id for post in posts.posts)}
-        log = [event for event in await events.read(tx) if event.post_id in known]
-        return Recording(await sources.everything(tx), posts, log)
+        log = [event for event in await events.chronological(tx) if event.post_id in known]
+        return Recording(await sources.everything(tx), posts, without_undelivered(log), window)

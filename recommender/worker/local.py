@@ -59,7 +59,7 @@ class LocalRecommender:
         return await self._engine.ask(reader_id, partial(more_like, post_id=post_id))
 
     async def search(self, reader_id: int, text: str) -> list[int]:
-        return await search_archive(self._shop.database, self._engine, reader_id, text)
+        return await search_archive(self._shop, self._engine, reader_id, text)
 
     async def commonest(self, reader_id: int, topics: Sequence[str]) -> list[str]:
         def ordered(_: Ranker, request: Request) -> list[str]:

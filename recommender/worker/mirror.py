@@ -3,15 +3,19 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from itertools import islice
 
-from domain.posts import EmbeddedPosts
+from domain.events import Event
+from domain.posts import OPENING_CHARS, EmbeddedPosts
 from domain.sources import Audience
 from recommender.arrays import Rows
 from recommender.state.fold import State
 from recommender.state.reader import ReaderState
 from recommender.worker.versions import Version
+from recommender.worker.whole_texts import mentioning
 from recommender.worker.workshop import Workshop
 from storage import changes, events, vectors
 from storage.changes import Changes, Moment
@@ -21,13 +25,14 @@ CACHED_READERS = 2000
 HEADROOM = 1.25
 EVENTS_ON_LOOP = 50  # Folding so few takes less than handing them to a thread.
 POSTS_AT_ONCE = 500
+CLOCK_SKEW = timedelta(minutes=5)
 
 
 class Mirror:
     """Its posts only grow. To shed old and erased ones, it is replaced by a newly loaded one."""
 
     def __init__(self, shop: Workshop, encoder_id: int, dimension: int, version: Version) -> None:
-        self.state = State(dimension, shop.scanner(dimension))
+        self.state = State(dimension, shop.scanner(dimension), shop.window.posts)
         self.version = version
         self.posts_lock = asyncio.Lock()
         """Whoever reads the catalogue alongside the ranking holds it, and no post is put then."""
@@ -35,17 +40,19 @@ class Mirror:
         self._shop = shop
         self._encoder_id = encoder_id
         self._moment = Moment("")
-        self._held_for_readers = 0
+        self._loaded = self._held_for_readers = 0
         self._holds_erased_posts = False
 
-    async def load(self) -> None:
+    async def load(self, posts: int | None = None) -> None:
+        """The whole window, or only so many of its newest posts."""
+        size = posts or self._shop.window.posts
         async with self._shop.database.snapshot() as tx:
-            window = await changes.live_window(tx, self._encoder_id, self._shop.window.posts)
-            await self._fold(tx, window)
+            await self._fold(tx, await changes.live_window(tx, self._encoder_id, size))
+        self._loaded = len(self.state.catalogue)
 
     @property
     def is_due_for_reload(self) -> bool:
-        window, held = self._shop.window.posts, self._held_for_readers
+        window, held = max(self._shop.window.posts, self._loaded), self._held_for_readers
         is_overgrown = len(self.state.catalogue) - held > HEADROOM * window
         return is_overgrown or self._holds_erased_posts or self.holds_erased_readers
 
@@ -62,6 +69,9 @@ class Mirror:
             await self._catch_up(tx)
             if strangers := [reader_id for reader_id in reader_ids if reader_id not in known]:
                 known |= await self._load_readers(tx, strangers)
+            for reader_id in reader_ids:
+                for phrase in known[reader_id].preferences.exclusions.values():
+                    await self._read_whole_texts(tx, phrase)
         asked = {reader_id: known.pop(reader_id) for reader_id in reader_ids}
         for idle in list(islice(known, max(len(known) + len(asked) - CACHED_READERS, 0))):
             del known[idle]
@@ -91,19 +101,21 @@ class Mirror:
                 self._holds_erased_posts = True
         for reader_id in news.erased_readers:
             self.state.readers.pop(reader_id, None)
-            self.holds_erased_readers = True
+        self.holds_erased_readers |= news.is_crowd_changed
         await self._fold(tx, news)
 
     async def _fold(self, tx: Transaction, news: Changes) -> None:
         """If this fails half-way it is done again, and folding the same twice changes nothing."""
         if news.sources:
-            self.state.put_sources(news.sources)
+            async with self.posts_lock:  # A source that changes its audience moves its posts.
+                await self._shop.threads.now(lambda: self.state.put_sources(news.sources))
         if news.posts:
             await self._put(tx, news.posts)
-        if len(news.events) > EVENTS_ON_LOOP:
-            await self._shop.threads.now(lambda: self.state.apply_all(news.events))
+        log = self._up_to_now(news.events)
+        if len(log) > EVENTS_ON_LOOP:
+            await self._shop.threads.now(lambda: self.state.apply_all(log))
         else:
-            self.state.apply_all(news.events)
+            self.state.apply_all(log)
         self._moment = news.until
 
     async def _put(self, tx: Transaction, posts: EmbeddedPosts) -> None:
@@ -114,8 +126,25 @@ class Mirror:
                 part = post_ids[start : start + POSTS_AT_ONCE]
                 # A post may be answered before it gets here: an import embeds after it logs.
                 if past := await events.answers_to(tx, part):
-                    await now(partial(self.state.recall, past))
+                    await now(partial(self.state.recall, self._up_to_now(past)))
                 await self._index(tx, self.version, self.state.catalogue.rows(part))
+
+    def _up_to_now(self, log: list[Event]) -> list[Event]:
+        """An event that a fast clock dated would make all that follow it look old."""
+        now = self._shop.clock()
+        return [replace(one, time=now) if one.time > now + CLOCK_SKEW else one for one in log]
+
+    async def _read_whole_texts(self, tx: Transaction, phrase: str) -> None:
+        catalogue = self.state.catalogue
+        mentions, revision = catalogue.later_mentions.of(phrase), catalogue.revision
+        rows = catalogue.changed_since(mentions.revision)
+        is_cut = catalogue.lengths[rows, 1] >= OPENING_CHARS
+        post_ids = catalogue.post_ids[rows[is_cut]].tolist()
+        found = await mentioning(tx, self._shop.threads, phrase, post_ids)
+        mentions.rows = mentions.rows.difference(rows.tolist()).union(
+            catalogue.rows(found).tolist()
+        )
+        mentions.revision = revision
 
     async def _index(self, tx: Transaction, version: Version, rows: Rows) -> None:
         catalogue = self.state.catalogue

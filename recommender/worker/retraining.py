@@ -13,6 +13,7 @@ from recommender.training.recipe import Recipe
 from recommender.training.trainer import Trainer, Training
 from recommender.worker.history import read_recording
 from recommender.worker.versions import load_version
+from recommender.worker.workshop import Window
 from storage import erasure, models, networks, vectors
 from storage.database import Database, Transaction
 from storage.networks import StoredGeneration
@@ -26,7 +27,7 @@ class Retraining:
     encoder_name: str
     understanding: Understanding
     recipe: Recipe | None
-    max_age: timedelta
+    window: Window
     clock: Clock
 
     async def run(self, progress: Progress, *, keep_networks: bool = False) -> ModelVersion:
@@ -42,8 +43,8 @@ class Retraining:
             incumbent = await load_version(tx, encoder_id, serving)
             may_keep = keep_networks and not erasures
             kept_id, kept = await self._recent(tx, encoder_id) if may_keep else (None, None)
-        recording = await read_recording(self.database, self.encoder_name)
-        trainer = Trainer(recording, self.understanding, self.max_age, 0, progress)
+        recording = await read_recording(self.database, self.encoder_name, self.window.posts)
+        trainer = Trainer(recording, self.understanding, self.window.max_age, 0, progress)
         training = await asyncio.to_thread(trainer.train, incumbent.stack, kept or self.recipe)
         async with self.database.transaction() as tx:
             await erasure.settle(tx, erasures)

@@ -39,21 +39,23 @@ class _Standby:
         self._plain: PlainFeed | None = None
         self._on_change = on_change
         self._primary: Recommender | None = None
-        self._has_started, self._has_failed = asyncio.Event(), asyncio.Event()
+        self._has_started, self._is_suspect = asyncio.Event(), asyncio.Event()
+        self._is_down = False
         self._cause = "The models are still loading."
 
     async def call(self, name: str, arguments: tuple[Any, ...]) -> Any:
-        if name in PATIENT and not self._has_started.is_set():
+        if not self._has_started.is_set() and await self._is_worth_waiting(name, arguments):
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._has_started.wait(), PATIENCE_SECONDS)
-        if self._primary and not self._has_failed.is_set():
+        if self._primary and not self._is_down:
             try:
                 return await getattr(self._primary, name)(*arguments)
             except RankingUnavailable as error:
-                self._fail(error)
+                # The fault may be this call's alone. A health check decides for the others.
+                self._cause = str(error)
+                self._is_suspect.set()
         if name in PLAIN:
-            self._plain = self._plain or await self._open_plain()
-            return await getattr(self._plain, name)(*arguments)
+            return await getattr(await self._plain_feed(), name)(*arguments)
         if name == "refresh":  # It follows an erasure, whose posts the plain feed may hold.
             self._plain = None
         if name in DISPENSABLE:
@@ -66,34 +68,50 @@ class _Standby:
             self._has_started.set()
             if await self._answers(primary):
                 log.info("Ranking is ready")
-                self._plain = None
+            else:
+                await self._wait_out_failure(primary)
             while True:
-                await self._has_failed.wait()
-                log.warning("The feed is a plain one for now. %s", self._cause)
-                await self._on_change()
-                while self._has_failed.is_set():
-                    await asyncio.sleep(PROBE_SECONDS)
-                    await self._answers(primary)
-                log.info("Ranking is ready")
                 self._plain = None
-                await self._on_change()
+                await self._is_suspect.wait()
+                self._is_suspect.clear()
+                if await self._answers(primary):
+                    log.warning("A call for ranking failed. %s", self._cause)
+                    await asyncio.sleep(PROBE_SECONDS)
+                else:
+                    await self._wait_out_failure(primary)
+
+    async def _is_worth_waiting(self, name: str, arguments: tuple[Any, ...]) -> bool:
+        """For muted topics, the plain feed would have to load as much as the models do."""
+        if name in PATIENT:
+            return True
+        return name in PLAIN and await (await self._plain_feed()).has_muted_topics(arguments[0])
+
+    async def _plain_feed(self) -> "PlainFeed":
+        self._plain = self._plain or await self._open_plain()
+        return self._plain
+
+    async def _wait_out_failure(self, primary: Recommender) -> None:
+        self._is_down = True
+        log.warning("The feed is a plain one for now. %s", self._cause)
+        await self._on_change()
+        while self._is_down:
+            await asyncio.sleep(PROBE_SECONDS)
+            self._is_down = not await self._answers(primary)
+        self._is_suspect.clear()
+        log.info("Ranking is ready")
+        await self._on_change()
 
     async def _answers(self, primary: Recommender) -> bool:
         try:
             await primary.health()
         except RankingUnavailable as error:
-            self._fail(error)
+            self._cause = str(error)
             return False
         except Exception as error:
             # Our own Postgres is down. The plain feed would be no better off.
             if not is_outage(error):
                 raise
-        self._has_failed.clear()
         return True
-
-    def _fail(self, error: RankingUnavailable) -> None:
-        self._cause = str(error)
-        self._has_failed.set()
 
 
 @asynccontextmanager

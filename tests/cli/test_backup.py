@@ -174,7 +174,9 @@ async def test_nothing_is_replaced_if_it_cannot_be_saved_first(saved, occupied, 
     (tmp_path / "backups").touch()
     with pytest.raises(WinnowError, match="WINNOW_DATA_DIR"):
         await put_back(saved, occupied, replace=True)
-    assert await cells(occupied) == {("bans", "telegram_id", "7")}
+    assert {one for one in await cells(occupied) if one[0] != "revocations"} == {
+        ("bans", "telegram_id", "7")
+    }
 
 
 async def test_a_restore_that_is_cut_short_changes_nothing(saved, occupied, put_back, monkeypatch):
@@ -184,7 +186,9 @@ async def test_a_restore_that_is_cut_short_changes_nothing(saved, occupied, put_
     monkeypatch.setattr(restore, "_adopt_rows", lose_the_connection)
     with pytest.raises(WinnowError, match="Postgres has failed"):
         await put_back(saved, occupied, replace=True)
-    assert await cells(occupied) == {("bans", "telegram_id", "7")}
+    assert {one for one in await cells(occupied) if one[0] != "revocations"} == {
+        ("bans", "telegram_id", "7")
+    }
 
 
 async def test_a_database_in_use_is_not_restored(saved, occupied, put_back, monkeypatch):
@@ -192,7 +196,9 @@ async def test_a_database_in_use_is_not_restored(saved, occupied, put_back, monk
     async with open_database(Settings(database_url=occupied)):
         with pytest.raises(WinnowError, match="in use"):
             await put_back(saved, occupied, replace=True)
-    assert await cells(occupied) == {("bans", "telegram_id", "7")}
+    assert {one for one in await cells(occupied) if one[0] != "revocations"} == {
+        ("bans", "telegram_id", "7")
+    }
 
 
 async def test_a_backup_with_any_byte_changed_or_missing_is_refused(

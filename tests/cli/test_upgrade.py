@@ -4,6 +4,7 @@ import pytest
 
 from domain.errors import WinnowError
 from storage import backup_file
+from storage.revocations import of_ban
 from storage.schema import revisions
 from tests.storage.rows import ask, cells, filled
 from winnow.backups import UPGRADE_BACKUPS_KEPT
@@ -54,3 +55,21 @@ async def test_a_new_or_current_database_is_not_backed_up(new_database_url, tmp_
     url = await new_database_url("template0")
     assert await start(url, tmp_path) == await start(url, tmp_path) == revisions()[-1]
     assert not (tmp_path / "backups").exists()
+
+
+async def test_an_upgrade_gives_a_label_to_its_reader_and_indexes_whole_texts(
+    new_database_url, tmp_path
+):
+    url = await filled(await new_database_url("template0"), "0002")
+    for statement in (
+        "UPDATE sources SET audience = 'subscribers', title = 'My diagnosis'",
+        "UPDATE feeds SET fetched_at = NULL, address = 'https://clinic.test/rss?key=1'",
+        "UPDATE events SET action = 'subscribe'",
+        "UPDATE posts SET text = repeat('word ', 400) || 'vaccines'",
+    ):
+        await ask(url, statement)
+    await start(url, tmp_path)
+    assert await ask(url, "SELECT title FROM sources") == "clinic.test"
+    assert await ask(url, "SELECT text FROM events") == "My diagnosis"
+    assert await ask(url, "SELECT words @@ to_tsquery('russian', 'vaccine') FROM posts")
+    assert await ask(url, "SELECT digest FROM revocations") == of_ban(1)

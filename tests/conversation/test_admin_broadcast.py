@@ -175,7 +175,7 @@ async def test_quiet_hours_and_a_block_delay_only_their_own_reader(office):
     assert office.received() == {1: 44, 0: 1}
 
 
-async def test_an_outage_of_telegram_costs_at_most_the_rounds_under_way(office, monkeypatch):
+async def test_an_outage_of_telegram_costs_no_notice(office, monkeypatch):
     monkeypatch.setattr(postman, "ROUND_SECONDS", 0.3)
     monkeypatch.setattr(postman, "NOTICES_PER_ROUND", 2)
     for method in ("sendMessage", "getMe"):
@@ -183,7 +183,7 @@ async def test_an_outage_of_telegram_costs_at_most_the_rounds_under_way(office, 
     async with office.postman():
         calls = office.telegram.calls
         await office.telegram.until(lambda: [name for name, _ in calls].count("getMe") == 3)
-    assert await office.waiting() == 45 - [name for name, _ in calls].count("sendMessage") > 35
+    assert await office.waiting() == 45
 
 
 async def test_nothing_is_lost_while_the_proxy_is_down(office):
@@ -196,7 +196,7 @@ async def test_nothing_is_lost_while_the_proxy_is_down(office):
     assert office.received() == {1: 45}
 
 
-@pytest.mark.parametrize("code", [401, 404, 409, 429])
+@pytest.mark.parametrize("code", [401, 404, 409, 429, 502])
 async def test_what_telegram_turns_away_is_sent_later(office, code):
     office.telegram.fail("sendMessage", code, times=25)
     async with office.postman():
@@ -206,7 +206,7 @@ async def test_what_telegram_turns_away_is_sent_later(office, code):
 
 async def test_while_only_sending_fails_a_broadcast_goes_out_one_at_a_time(office, monkeypatch):
     monkeypatch.setattr(postman, "ROUND_SECONDS", 0.3)
-    office.telegram.fail("sendMessage", 502, times=22)
+    office.telegram.fail("sendMessage", 504, times=22)
     async with office.postman():
         await office.telegram.until(lambda: office.received()[1] == 23)
     methods = [name for name, _ in office.telegram.calls]
@@ -225,10 +225,10 @@ async def test_a_broadcast_is_not_repeated_after_postgres_restarts(office):
 @pytest.mark.parametrize("code", [403, 409])
 async def test_a_long_notice_that_is_refused_half_way_repeats_no_message(office, code):
     user = office.users[0]
-    dead = [{"title": f"{n} " * 30, "fault": "timeout", "http_status": None} for n in range(150)]
+    troubles = {"new": {"worker": "long " * 450, "disk": "1" * 2300, "feeds": "149 "}, "over": []}
     async with office.database.transaction() as tx:
         await broadcasts.stop(tx, 1)
-        await outbox.put(tx, Notice(1, NoticeKind.DEAD_SOURCES, {"sources": dead}), MIDNIGHT)
+        await outbox.put(tx, Notice(1, NoticeKind.ALERTS, troubles), MIDNIGHT)
     office.telegram.fail("sendMessage", code, after=1)
 
     async def has_all():

@@ -26,7 +26,8 @@ TEXTS = load_texts()
 
 async def add_feed(tx, title, subscriber=None):
     """One that has worked, and never falls due."""
-    source = await feeds.register(tx, f"https://{title}.invalid/", title, NOW)
+    source = await feeds.register(tx, f"https://{title}.invalid/", NOW)
+    await sources.set_title(tx, source.id, title)
     if subscriber:
         await events.append(tx, [Event(subscriber, NOW, Action.SUBSCRIBE, source_id=source.id)])
     else:
@@ -214,7 +215,8 @@ async def test_a_network_outage_is_not_over_just_because_the_feeds_count_as_dead
 async def test_a_list_of_feeds_that_never_worked_is_no_network_outage(watcher):
     async with watcher.database.transaction() as tx:
         for name in "abcd":
-            source = await feeds.register(tx, f"https://{name}.invalid/", name, NOW)
+            source = await feeds.register(tx, f"https://{name}.invalid/", NOW)
+            await sources.set_title(tx, source.id, name)
             await sources.set_audience(tx, source.id, Audience.EVERYONE)
             await fail(tx, source.id, NOW)
     assert await news(watcher, 1) == []

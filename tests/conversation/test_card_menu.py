@@ -104,7 +104,7 @@ async def test_all_that_a_pick_says_is_stored_and_worded(empty_bot, web):
     assert "похож на те" in reasons_text(card, None, say)
 
 
-async def test_saved_posts_have_pages_and_leave_with_a_private_source(empty_bot, web):
+async def test_saved_posts_have_pages_and_outlast_a_private_source(empty_bot, web):
     names = [f"Post{number}" for number in range(12)]
     user = await empty_bot.subscriber(web, {name: f"https://a.test/{name}" for name in names})
     assert "saved nothing" in (await ask(user, "/saved")).text
@@ -119,7 +119,7 @@ async def test_saved_posts_have_pages_and_leave_with_a_private_source(empty_bot,
     assert listed(screen) == [title(read[0])]
 
     await walk(user, await ask(user, "/sources"), "Notes", "Remove", "Remove")
-    assert listed(await ask(user, "/saved")) == []
+    assert (await ask(user, "/saved")).links == [card.links[0] for card in read[:0:-1]]
 
 
 async def test_a_saved_post_opens_as_its_card_and_can_be_unsaved_there(bot):

@@ -3,6 +3,7 @@ import pytest
 from tests.conversation.chatting import (
     PATIENCE_SECONDS,
     ask,
+    eventually,
     listed,
     read_feed,
     replies,
@@ -11,6 +12,7 @@ from tests.conversation.chatting import (
     title,
     walk,
 )
+from tests.storage.rows import ask as query
 
 
 @pytest.fixture
@@ -136,3 +138,35 @@ async def test_an_owner_who_never_opened_the_bot_is_asked_at_their_start(bot):
     await channel.owner.send("/start")
     consent, _ = await replies(channel.owner)
     assert "ваш канал «Небо»" in consent.text
+
+
+async def test_a_rich_message_is_read(bot, channel):
+    await connect(bot, channel)
+    bold = {"type": "bold", "text": "bright"}
+    item = {"label": "1", "blocks": [{"type": "paragraph", "text": "Look east."}]}
+    await channel.post_rich(
+        {"type": "heading", "size": 1, "text": "A comet"},
+        {"type": "paragraph", "text": ["It is ", bold, "."]},
+        {"type": "divider"},
+        {"type": "list", "items": [item]},
+    )
+    (card,) = await cards_from(bot, channel)
+    assert card.text.startswith("A comet\n\nIt is bright.\nLook east.")
+
+
+async def test_a_removal_that_the_bot_never_heard_of_erases_the_posts(own_bot, monkeypatch):
+    monkeypatch.setattr("bot.channels.membership.CHECK_SECONDS", 0.05)
+    async with own_bot() as (bot, _):
+        await bot.admin.send("/start")
+        await replies(bot.admin)
+        channel = bot.telegram.channel("Sky & <Stars>", await bot.reader(), "sky_notes")
+        await channel.add_bot()
+        await bot.handled(channel)
+        await connect(bot, channel)
+        await channel.post("A comet")
+        bot.telegram.fail("getChatMember", 502, times=3)
+        await bot.telegram.until(lambda: len(bot.telegram.calls_of("getChatMember")) > 5)
+        assert len(await cards_from(bot, channel)) == 1
+
+        channel.bot_status = "kicked"  # The update that said so has expired.
+        await eventually(lambda: query(bot.database.url, "SELECT count(*) = 0 FROM posts"))

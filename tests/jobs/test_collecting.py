@@ -209,7 +209,7 @@ async def test_a_catalogue_feed_that_moves_stays_in_the_catalogue(site):
     site.publish("/new", "two")
     await site.collect()
     assert await site.collect() == ["/new"]
-    assert await site.titles_for(admin) == ["two"]
+    assert await site.titles_for(admin) == ["one", "two"]
 
 
 async def test_a_respelt_address_keeps_its_source(site):
@@ -275,3 +275,39 @@ async def test_a_private_address_is_in_no_log_report_or_other_readers_export(sit
         assert b"hunter2" not in await dossier.read(tx, site.bob.reader_id)
     assert "HTTP 404" in caplog.text
     assert "hunter2" not in f"{caplog.text} {await reports(site)} {await site.sources_of(site.ann)}"
+
+
+async def test_a_feed_that_moves_onto_a_known_one_keeps_its_own_posts(site):
+    site.publish("/old", "private")
+    site.publish("/new", "public")
+    before = (await site.add(site.ann, "/old")).source
+    await site.add(site.bob, "/new")
+    site.web.redirect("/old", "/new")
+    await site.collect()
+    assert [source.id for source in await site.sources_of(site.ann)] == [before.id]
+    assert not (await site.add(site.ann, "/new")).is_new
+    assert await site.titles_for(site.ann) == ["private", "public"]
+    assert await site.titles_for(site.bob) == ["public"]
+
+
+async def test_a_mute_of_a_feed_that_was_never_fetched_follows_it_into_a_merge(site):
+    site.publish("/new", "one")
+    target = (await site.add(site.bob, "/new")).source
+    await site.queue(site.ann, "/old")
+    (twin,) = await site.sources_of(site.ann)
+    site.web.redirect("/old", "/new")
+    async with site.database.transaction() as tx:
+        await events.append(tx, [Event(site.ann.reader_id, site.now, Action.MUTE, None, twin.id)])
+    await site.collect()
+    async with site.database.transaction() as tx:
+        preferences = await events.preferences(tx, site.ann.reader_id)
+    assert preferences.muted_sources == preferences.subscribed == {target.id}
+
+
+async def test_polling_goes_on_after_a_fast_clock_is_corrected(site):
+    site.publish("/feed", "one")
+    site.now += timedelta(hours=20)
+    await site.add(site.ann, "/feed")
+    site.now -= timedelta(hours=20)
+    assert await site.collect(minutes_later=0) == ["/feed"]
+    assert await site.collect(minutes_later=1) == []

@@ -229,3 +229,10 @@ async def test_a_digest_outlasts_an_outage_of_the_ranking(desk, monkeypatch):
             await desk.sent_at(9)
     monkeypatch.undo()
     assert await desk.counts(9) == [1]
+
+
+async def test_a_digest_that_a_fast_clock_put_off_comes_on_the_right_day(desk):
+    await desk.publish(10)
+    desk.now = START + timedelta(days=2)
+    await desk.choose(digest_hour=9)
+    assert await desk.counts(1, 9) == [0, 1]

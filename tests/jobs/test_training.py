@@ -13,12 +13,14 @@ from domain.errors import OutOfMemory, WinnowError
 from domain.events import Action, Event
 from domain.health import Health
 from domain.models import Outcome, Trial
+from domain.posts import Entry
+from domain.sources import Audience, SourceKind
 from jobs.schedule import Job, Schedule
 from jobs.subprocesses import run_winnow
 from jobs.train import Result, Trainer
 from jobs.watch import Watch
 from recommender.training import FEWEST_ANSWERS
-from storage import events, job_requests, models, outbox, readers, vectors
+from storage import events, job_requests, models, outbox, posts, readers, sources, vectors
 from tests.conversation.bot_process import ROOT
 from tests.conversation.chatting import eventually
 
@@ -49,7 +51,10 @@ class Bench:
     async def ask(self, new_answers):
         async with self.database.transaction() as tx:
             admin = await readers.admit(tx, 1, "en", NOW)
-            await events.append(tx, [Event(admin.id, NOW, Action.LIKE)] * new_answers)
+            source = await sources.create(tx, SourceKind.FEED, "News", Audience.EVERYONE)
+            stored = await posts.store(tx, source.id, [Entry("One", "", keys=("1",))], NOW)
+            like = Event(admin.id, NOW, Action.LIKE, *stored.post_ids)
+            await events.append(tx, [like] * new_answers)
             await job_requests.add(tx, Job.TRAIN, admin.id)
 
     async def notices(self):

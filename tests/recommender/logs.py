@@ -123,6 +123,6 @@ async def running(*arguments, **options):
 async def retrain(database, recipe=None, now=START, encoder=ENCODER, **options):
     understanding = build_understanding(encoder)
     retraining = Retraining(
-        database, encoder.name, understanding, recipe, timedelta.max, lambda: now
+        database, encoder.name, understanding, recipe, Window(20_000, timedelta.max), lambda: now
     )
     return await retraining.run(unreported, **options)

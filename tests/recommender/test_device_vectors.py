@@ -49,7 +49,7 @@ def test_a_scanned_space_follows_new_posts_edits_and_a_new_centre(build, error, 
         for one in (scanned, exact):
             one.put(rows, unit(directions(len(rows), seed) + 0.05))
             if seed == 1:
-                one.calibrate()
+                one.calibrate(np.arange(len(one.raw)))
         assert np.abs(scanned.cosines(queries) - exact.cosines(queries)).max() < error
     assert np.array_equal(scanned.cosines(queries, rows), exact.cosines(queries, rows))
     assert scanned.cosines(queries[:0]).shape == (0, 700)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from domain.events import ANSWERS, Action
-from recommender.state.engagement import ANSWER_OF, HALF_LIVES, HOUR, Answer, Engagement
+from recommender.state.engagement import ANSWER_OF, HALF_LIVES, HOUR, Answer, Engagement, Reach
 from tests.recommender.worlds import ANN, World
 
 POSTS, END = 3, 20 * HOUR
@@ -25,15 +25,14 @@ def folded(log):
     engagement = Engagement()
     engagement.grow(POSTS, sources=2)
     for row, reader, action, time in log:
-        engagement.apply(row, row % 2, reader, action, time)
+        engagement.apply(row, row % 2, reader, action, time, Reach.EVERYONE)
     return engagement
 
 
 @settings(derandomize=True, database=None, deadline=None)
 @given(LOGS, st.integers(1, 2))
-def test_counts_are_those_of_the_last_answers_in_any_order_and_folded_twice(log, times):
-    by_time = sorted(log, key=lambda answer: answer[-1])
-    standing = {(row, reader): (action, time) for row, reader, action, time in by_time}
+def test_counts_are_those_of_the_last_answers_whatever_their_times_and_folded_twice(log, times):
+    standing = {(row, reader): (action, time) for row, reader, action, time in log}
     expected, likes = np.zeros((POSTS, len(HALF_LIVES), len(Answer))), set()
     for (row, reader), (action, time) in standing.items():
         if action in ANSWER_OF:

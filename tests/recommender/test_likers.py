@@ -8,8 +8,9 @@ from tests.recommender.worlds import ANN, BOB, CAT, PRIVATE, World, unrelated_te
 
 
 @pytest.fixture
-def world():
-    """Ann and Bob like space, and Cat likes cooking."""
+def world(monkeypatch):
+    """Ann and Bob like space, and Cat likes cooking. One answer is heard by everybody."""
+    monkeypatch.setattr("recommender.ranking.quorum.QUORUM", 1)
     world = World.topical(each=6)
     world.answer(Action.LIKE, world.about("space")[:3], ANN)
     world.answer(Action.LIKE, world.about("space")[3:], BOB)

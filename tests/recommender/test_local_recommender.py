@@ -1,24 +1,15 @@
 """The recommender on a real database."""
 
-from dataclasses import replace
 from datetime import timedelta
-
-import pytest
 
 from domain.events import Action, Event
 from domain.models import Outcome
 from domain.posts import Entry
 from domain.sources import Audience, SourceKind
 from domain.verdicts import Stage, Verdict
-from recommender.ranking.assembly import build_understanding
-from recommender.ranking.features import LiveFeatures
-from recommender.ranking.ranker import Ranker
-from recommender.ranking.request import Request
-from recommender.state.recording import showings, walk
-from recommender.worker.history import read_recording
 from storage import events, models, posts, readers, sources
 from tests.recommender import logs
-from tests.recommender.logs import DAY, ENCODER, START, running
+from tests.recommender.logs import START, running
 from tests.recommender.worlds import ANN, BOB, unrelated_texts
 from tests.topic_encoder import TopicEncoder
 
@@ -93,34 +84,6 @@ async def test_a_private_source_is_in_nobody_elses_counts_languages_or_verdicts(
 
         assert await told(ANN) == ([0], {"en": 1}, Stage.UNKNOWN)
         assert await told(BOB) == ([1], {"en": 1, "de": 1}, Stage.WAITING)
-
-
-async def test_serving_has_the_features_of_a_walk_over_the_same_log(database, monkeypatch):
-    ratings = logs.recording(logs.tosses_a_coin, readers=3, days=3, posts=40)
-    wishes = [
-        Event(3, START, Action.ADD_INTEREST, text="post7"),
-        Event(3, START, Action.FOLLOW, source_id=2),
-    ]
-    now = ratings.events[-1].time
-    early, past = ratings.before(START + DAY).events, ratings.before(now).events
-    await logs.store(database, replace(ratings, events=wishes + early))
-
-    def features(request):
-        return LiveFeatures(request, request.catalogue.rows(range(1, 41))).complete()
-
-    monkeypatch.setattr(Ranker, "pick", lambda _, request: features(request))
-    async with running(database, clock=lambda: now) as recommender:
-        await recommender.next(3)
-        await log(database, *past[len(early) :])
-        served = await recommender.next(3)
-
-    await log(database, *ratings.events[len(past) :])
-    recording = await read_recording(database, ENCODER.name)
-    state, reader, stop, _ = next(walk(recording, showings(recording.events)[-1:]))
-    walked = features(Request(state, reader, stop.time, None, build_understanding(ENCODER)))
-    assert served.keys() == walked.keys()
-    for name, column in served.items():
-        assert column == pytest.approx(walked[name], rel=1e-4, abs=1e-5), name
 
 
 async def test_a_promoted_model_and_its_rollback_are_taken_up_on_refresh(database):

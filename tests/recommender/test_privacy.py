@@ -81,9 +81,9 @@ def test_they_lend_no_word_to_a_suggestion():
 
 def test_why_and_hidden_do_not_admit_that_they_exist():
     world = World.topical(each=1)
-    secret = min(with_secrets(world))
     for reader in (ANN, DAN):
         world.do(Action.ADD_EXCLUSION, reader=reader, text="zebra")
         world.do(Action.ADD_LANGUAGE, reader=reader, text="en")
-    assert (world.why(secret), world.hidden()) == (Verdict(Stage.UNKNOWN), [])
+    before, secret = world.hidden(), min(with_secrets(world))
+    assert (world.why(secret), world.hidden()) == (Verdict(Stage.UNKNOWN), before)
     assert world.why(secret, DAN) == Verdict(Stage.MUTED_WORD, secret, "zebra")

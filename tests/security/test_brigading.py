@@ -9,7 +9,7 @@ from domain.events import Action
 from domain.posts import EmbeddedPosts, Post
 from recommender.intake.stories import assign_stories
 from recommender.models.scoring import Untrained
-from recommender.ranking.quorum import HeardFeatures
+from recommender.ranking.features import LiveFeatures
 from tests.recommender.worlds import NOW, PRIVATE, World, link, unrelated_texts
 from tests.scopes import ENCODER, TOPICS
 
@@ -67,7 +67,7 @@ def test_a_gang_moves_a_post_for_a_tenth_of_the_newcomers_an_account(accounts, a
         world.do(Action.LIKE if reader % 2 else Action.DISLIKE, post, reader=reader)
 
     def values():
-        features = (HeardFeatures(world.request(one), world.rows([target])) for one in newcomers)
+        features = (LiveFeatures(world.request(one), world.rows([target])) for one in newcomers)
         return np.array([Untrained().final(one) for one in features]).ravel()
 
     before = values()
@@ -94,6 +94,7 @@ def test_a_private_copy_cannot_pass_a_new_post_off_as_an_old_one():
     bridge = replace(scoop, id=100, source_id=PRIVATE, url=link(old))
     vectors = ENCODER.documents([scoop.title])
     for post in (bridge, scoop):
-        stories = assign_stories(world.state.catalogue, [post], vectors, np.array([PRIVATE]))
+        seen = world.state.seen_with(frozenset({PRIVATE} & {post.source_id}))
+        stories = assign_stories(world.state.catalogue, [post], vectors, seen)
         world.state.put_posts(EmbeddedPosts([post], vectors, stories))
     assert scoop.id in world.read_to_the_end(BYSTANDER)

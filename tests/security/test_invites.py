@@ -1,9 +1,11 @@
 import asyncio
+from pathlib import Path
 
 import pytest
 
 from storage import invites, tables
 from storage.invites import LIFETIME, Grant
+from storage.revocations import RevocationLog
 from tests.recommender.worlds import NOW
 
 
@@ -14,7 +16,7 @@ async def create(database, grant):
 
 async def redeem(database, token, now=NOW):
     async with database.transaction() as tx:
-        return await invites.redeem(tx, token, now, owner_only=False)
+        return await invites.redeem(tx, token, now, RevocationLog(Path()), owner_only=False)
 
 
 @pytest.mark.parametrize("grant", Grant)

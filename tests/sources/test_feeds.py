@@ -279,3 +279,20 @@ def test_clean_text_keeps_paragraphs_markup_and_emoji():
 @given(st.text(st.characters()))
 def test_cleaning_twice_changes_nothing(text):
     assert clean_text(clean_text(text)) == clean_text(text)
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"date_published": 1767225600},
+        {"date_published": 1767225600000},
+        {"date_published": "2026-01-01T00:00:00Z", "authors": ["x"], "author": "y", "tags": 3},
+        {"date_modified": 1767225600, "date_published": {}, "attachments": ["a"], "summary": []},
+    ],
+)
+def test_an_odd_json_item_costs_nothing(odd):
+    items = [{"id": 1, "title": "Odd", "content_text": "Text", **odd}, None, {"title": "Plain"}]
+    document = {"version": "https://jsonfeed.org/version/1.1", "authors": ["x"], "items": items}
+    feed = parse_feed(json.dumps(document).encode(), now=datetime(2026, 3, 1, tzinfo=UTC))
+    assert [(one.title, one.text) for one in feed.entries] == [("Odd", "Text"), ("Plain", "")]
+    assert feed.entries[0].published_at == datetime(2026, 1, 1, tzinfo=UTC)

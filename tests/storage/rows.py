@@ -75,6 +75,8 @@ async def filled(url, revision="head"):
             places = (f"${n}::text::{kind}" for n, kind in enumerate(columns.values(), 1))
             insert = f"INSERT INTO {table} ({','.join(columns)}) VALUES ({','.join(places)})"
             await connection.execute(insert, *(_SAMPLES.get(k, "1") for k in columns.values()))
+        await connection.execute("UPDATE readers SET cadence = 'off'")
+        await connection.execute("UPDATE invites SET token_digest = 'not revoked'")
     return url
 
 

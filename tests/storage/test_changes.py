@@ -41,7 +41,7 @@ async def new_mirror(database, encoder=None):
     async with database.transaction() as tx:
         encoder_id = await vectors.encoder_id(tx, encoder.name)
     threads = Threads(None, None, None)  # The loop's own.
-    shop = Workshop(database, None, Window(100, timedelta.max), None, None, threads)
+    shop = Workshop(database, None, Window(100, timedelta.max), lambda: NOW, None, threads)
     mirror = Mirror(shop, encoder_id, encoder.dimension, Version())
     await mirror.load()
     return mirror
@@ -49,7 +49,7 @@ async def new_mirror(database, encoder=None):
 
 async def visible(mirror, reader_id):
     reader = (await mirror.readers([reader_id]))[reader_id]
-    may_see = mirror.state.visible_to(reader)
+    may_see = mirror.state.seen_with(mirror.state.private_sources_of(reader))
     return [post.title for row, post in mirror.state.catalogue.posts.items() if may_see[row]]
 
 

@@ -71,7 +71,7 @@ async def test_the_untrained_ranker_answers_for_a_model_that_throws(trained, mon
             patch.setattr(ArgusHead, "judge", lambda *_: 1 / 0)
             picks = await asyncio.gather(recommender.next(1), recommender.next(2))
             picks += await recommender.page(3, 2, None)
-        assert [pick.model for pick in picks] == ["untrained"] * 4
+        assert [pick.model for pick in picks] == ["fallback"] * 4
         assert "Ranking with model 1 failed" in caplog.text
         assert (await recommender.next(1)).model == "model 1"
 

@@ -6,19 +6,21 @@ import logging
 import sys
 import threading
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import astuple
 from datetime import timedelta
 
 import pytest
 
 from domain.clock import system_clock
-from domain.errors import WinnowError
+from domain.errors import RankingUnavailable, WinnowError
 from domain.events import Action, Event
+from domain.experiments import Method, Variant
 from domain.posts import Entry, Review
 from domain.sources import Audience, SourceKind
 from jobs.embed import embed_backlog
 from recommender.ranking import filters
 from recommender.worker import standby
-from storage import events, posts, reports, sources
+from storage import events, experiments, posts, reports, sources
 from storage.changes import database_identity
 from storage.database import connect
 from tests.conversation.bot_in_process import free_port, stops_with
@@ -26,6 +28,7 @@ from tests.conversation.chatting import Stage, ask, is_card, listed, replies, ta
 from tests.fake_telegram import FakeTelegram
 from tests.recommender.logs import started
 from tests.scopes import ENCODER, topical_texts
+from tests.storage.rows import ask as query
 from tests.worker.processes import SECRET
 from tests.worker.replicas import worker_app
 from winnow import wiring
@@ -123,10 +126,7 @@ async def log(stage, user, action, **about):
         await events.append(tx, [Event(reader.id, system_clock(), action, **about)])
 
 
-@pytest.mark.parametrize("mutes_early", [True, False], ids=["muted before", "muted during"])
-async def test_every_filter_holds_in_the_plain_feed(
-    database, with_worker, monkeypatch, mutes_early
-):
+async def test_every_filter_holds_in_the_plain_feed(database, with_worker, monkeypatch):
     # Or so small a catalogue would lift the age limit.
     monkeypatch.setattr(filters, "ENOUGH_POSTS", 0)
     monkeypatch.setattr(filters, "ENOUGH_OF_A_KIND", 0)
@@ -146,10 +146,9 @@ async def test_every_filter_holds_in_the_plain_feed(
     async with with_worker() as (bot, worker):
         await embed_backlog(worker.recommender)
         await bot.embedded()
-        user = await bot.reader("space, no football" if mutes_early else "space")
+        user = await bot.reader("space")
+        assert "football" in (await ask(user, "/mute football")).text
         await worker.go_down()
-        if not mutes_early:
-            assert "football" in (await ask(user, "/mute football")).text
         await log(bot, user, Action.SHOWN, post_id=told)
         await log(bot, user, Action.MUTE, source_id=muted)
         await log(bot, user, Action.MUTE_DOMAIN, text="spam.test")
@@ -229,3 +228,54 @@ async def test_a_load_that_fails_stops_the_bot_with_its_message(start_bot, monke
     async with start_bot() as (_, running), asyncio.timeout(120):
         with stops_with("Cannot load the encoder test"):
             await running
+
+
+async def test_a_topic_muted_while_the_worker_is_down_stops_the_feed(database, with_worker):
+    await add_source(database, *TEXTS)
+    async with with_worker() as (bot, worker):
+        await bot.embedded()
+        user = await bot.reader()
+        await worker.go_down()
+        await ask(user, "/mute football")
+        assert PATIENCE in (await ask(user, "/feed")).text
+        assert is_card(await ask(await bot.reader(), "/feed"))
+
+
+async def test_one_failed_call_moves_no_other_and_counts_for_no_experiment(database, with_worker):
+    await add_source(database, *TEXTS)
+    async with with_worker() as (bot, worker):
+        await bot.embedded()
+        user, choose = await bot.reader(), worker.recommender.next
+        async with database.transaction() as tx:
+            await experiments.start(tx, Variant.UNTRAINED, next(iter(Method)), 100, system_clock())
+
+        async def refuse_once(*_):
+            worker.recommender.next = choose
+            raise RankingUnavailable("Too busy.")
+
+        worker.recommender.next = refuse_once
+        (second,) = await tap(user, await ask(user, "/feed"), "👍")
+        await tap(user, second, "👎")
+        models = await query(database.url, "SELECT array_agg(model ORDER BY id) FROM cards")
+        assert models == ["plain", "untrained", "untrained"]
+        async with database.transaction() as tx:
+            (tally,) = await experiments.tallies(tx, 1)
+        assert astuple(tally)[-2:] == (1, 0)
+        assert await replies(bot.admin) == []
+
+
+async def test_a_reader_with_a_muted_topic_waits_for_the_models(database, start_bot, monkeypatch):
+    may_load = threading.Event()
+    monkeypatch.setattr(wiring, "load_encoder", lambda _, device: may_load.wait(120) and ENCODER)
+    await add_source(database, *FOOTBALL, *TEXTS[10:])
+    async with started(database, ENCODER) as earlier:
+        await embed_backlog(earlier)
+    async with start_bot() as (bot, _):
+        try:
+            user = await bot.reader("no football")
+            await user.send("/feed")
+            assert is_card(await ask(await bot.reader(), "/feed"))
+            assert not user.unread
+        finally:
+            may_load.set()
+        assert title(await user.next_message(120)) not in FOOTBALL

@@ -59,12 +59,16 @@ async def test_postgres_is_asked_once_in_several_cards(topical, plain, monkeypat
     assert len(asked) == 2
 
 
-async def test_a_mute_is_not_weakened_by_a_reader_who_typed_it_too_late(topical, plain):
+async def test_a_mute_hides_just_what_it_hides_in_the_full_feed(topical, request, monkeypatch):
+    monkeypatch.setattr(plain_feed, "NEWEST_POSTS", 5)
     await log(topical, ANN, Action.ADD_EXCLUSION, text="football")
-    await last_card_from_the_worker(topical, ANN)
-    await log(topical, BOB, Action.ADD_EXCLUSION, text="football")
+    async with running(topical, ENCODER) as recommender:
+        hidden = {verdict.post_id for verdict in await recommender.hidden(ANN, 100)}
+    plain = request.getfixturevalue("plain")
     await page(plain, BOB, 1)
-    assert not set(await page(plain, ANN, 30)) & set(about("football"))
+    assert hidden >= set(about("football"))
+    assert not hidden & set(shown := await page(plain, ANN, 200))
+    assert len(shown) > 150
 
 
 async def test_a_story_is_not_told_again_long_after_it_was_shown(topical, request, monkeypatch):

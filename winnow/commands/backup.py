@@ -6,6 +6,7 @@ from domain.clock import system_clock
 from domain.errors import WinnowError
 from storage.backup import back_up
 from storage.restore import restore as restore_database
+from storage.revocations import RevocationLog
 from winnow.backups import back_up_into, backups_folder
 from winnow.database import open_unmigrated
 from winnow.settings import Settings
@@ -33,5 +34,6 @@ async def restore(settings: Settings, path: Path, *, replace: bool) -> None:
         print(f"What the database held is saved in {saved}", flush=True)
 
     async with open_unmigrated(settings) as database:
-        await restore_database(database, path, save_present_data, system_clock)
+        revoked = RevocationLog(settings.data_dir).read()
+        await restore_database(database, path, revoked, save_present_data, system_clock)
     print(f"Restored {path}")

@@ -55,7 +55,7 @@ class Options:
 
 async def own_subject(settings: Settings) -> Subject:
     async with open_database(settings) as database:
-        recording = await read_recording(database, settings.encoder)
+        recording = await read_recording(database, settings.encoder, settings.live_posts)
     if not recording.posts.posts:
         raise TooLittleData(
             "The bot's database has no posts to evaluate on. Name a data set folder."

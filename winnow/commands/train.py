@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 from bot.texts import Say
 from bot.trials import version_text
 from domain.clock import system_clock
@@ -9,7 +7,7 @@ from storage.database import Lock
 from winnow.database import open_database
 from winnow.progress import progress_bar
 from winnow.settings import Settings
-from winnow.wiring import load_encoder, recipe, understand
+from winnow.wiring import live_window, load_encoder, recipe, understand
 
 
 async def train(settings: Settings, *, keep_networks: bool) -> None:
@@ -21,7 +19,7 @@ async def train(settings: Settings, *, keep_networks: bool) -> None:
             settings.encoder,
             understand(settings, load_encoder(settings.encoder, settings.device)),
             recipe(settings),
-            timedelta(hours=settings.max_age_hours),
+            live_window(settings),
             system_clock,
         )
         version = await retraining.run(progress_bar, keep_networks=keep_networks)

@@ -91,7 +91,7 @@ privacy =
 
     Who sees it: through the bot, an admin sees your name, when you last read and how many posts you rated. Whoever runs the server can read its database. If they have connected a language model, it gets your interests.
 
-    /export sends you all of it. /forget erases it at once, and the models are replaced at their next training. Only these outlast that: a ban, the operator's backups, and a channel that you connected, until you remove me from it.
+    /export sends you all of it. /forget erases it at once, and the models are replaced at their next training. Only these outlast that: a ban, and a channel that you connected, until you remove me from it. Erased data also lingers in the operator's backups, and in the database's files on the server's disk until they are overwritten. I keep a digest that does not name you, so that restoring a backup cannot bring you back.
 export = Everything that I keep about you.
 forget-ask = Erase your interests, ratings, saved posts, sources and settings? This cannot be undone, and you may need a new invitation to come back. /export saves a copy first.
 forget-owner = You will no longer own this bot. If no admin is left, its log will print a new owner's link at the next start.

@@ -2,6 +2,11 @@
 
 source-added = Added { $name } to your sources.
 source-added-shared = Added { $name } to the catalogue. Every reader can get its posts.
+source-added-secret = Added { $name } for you alone, since its address seems to hold a key. If you share it, every reader gets its posts and their links.
+button-share = 👥 Share with every reader
+button-make-private = 🔒 Make private
+feeds-kept-private = Kept for you alone, since their addresses seem to hold a key: { $count }. You can share them in /sources.
+faults-more = …and { $count } more.
 source-known = You already have { $name }.
 source-empty = The feed is empty now. I will keep checking it.
 source-fault = ⚠️ { $name }: { $cause }
@@ -23,7 +28,7 @@ opml-nothing = You have added no feeds of your own.
 packs-own = Each pack adds a few well-known feeds to your own sources.
 packs-for = None of your sources seems to write about “{ $interest }”. The surest cure is to send me the address of a site that does. These packs come nearest:
 sources-hint-reader = To add one, send me its address or an OPML file. What you add is not shown to other readers.
-sources-hint-admin = To add one, send me its address or an OPML file. What you add is shared with every reader.
+sources-hint-admin = To add one, send me its address or an OPML file. What you add is shared with every reader, unless its address seems to hold a key. One tap switches that.
 feeds-queued = { $new ->
         [0] No new feeds.
         [one] Added { $new } feed. I will tell you whether it works.
@@ -44,6 +49,7 @@ fault-invalid_address = this is not a web address
 fault-private_address = the address is on a private network
 fault-fake_address = a VPN on my server hides the site's real address; the admin can fix that with `winnow doctor`
 fault-proxy = my proxy could not connect to it
+fault-secret = its address seems to hold a key
 fault-telegram = Telegram pages cannot be read as feeds
 fault-unreachable = the server cannot be reached
 fault-certificate = the server's certificate is not valid
