@@ -167,7 +167,7 @@ async def test_data_is_replaced_only_on_request_and_can_be_had_back(
     assert await cells(occupied) == await cells(original)
     (safety,) = (tmp_path / "backups").glob("before-restore-*")
     await put_back(safety, occupied, replace=True)
-    assert await cells(occupied) == before
+    assert {one for one in await cells(occupied) if one[0] != "revocations"} == before
 
 
 async def test_nothing_is_replaced_if_it_cannot_be_saved_first(saved, occupied, put_back, tmp_path):

@@ -225,7 +225,7 @@ async def test_a_broadcast_is_not_repeated_after_postgres_restarts(office):
 @pytest.mark.parametrize("code", [403, 409])
 async def test_a_long_notice_that_is_refused_half_way_repeats_no_message(office, code):
     user = office.users[0]
-    troubles = {"new": {"worker": "long " * 450, "disk": "1" * 2300, "feeds": "149 "}, "over": []}
+    troubles = {"new": {"worker": "149 " * 600, "disk": "1" * 2300}, "over": []}
     async with office.database.transaction() as tx:
         await broadcasts.stop(tx, 1)
         await outbox.put(tx, Notice(1, NoticeKind.ALERTS, troubles), MIDNIGHT)
