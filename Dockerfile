@@ -21,7 +21,7 @@ COPY . .
 RUN pip install --no-deps .
 USER winnow
 WORKDIR /data
-RUN python -c "from storage.postgres_programs import programs_folder; programs_folder()"
+RUN python -c "from winnow.db.pgserver.programs import programs_folder; programs_folder()"
 
 FROM base AS cpu
 RUN python deploy/install.py --torch cpu
@@ -29,4 +29,4 @@ COPY . .
 RUN pip install --no-deps .
 USER winnow
 WORKDIR /data
-RUN python -c "from storage.postgres_programs import programs_folder; programs_folder()"
+RUN python -c "from winnow.db.pgserver.programs import programs_folder; programs_folder()"

@@ -17,14 +17,14 @@ test: lint
 
 # DATA names data set folders to take the posts from. The default is the demo's samples.
 bench: .venv/.installed-dev
-	$(BIN)/python -m benchmarks.argus
-	$(BIN)/python -m benchmarks.embedding $(DATA)
-	$(BENCH) benchmarks.feed_request $(DATA)
-	$(BENCH) benchmarks.growth $(DATA)
-	$(BENCH) benchmarks.taps --collecting $(DATA)
-	$(BENCH) benchmarks.taps --worker $(DATA)
-	$(BENCH) benchmarks.taps --worker --collecting $(DATA)
-	$(BENCH) benchmarks.starting $(DATA)
+	$(BIN)/python -m benchmarks.speed.argus
+	$(BIN)/python -m benchmarks.speed.embedding $(DATA)
+	$(BENCH) benchmarks.speed.feed_request $(DATA)
+	$(BENCH) benchmarks.speed.growth $(DATA)
+	$(BENCH) benchmarks.speed.taps --collecting $(DATA)
+	$(BENCH) benchmarks.speed.taps --worker $(DATA)
+	$(BENCH) benchmarks.speed.taps --worker --collecting $(DATA)
+	$(BENCH) benchmarks.speed.starting $(DATA)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

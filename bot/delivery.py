@@ -13,18 +13,19 @@ from aiogram.exceptions import (
     TelegramRetryAfter,
 )
 
-from bot.cards import card_screen
-from bot.texts import Say
-from domain.cards import Pick
-from domain.clock import Clock
-from domain.errors import RankingUnavailable
-from domain.events import Context
-from domain.experiments import Arm, Variant
+from bot.ui.cards import card_screen
+from bot.ui.translator import Translator
 from recommender.interface import Recommender
-from storage import cards, events, experiments, sources
-from storage.cards import Card, Occasion
-from storage.database import Database, Transaction
-from storage.readers import Reader
+from winnow.db.accounts.readers import Reader
+from winnow.db.content import sources
+from winnow.db.database import Database, Transaction
+from winnow.db.interactions import cards, events, experiments
+from winnow.db.interactions.cards import Card, ImpressionContext
+from winnow.domain.cards import Recommendation
+from winnow.domain.clock import Clock
+from winnow.domain.errors import RankingUnavailable
+from winnow.domain.events import Surface
+from winnow.domain.experiments import Arm, Variant
 
 log = logging.getLogger(__name__)
 
@@ -41,22 +42,22 @@ class Delivery:
     """By the latest cards, from asking for one to having it ready for Telegram."""
 
     async def send_next(
-        self, bot: Bot, reader: Reader, say: Say, cause: int, in_place_of: int | None = None
+        self, bot: Bot, reader: Reader, t: Translator, inbox_id: int, in_place_of: int | None = None
     ) -> bool:
-        """Sends one card for the update `cause`, however often that update is replayed. Returns
+        """Sends one card for the update `inbox_id`, however often that update is replayed. Returns
         whether there is one."""
         started = perf_counter()
         async with self.database.transaction() as tx:
-            earlier = await cards.caused_by(tx, reader.id, cause)
+            earlier = await cards.caused_by(tx, reader.id, inbox_id)
             if earlier and earlier.message_id:
                 return True
-            refused = await cards.take_refused(tx, reader.id, cause)
+            refused = await cards.take_refused(tx, reader.id, inbox_id)
             if refused and await events.narrowed_since_showing(tx, reader.id, refused.post_id):
                 # The filters that it passed are no longer the reader's.
                 await cards.take_back(tx, reader.id, [refused], self.clock())
                 refused = None
-            variant, occasion = await _assignment(tx, reader, cause)
-        if refused and await self._send(bot, reader, say, refused, in_place_of):
+            variant, occasion = await _assignment(tx, reader, inbox_id)
+        if refused and await self._send(bot, reader, t, refused, in_place_of):
             return True
 
         for _ in range(ATTEMPTS):
@@ -65,40 +66,40 @@ class Delivery:
                 # Asked before the last try, or posts embedded in between would be denied.
                 why_empty = await self._why_empty(reader)
                 if (pick := await self.recommender.next(reader.id, variant)) is None:
-                    await bot.send_message(reader.telegram_id, say(why_empty))
+                    await bot.send_message(reader.telegram_id, t(why_empty))
                     return False
             async with self.database.transaction() as tx:
                 card = await cards.log(tx, reader.id, pick, occasion, self.clock())
             self.seconds_taken.append(perf_counter() - started)
-            if card and await self._send(bot, reader, say, card, in_place_of):
+            if card and await self._send(bot, reader, t, card, in_place_of):
                 return True
-        await bot.send_message(reader.telegram_id, say("failed"))
+        await bot.send_message(reader.telegram_id, t("failed"))
         return False
 
     async def send_requested(
-        self, bot: Bot, reader: Reader, say: Say, cause: int, pick: Pick
+        self, bot: Bot, reader: Reader, t: Translator, inbox_id: int, pick: Recommendation
     ) -> bool:
         """Sends a post that the reader chose, unless they have had it or may not see it."""
         async with self.database.transaction() as tx:
             card = await cards.log(
-                tx, reader.id, pick, Occasion(Context.SEARCH, cause), self.clock()
+                tx, reader.id, pick, ImpressionContext(Surface.SEARCH, inbox_id), self.clock()
             )
-            card = card or await cards.take_refused(tx, reader.id, cause, pick.post_id)
-        return card is not None and await self._send(bot, reader, say, card)
+            card = card or await cards.take_refused(tx, reader.id, inbox_id, pick.post_id)
+        return card is not None and await self._send(bot, reader, t, card)
 
     async def send_again(
-        self, bot: Bot, reader: Reader, say: Say, card: Card, in_place_of: int | None = None
+        self, bot: Bot, reader: Reader, t: Translator, card: Card, in_place_of: int | None = None
     ) -> None:
         """At the reader's request, with the answer that they gave it."""
         async with self.database.transaction() as tx:
             answer = await events.last_answer(tx, reader.id, card.post_id)
-        screen = card_screen(card, answer, reader, say, self.clock())
+        screen = card_screen(card, answer, reader, t, self.clock())
         await self._note(reader, card, await screen.put(bot, reader.telegram_id, in_place_of))
 
     async def _send(
-        self, bot: Bot, reader: Reader, say: Say, card: Card, in_place_of: int | None = None
+        self, bot: Bot, reader: Reader, t: Translator, card: Card, in_place_of: int | None = None
     ) -> bool:
-        screen = card_screen(card, None, reader, say, self.clock())
+        screen = card_screen(card, None, reader, t, self.clock())
         try:
             message_id = await screen.put(bot, reader.telegram_id, in_place_of)
         except TelegramBadRequest as error:
@@ -131,10 +132,14 @@ class Delivery:
             return "ranking-unavailable"
 
 
-async def _assignment(tx: Transaction, reader: Reader, cause: int) -> tuple[Variant, Occasion]:
+async def _assignment(
+    tx: Transaction, reader: Reader, inbox_id: int
+) -> tuple[Variant, ImpressionContext]:
     if running := await experiments.running(tx, reader.id):
         experiment, cards_so_far = running
         if arm := experiment.arm(reader.id, cards_so_far):
             variant = experiment.variant if arm is Arm.TREATMENT else Variant.SERVED
-            return variant, Occasion(caused_by=cause, experiment_id=experiment.id, arm=arm)
-    return Variant.SERVED, Occasion(caused_by=cause)
+            return variant, ImpressionContext(
+                caused_by=inbox_id, experiment_id=experiment.id, arm=arm
+            )
+    return Variant.SERVED, ImpressionContext(caused_by=inbox_id)

@@ -8,52 +8,52 @@ from aiogram import Dispatcher, F, Router
 from aiogram.filters import MagicData
 from aiogram.types import Message, TelegramObject
 
-from bot.access import Access, Handler, identify
-from bot.admin.broadcast import broadcast_router
-from bot.admin.evaluation import evaluation_router
-from bot.admin.experiments import experiments_router
-from bot.admin.models import models_router
-from bot.admin.readers import readers_router
-from bot.admin.reports import reports_router
-from bot.admin.status import status_router
-from bot.channels.joining import joining_router
-from bot.channels.posts import posts_router
 from bot.delivery import Delivery
-from bot.flooding import FloodControl
-from bot.groups import groups_router
-from bot.reader.adding_sources import adding_sources_router
-from bot.reader.card_menu import card_menu_router
-from bot.reader.digest_ratings import digest_ratings_router
-from bot.reader.examples import examples_router
-from bot.reader.feed import feed_router
-from bot.reader.hidden_posts import hidden_posts_router
-from bot.reader.languages import languages_router
-from bot.reader.mute_command import mute_command_router
-from bot.reader.muted_sites import muted_sites_router
-from bot.reader.named_sources import named_sources_router
-from bot.reader.packs import packs_router
-from bot.reader.phrase_book import PhraseBook
-from bot.reader.phrase_buttons import phrase_buttons_router
-from bot.reader.plain_messages import plain_messages_router
-from bot.reader.privacy import privacy_router
-from bot.reader.refusals import register_limit_refusal
-from bot.reader.routine import routine_router
-from bot.reader.saved import saved_router
-from bot.reader.search import search_router
-from bot.reader.settings import settings_router
-from bot.reader.source_list import source_list_router
-from bot.reader.source_screen import source_screen_router
-from bot.reader.start import start_router
-from bot.reader.stats import stats_router
-from bot.reader.typed_interests import typed_interests_router
-from bot.texts import Texts
-from domain.clock import Clock
-from jobs.collect import Collector
-from jobs.schedule import Schedule
+from bot.handlers.account.privacy import privacy_router
+from bot.handlers.account.start import start_router
+from bot.handlers.account.stats import stats_router
+from bot.handlers.admin.broadcast import broadcast_router
+from bot.handlers.admin.evaluation import evaluation_router
+from bot.handlers.admin.experiments import experiments_router
+from bot.handlers.admin.models import models_router
+from bot.handlers.admin.readers import readers_router
+from bot.handlers.admin.reports import reports_router
+from bot.handlers.admin.status import status_router
+from bot.handlers.channels.joining import joining_router
+from bot.handlers.channels.posts import posts_router
+from bot.handlers.errors import register_limit_refusal
+from bot.handlers.feed.card_menu import card_menu_router
+from bot.handlers.feed.digest_ratings import digest_ratings_router
+from bot.handlers.feed.examples import examples_router
+from bot.handlers.feed.feed import feed_router
+from bot.handlers.groups import groups_router
+from bot.handlers.interests.phrase_book import PhraseBook
+from bot.handlers.interests.phrase_buttons import phrase_buttons_router
+from bot.handlers.interests.typed_interests import typed_interests_router
+from bot.handlers.mutes.hidden_posts import hidden_posts_router
+from bot.handlers.mutes.mute_command import mute_command_router
+from bot.handlers.mutes.muted_sites import muted_sites_router
+from bot.handlers.plain_messages import plain_messages_router
+from bot.handlers.search.saved import saved_router
+from bot.handlers.search.search import search_router
+from bot.handlers.settings.languages import languages_router
+from bot.handlers.settings.notifications import routine_router
+from bot.handlers.settings.settings import settings_router
+from bot.handlers.sources.adding_sources import adding_sources_router
+from bot.handlers.sources.named_sources import named_sources_router
+from bot.handlers.sources.packs import packs_router
+from bot.handlers.sources.source_list import source_list_router
+from bot.handlers.sources.source_screen import source_screen_router
+from bot.middleware.access import Access, Handler, identify
+from bot.middleware.throttling import Throttling
+from bot.ui.translator import Translations
+from jobs.collect import FeedPoller
+from jobs.scheduler import Scheduler
 from recommender.interface import Recommender
-from sources.starter_packs import StarterPack
-from storage import readers
-from storage.database import Database
+from winnow.db.accounts import readers
+from winnow.db.database import Database
+from winnow.domain.clock import Clock
+from winnow.ingest.starter_packs import StarterPack
 
 
 @dataclass(frozen=True)
@@ -63,17 +63,17 @@ class Services:
     database: Database
     recommender: Recommender
     encoder_name: str
-    collector: Collector
-    schedule: Schedule
+    poller: FeedPoller
+    schedule: Scheduler
     access: Access
-    texts: Texts
+    texts: Translations
     packs: list[StarterPack]
     data_dir: Path
     clock: Clock
 
 
 def build_dispatcher(services: Services) -> Dispatcher:
-    """Feed it updates with `cause`, a number that is the same when an update is replayed."""
+    """Feed it updates with `inbox_id`, a number that is the same when an update is replayed."""
     admin = Router()
     admin.message.filter(MagicData(F.is_admin))
     admin.callback_query.filter(MagicData(F.is_admin))
@@ -118,7 +118,7 @@ def build_dispatcher(services: Services) -> Dispatcher:
     delivery = Delivery(services.database, services.recommender, services.clock)
     dispatcher = Dispatcher(disable_fsm=True, delivery=delivery, **vars(services))
     dispatcher.update.outer_middleware(identify)
-    dispatcher.update.outer_middleware(FloodControl())
+    dispatcher.update.outer_middleware(Throttling())
     register_limit_refusal(dispatcher)
     dispatcher.include_routers(
         posts_router(), joining_router(), groups_router(), privacy_router(), start_router(), reader
@@ -133,5 +133,5 @@ async def _converse(handler: Handler, event: TelegramObject, data: dict[str, Any
     if reader.awaiting and not is_reply:
         async with database.transaction() as tx:
             await readers.set_awaiting(tx, reader.id, None)
-    data["book"] = PhraseBook(reader, data["say"], database, data["recommender"], data["clock"])
+    data["book"] = PhraseBook(reader, data["t"], database, data["recommender"], data["clock"])
     return await handler(event, data)

@@ -30,9 +30,9 @@ from aiogram.types import (
     User,
 )
 
-from bot.buttons import AnswerCard, BlameTopic
-from bot.cards import CHOSEN
-from domain.clock import Clock
+from bot.ui.callback_data import AnswerCard, BlameTopic
+from bot.ui.cards import CHOSEN
+from winnow.domain.clock import Clock
 
 TOKEN = "1:terminal"
 READER_ID = 1

@@ -4,22 +4,22 @@ import asyncio
 import logging
 import traceback
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
-from random import Random
 
 from aiolimiter import AsyncLimiter
 
-from domain.clock import Clock
-from sources.addresses import Host, host_of
-from sources.errors import Fault, SourceError
-from sources.fetch import Fetched, Fetcher, Validators
-from storage import feed_reports, feeds, outbox, posts, sources
-from storage.database import Database, Transaction
-from storage.feeds import LONGEST_BACK_OFF, DueFeed
-from storage.outages import cause_of, is_outage
-from storage.outbox import NoticeKind
+from winnow.db.content import feed_reports, feeds
+from winnow.db.content.feeds import LONGEST_BACK_OFF, DueFeed
+from winnow.db.database import Database
+from winnow.db.errors import cause_of, is_transient
+from winnow.db.operations import outbox
+from winnow.db.operations.outbox import NoticeKind
+from winnow.domain.clock import Clock
+from winnow.ingest.addresses import Host, host_of
+from winnow.ingest.errors import Fault, SourceError
+from winnow.ingest.http.fetch import Fetcher, Validators
+from winnow.services.polling import FeedStore
 
 log = logging.getLogger(__name__)
 
@@ -39,13 +39,11 @@ def back_off(interval: timedelta, failures: int, retry_after: timedelta | None) 
 
 
 @dataclass
-class Collector:
+class FeedPoller:
     database: Database
     fetcher: Fetcher
-    interval: timedelta
+    store: FeedStore
     clock: Clock
-    random: Random
-    on_new_posts: Callable[[], None]
 
     def __post_init__(self) -> None:
         self._slots = asyncio.Semaphore(PARALLEL_FETCHES)
@@ -60,7 +58,7 @@ class Collector:
         has no time for waits for the next. So a slow host delays only its own feeds."""
         now = self.clock()
         async with self.database.transaction() as tx:
-            due = await feeds.claim_due(tx, now, now + self.interval, FEEDS_PER_ROUND)
+            due = await feeds.claim_due(tx, now, now + self.store.interval, FEEDS_PER_ROUND)
         for feed in due:
             self._queues[host_of(feed.address)][feed.source_id] = feed
         hosts = [host for host in self._queues if host not in self._busy_hosts]
@@ -68,31 +66,6 @@ class Collector:
         await asyncio.gather(*(self._serve(host, now + LONGEST_ROUND) for host in hosts))
         self._tell_news()
         await self._report()
-
-    async def absorb(
-        self, tx: Transaction, source_id: int, asked: str, fetched: Fetched
-    ) -> posts.Stored | None:
-        """Stores what was found at the address `asked`. None if it is another source's."""
-        now = self.clock()
-        # Spread out, or feeds that were imported together would be polled together for ever.
-        next_poll_at = now + self.interval * self.random.uniform(0.9, 1.1)
-        success = feeds.Success(
-            fetched.address,
-            fetched.lands_on,
-            fetched.validators.etag,
-            fetched.validators.last_modified,
-            now,
-            next_poll_at,
-        )
-        if not await feeds.record_success(tx, source_id, asked, success):
-            return None
-        if fetched.feed is None:
-            return posts.Stored([], new=0)
-        if fetched.feed.title:
-            await sources.set_title(tx, source_id, fetched.feed.title)
-        else:
-            await feeds.note_untitled(tx, source_id, fetched.address)
-        return await posts.store(tx, source_id, fetched.feed.entries, now)
 
     async def _serve(self, host: Host, until: datetime) -> None:
         queue = self._queues[host]
@@ -118,7 +91,7 @@ class Collector:
             log.info("Source %d failed: %s", feed.source_id, error)
             await self._back_off(feed, error)
         except Exception as error:
-            if is_outage(error):  # No fault of the feed's, whose claim brings it round again.
+            if is_transient(error):  # No fault of the feed's, whose claim brings it round again.
                 log.warning("Source %d waits for Postgres: %s", feed.source_id, cause_of(error))
                 return
             # Without its message, which may quote the address.
@@ -134,7 +107,7 @@ class Collector:
             validators = Validators(feed.etag, feed.last_modified, body_digest)
             fetched = await self.fetcher.poll(feed.address, validators)
         async with self.database.transaction() as tx:
-            stored = await self.absorb(tx, feed.source_id, feed.address, fetched)
+            stored = await self.store.save(tx, feed.source_id, feed.address, fetched)
         if stored:
             self._body_digests[feed.source_id] = fetched.validators.body_digest
             self._has_news |= bool(stored.new)
@@ -144,18 +117,18 @@ class Collector:
     def _tell_news(self) -> None:
         if self._has_news:
             self._has_news, self._next_news_at = False, self.clock() + NEWS_APART
-            self.on_new_posts()
+            self.store.on_new_posts()
 
     async def _back_off(self, feed: DueFeed, error: SourceError) -> None:
         now = self.clock()
-        retry_at = now + back_off(self.interval, feed.failures + 1, error.retry_after)
+        retry_at = now + back_off(self.store.interval, feed.failures + 1, error.retry_after)
         try:
             async with self.database.transaction() as tx:
                 await feeds.record_failure(
                     tx, feed.source_id, error.fault, error.status, now, retry_at
                 )
         except Exception as failure:
-            if not is_outage(failure):  # Its claim has put the feed off by one interval already.
+            if not is_transient(failure):  # Its claim has put the feed off by one interval already.
                 raise
 
     async def _report(self) -> None:

@@ -5,18 +5,19 @@ import logging
 from dataclasses import dataclass
 from datetime import timedelta
 
-from domain.cards import Pick
-from domain.clock import Clock
-from domain.errors import RankingUnavailable
-from domain.events import Context
-from domain.routine import Cadence
 from recommender.interface import Recommender
-from storage import cards, digests, outbox
-from storage.cards import Occasion
-from storage.database import Database
-from storage.digests import Due
-from storage.outages import is_outage
-from storage.outbox import Notice, NoticeKind
+from winnow.db.database import Database
+from winnow.db.errors import is_transient
+from winnow.db.interactions import cards, digests
+from winnow.db.interactions.cards import ImpressionContext
+from winnow.db.interactions.digests import Due
+from winnow.db.operations import outbox
+from winnow.db.operations.outbox import Notice, NoticeKind
+from winnow.domain.cards import Recommendation
+from winnow.domain.clock import Clock
+from winnow.domain.errors import RankingUnavailable
+from winnow.domain.events import Surface
+from winnow.domain.notifications import Cadence
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ LATEST = {Cadence.DAILY: timedelta(hours=6), Cadence.WEEKLY: timedelta(days=2)}
 
 
 @dataclass(frozen=True)
-class Digests:
+class DigestJob:
     database: Database
     recommender: Recommender
     clock: Clock
@@ -41,11 +42,11 @@ class Digests:
             try:
                 await self._queue(due, await self._picks(due))
             except Exception as error:
-                if isinstance(error, RankingUnavailable) or is_outage(error):
+                if isinstance(error, RankingUnavailable) or is_transient(error):
                     raise
                 log.exception("The digest of reader %d failed", due.reader.id)
 
-    async def _picks(self, due: Due) -> list[Pick]:
+    async def _picks(self, due: Due) -> list[Recommendation]:
         reader, cadence = due.reader, due.reader.routine.cadence
         is_late = self.clock() - due.since > LATEST.get(cadence, timedelta.min)
         if reader.has_blocked_bot or reader.is_banned or is_late:
@@ -61,14 +62,14 @@ class Digests:
         async with asyncio.timeout(HANG_SECONDS):
             return await self.recommender.page(reader.id, MOST_POSTS, max_age)
 
-    async def _queue(self, due: Due, picks: list[Pick]) -> None:
+    async def _queue(self, due: Due, picks: list[Recommendation]) -> None:
         reader, now = due.reader, self.clock()
         # One transaction, so that a crash leaves the digest either due or queued, and never both.
         async with self.database.transaction() as tx:
             if not await digests.move_on(tx, reader, due.since, now) or len(picks) < FEWEST_POSTS:
                 return
             digest_id = await digests.create(tx, reader.id, now)
-            occasion = Occasion(Context.DIGEST, digest_id=digest_id)
+            occasion = ImpressionContext(Surface.DIGEST, digest_id=digest_id)
             for pick in picks:
                 await cards.log(tx, reader.id, pick, occasion, now)
             await outbox.put(tx, Notice(reader.id, NoticeKind.DIGEST, {"id": digest_id}), now)

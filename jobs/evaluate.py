@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from domain.clock import Clock
-from domain.errors import TooLittleData
-from jobs.schedule import Job, without_secrets
-from storage import job_requests, outbox
-from storage.database import Database
-from storage.outbox import Notice, NoticeKind
+from jobs.scheduler import Job, without_secrets
+from winnow.db.database import Database
+from winnow.db.operations import job_requests, outbox
+from winnow.db.operations.outbox import Notice, NoticeKind
+from winnow.domain.clock import Clock
+from winnow.domain.errors import TooLittleData
 
 
 @dataclass(frozen=True)
-class Evaluator:
+class EvaluationJob:
     database: Database
     run_winnow: Callable[..., Awaitable[str]]
     clock: Clock

@@ -1,8 +1,8 @@
 import logging
 from datetime import datetime, timedelta
 
-from storage import pruning
-from storage.database import Database
+from winnow.db.content import pruning
+from winnow.db.database import Database
 
 log = logging.getLogger(__name__)
 

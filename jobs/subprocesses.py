@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 
-from domain.errors import OutOfMemory, TooLittleData, WinnowError
+from winnow.domain.errors import OutOfMemory, TooLittleData, WinnowError
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ async def run_winnow(settings: Mapping[str, str], *arguments: str) -> str:
     read."""
     process = await asyncio.create_subprocess_exec(
         # -P keeps the working folder off the path, where a `bot.py` would hide our package.
-        *(sys.executable, "-P", "-m", "jobs.tether", *arguments),
+        *(sys.executable, "-P", "-m", "jobs.child_main", *arguments),
         env={**os.environ, **settings, **_ONE_THREAD},
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,

@@ -7,19 +7,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from domain.clock import Clock
-from domain.errors import OutOfMemory, RankingUnavailable
-from jobs.schedule import Job, without_secrets
+from jobs.scheduler import Job, without_secrets
 from recommender.interface import Recommender
 from recommender.training import FEWEST_ANSWERS
-from storage import erasure, events, job_requests, models, outbox
-from storage.database import Database
-from storage.outbox import Notice, NoticeKind
+from winnow.db.accounts import erasure
+from winnow.db.database import Database
+from winnow.db.interactions import events
+from winnow.db.operations import job_requests, outbox
+from winnow.db.operations.outbox import Notice, NoticeKind
+from winnow.db.trained import models
+from winnow.domain.clock import Clock
+from winnow.domain.errors import OutOfMemory, RankingUnavailable
 
 log = logging.getLogger(__name__)
 
 
-class Result(StrEnum):
+class TrainingOutcome(StrEnum):
     TOO_FEW_ANSWERS = "too_few_answers"
     NOTHING_NEW = "nothing_new"
     REEMBEDDING = "reembedding"
@@ -28,7 +31,7 @@ class Result(StrEnum):
 
 
 @dataclass(frozen=True)
-class Trainer:
+class TrainingJob:
     database: Database
     recommender: Recommender
     encoder_name: str
@@ -49,33 +52,43 @@ class Trainer:
             except RankingUnavailable:
                 raise  # The requests wait with the job.
             except Exception as error:
-                await self._report({"result": Result.FAILED, "error": without_secrets(error)})
+                await self._report(
+                    {"result": TrainingOutcome.FAILED, "error": without_secrets(error)}
+                )
                 raise
             await self._report(facts)
 
     async def _attempt(self) -> dict[str, object]:
         if waiting := (await self.recommender.health()).reembedding:
-            return {"result": Result.REEMBEDDING, "posts": waiting}
+            return {"result": TrainingOutcome.REEMBEDDING, "posts": waiting}
         async with self.database.transaction() as tx:
             answers = await events.count_answers(tx, after=0, up_to=FEWEST_ANSWERS)
-            must_forget = await erasure.owed_by_models(tx) and await models.any_weights(tx)
+            must_forget = await erasure.pending_retrain(tx) and await models.any_weights(tx)
             if answers < FEWEST_ANSWERS and not must_forget:
-                return {"result": Result.TOO_FEW_ANSWERS, "has": answers, "needs": FEWEST_ANSWERS}
+                return {
+                    "result": TrainingOutcome.TOO_FEW_ANSWERS,
+                    "has": answers,
+                    "needs": FEWEST_ANSWERS,
+                }
             tried_up_to = await models.last_event_id(tx, self.encoder_name)
             if not (must_forget or await events.count_answers(tx, after=tried_up_to, up_to=1)):
-                return {"result": Result.NOTHING_NEW}
+                return {"result": TrainingOutcome.NOTHING_NEW}
         try:
             await self.train()
         except OutOfMemory:  # It may never succeed here, and an erasure cannot wait for that.
             async with self.database.transaction() as tx:
-                await erasure.settle(tx, await erasure.owed_by_models(tx))
+                await erasure.purge_weights(tx, await erasure.pending_retrain(tx))
             raise
         with suppress(RankingUnavailable):  # It loads the newest model when it comes back.
             await self.recommender.refresh()
         async with self.database.transaction() as tx:
             newest, *_ = await models.versions(tx, self.encoder_name)
         log.info("Trained model %d: %s", newest.id, newest.trial.outcome)
-        return {"result": Result.TRIED, "model_id": newest.id, "encoder": self.encoder_name}
+        return {
+            "result": TrainingOutcome.TRIED,
+            "model_id": newest.id,
+            "encoder": self.encoder_name,
+        }
 
     async def _report(self, facts: dict[str, object]) -> None:
         async with self.database.transaction() as tx:

@@ -16,7 +16,7 @@ def run(connection: sa.Connection, metadata: sa.MetaData | None = None) -> None:
 
 async def run_from_command_line() -> None:
     # Loaded by name: only `alembic revision --autogenerate` looks up at the storage layer.
-    tables, database = import_module("storage.tables"), import_module("storage.database")
+    tables, database = import_module("winnow.db.tables"), import_module("winnow.db.database")
     async with database.connect(os.environ["WINNOW_DATABASE_URL"]) as db, db.transaction() as tx:
         await tx.run_sync(run, tables.metadata)
 

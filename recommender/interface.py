@@ -2,23 +2,27 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Protocol
 
-from domain.cards import Pick
-from domain.experiments import Variant
-from domain.health import Health
-from domain.verdicts import Verdict
+from winnow.domain.cards import Recommendation
+from winnow.domain.experiments import Variant
+from winnow.domain.explanations import Explanation
+from winnow.domain.health import Health
 
 
 class Recommender(Protocol):
     """All that the bot and the jobs know of ranking. Every answer reflects what was committed to
     the database before the call."""
 
-    async def next(self, reader_id: int, variant: Variant = Variant.SERVED) -> Pick | None:
+    async def next(
+        self, reader_id: int, variant: Variant = Variant.SERVED
+    ) -> Recommendation | None:
         """The best post that the reader has not seen, or None when there is none left."""
 
-    async def page(self, reader_id: int, count: int, max_age: timedelta | None) -> list[Pick]:
+    async def page(
+        self, reader_id: int, count: int, max_age: timedelta | None
+    ) -> list[Recommendation]:
         """Up to `count` posts to show together, with the usual age limit or a longer one."""
 
-    async def similar(self, reader_id: int, post_id: int) -> Pick | None:
+    async def similar(self, reader_id: int, post_id: int) -> Recommendation | None:
         """An unseen post that is like this one."""
 
     async def search(self, reader_id: int, text: str) -> list[int]:
@@ -39,10 +43,10 @@ class Recommender(Protocol):
     async def suggest_interest(self, reader_id: int, liked_post_id: int) -> str | None:
         """A name for the group of likes that this post is in, if no typed interest covers it."""
 
-    async def explain(self, reader_id: int, link: str) -> Verdict:
+    async def explain(self, reader_id: int, link: str) -> Explanation:
         """The stage at which the post with this link stops for the reader now."""
 
-    async def hidden(self, reader_id: int, limit: int) -> list[Verdict]:
+    async def hidden(self, reader_id: int, limit: int) -> list[Explanation]:
         """The newest posts that a stage in `HIDING` keeps from the reader."""
 
     async def languages(self, reader_id: int) -> dict[str, int]:

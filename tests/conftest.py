@@ -4,10 +4,10 @@ from itertools import count
 
 import pytest
 
-from storage.database import connect
-from storage.embedded import embedded_postgres, kept_running
-from storage.schema import migrate
-from tests.storage.rows import ask, eventually
+from tests.support.rows import ask, eventually
+from winnow.db.database import connect
+from winnow.db.pgserver.shared import embedded_postgres, kept_running
+from winnow.db.schema import migrate
 
 _database_numbers = count()
 

@@ -1,1 +1,1 @@
-"""The command line, the settings, and the one place where the parts are wired together."""
+"""Everything below Telegram and beside the ranking, and the command line that starts it all."""

@@ -18,12 +18,12 @@ from aiogram.methods import TelegramMethod
 from aiogram.types import User
 from aiogram.utils.backoff import Backoff
 
-from bot.transport import patience
-from bot.transport.lanes import Lanes, RawUpdate
-from bot.transport.patience import through_outages
+from bot.transport import retry
+from bot.transport.chat_queues import ChatQueues, RawUpdate
 from bot.transport.receiving import BAD_TOKEN, Receiver
-from domain.errors import WinnowError
-from storage import webhooks
+from bot.transport.retry import retry_on_db_outage
+from winnow.db.operations import webhooks
+from winnow.domain.errors import WinnowError
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ async def sign_in(bot: Bot) -> User:
 
 async def wait_for_telegram(bot: Bot) -> None:
     """A server may boot before its network or its proxy does. A wrong token ends the wait."""
-    backoff = Backoff(patience.BACKOFF)
+    backoff = Backoff(retry.BACKOFF)
     while True:
         try:
             await sign_in(bot)
@@ -84,12 +84,12 @@ class Polling(Receiver):
     is_exclusive = True
     _conflicts = 0
 
-    async def run(self, lanes: Lanes, update_types: list[str]) -> None:
+    async def run(self, queues: ChatQueues, update_types: list[str]) -> None:
         offset = None
         while True:
             updates = await self._insist(partial(self._ask, offset, update_types))
             if updates:
-                await through_outages(partial(lanes.receive, updates))
+                await retry_on_db_outage(partial(queues.receive, updates))
             offset = updates[-1]["update_id"] + 1 if updates else None
 
     async def _ask(self, offset: int | None, update_types: list[str]) -> list[RawUpdate]:

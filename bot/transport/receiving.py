@@ -13,11 +13,11 @@ from aiogram.exceptions import (
 )
 from aiogram.utils.backoff import Backoff
 
-from bot.transport import patience
-from bot.transport.lanes import Lanes
-from bot.transport.patience import Result, through_outages
-from domain.errors import WinnowError
-from storage.database import Database
+from bot.transport import retry
+from bot.transport.chat_queues import ChatQueues
+from bot.transport.retry import Result, retry_on_db_outage
+from winnow.db.database import Database
+from winnow.domain.errors import WinnowError
 
 log = logging.getLogger(__name__)
 
@@ -34,15 +34,15 @@ class Receiver(ABC):
         self._database = database
 
     @abstractmethod
-    async def run(self, lanes: Lanes, update_types: list[str]) -> None:
-        """Feeds the lanes until cancelled, or until only the operator can help."""
+    async def run(self, queues: ChatQueues, update_types: list[str]) -> None:
+        """Feeds the queues until cancelled, or until only the operator can help."""
 
     async def _insist(self, call: Callable[[], Awaitable[Result]]) -> Result:
         """Outlasts every failure of Telegram's but a revoked token."""
-        backoff = Backoff(patience.BACKOFF)
+        backoff = Backoff(retry.BACKOFF)
         while True:
             try:
-                result = await through_outages(call)
+                result = await retry_on_db_outage(call)
             except TelegramUnauthorizedError:
                 raise WinnowError(BAD_TOKEN) from None
             except TelegramRetryAfter as error:

@@ -14,12 +14,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from bot.transport.lanes import Lanes, RawUpdate
+from bot.transport.chat_queues import ChatQueues, RawUpdate
 from bot.transport.receiving import Receiver
-from domain.errors import WinnowError
-from storage import webhooks
-from storage.database import Database
-from storage.outages import cause_of, is_outage
+from winnow.db.database import Database
+from winnow.db.errors import cause_of, is_transient
+from winnow.db.operations import webhooks
+from winnow.domain.errors import WinnowError
 
 log = logging.getLogger(__name__)
 
@@ -36,21 +36,21 @@ class Webhook(Receiver):
         super().__init__(bot, database)
         self._url = url
         self.secret = secret
-        self._lanes: Lanes | None = None
+        self._queues: ChatQueues | None = None
 
     def route(self) -> Route:
         """At any path, since a proxy may rewrite it. It is the secret that proves the sender."""
         return Route("/{path:path}", self._answer, methods=["POST"], max_body_size=MOST_BYTES)
 
-    async def run(self, lanes: Lanes, update_types: list[str]) -> None:
-        self._lanes = lanes
+    async def run(self, queues: ChatQueues, update_types: list[str]) -> None:
+        self._queues = queues
         try:
             await self._insist(partial(self._register, update_types))
             while True:
                 await asyncio.sleep(CHECK_SECONDS)
                 await self._insist(partial(self._check, update_types))
         finally:
-            self._lanes = None
+            self._queues = None
 
     async def _register(self, update_types: list[str]) -> None:
         async with self._database.transaction() as tx:
@@ -88,12 +88,12 @@ class Webhook(Receiver):
             update = _UPDATE.validate_python(json.loads(await request.body()))
         except (ValueError, RecursionError, ClientDisconnect):
             return HTTPStatus.BAD_REQUEST
-        if self._lanes is None:
+        if self._queues is None:
             return HTTPStatus.SERVICE_UNAVAILABLE
         try:
-            await self._lanes.receive([update])
+            await self._queues.receive([update])
         except Exception as error:
-            if not is_outage(error):
+            if not is_transient(error):
                 raise
             log.warning("An update stays with Telegram, since Postgres fails: %s", cause_of(error))
             return HTTPStatus.SERVICE_UNAVAILABLE

@@ -6,14 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from recommender.arrays import Floats
-from recommender.models.scoring import Model
+from recommender.context.user_models import Network
+from recommender.core.arrays import Floats
+from recommender.nn.config import FROM_SCRATCH, RETRIEVERS, SERVED_NETWORKS
 from recommender.ranking.features import GROUPS, Features
-from recommender.ranking.request import Network
-from recommender.training.fitting import fit_heads
-from recommender.training.labels import Labels
-from recommender.training.recipe import FROM_SCRATCH, RETRIEVERS, SERVED_NETWORKS
-from recommender.training.trainer import Trainer, Training
+from recommender.ranking.scoring import RankingModel
+from recommender.training.fit_gbdt import fit_heads
+from recommender.training.labels import ActionLabels
+from recommender.training.trainer import Trainer, TrainingResult
 
 _ARGUS = [
     name + ending
@@ -36,16 +36,16 @@ class _Alone:
 
 @dataclass(frozen=True)
 class Ablation:
-    models: dict[str, Model]
+    models: dict[str, RankingModel]
     networks: dict[str, Network]
 
     @classmethod
-    def of(cls, trainer: Trainer, training: Training) -> Self:
+    def of(cls, trainer: Trainer, training: TrainingResult) -> Self:
         examples, generation = training.examples, training.generation
         assert examples
-        labels = Labels(trainer.recording.events).of(examples)
+        labels = ActionLabels(trainer.interactions.events).of(examples)
 
-        def fitted(groups: Collection[str]) -> Model:
+        def fitted(groups: Collection[str]) -> RankingModel:
             return fit_heads(examples, labels, groups, trainer.seed)
 
         served = [*GROUPS, *(generation.early.networks if generation else ())]

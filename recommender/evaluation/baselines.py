@@ -6,37 +6,37 @@ from functools import partial
 
 import numpy as np
 
-from recommender.arrays import Floats, Mask, Rows, unit
-from recommender.encoder import Encoder
-from recommender.evaluation.replay import Probe
-from recommender.interests.relevance import InterestModel, Relevance, Scope
-from recommender.ranking.candidates import Candidates
+from recommender.context.context import RankingContext
+from recommender.core.arrays import Floats, Mask, Rows, l2_normalize
+from recommender.core.encoder import Encoder
+from recommender.evaluation.replay import ProbeFn
+from recommender.interests.relevance import InterestModel, Relevance, SearchScope
+from recommender.pipeline.candidates import Candidates
+from recommender.pipeline.filters import SeenFilter
+from recommender.pipeline.pipeline import Pipeline
+from recommender.pipeline.scorers import TopKPerBucket
 from recommender.ranking.features import SMOOTHING
-from recommender.ranking.filters import AlreadyShown
-from recommender.ranking.pipeline import Pipeline
-from recommender.ranking.request import Request
-from recommender.ranking.scorers import BestOfEachLane
 from recommender.retrieval.typed_interests import TypedInterests
-from recommender.state.engagement import HALF_LIVES, Answer
+from recommender.state.engagement import HALF_LIVES, Feedback
 
 TAG_BONUS = 3.0
 
 
-def mean_of_likes(request: Request, rows: Rows) -> Floats:
-    raw, liked = request.catalogue.space.raw, request.catalogue.rows(request.reader.likes)
-    return raw[rows] @ unit(raw[liked].sum(axis=0))
+def mean_of_likes(context: RankingContext, rows: Rows) -> Floats:
+    raw, liked = context.catalogue.space.raw, context.catalogue.rows(context.reader.likes)
+    return raw[rows] @ l2_normalize(raw[liked].sum(axis=0))
 
 
-def like_rate(request: Request, rows: Rows, half_life: str) -> Floats:
+def like_rate(context: RankingContext, rows: Rows, half_life: str) -> Floats:
     """Smoothed towards the rate of all posts."""
-    index, now = list(HALF_LIVES).index(half_life), request.now.timestamp()
-    counts = request.state.engagement.by_post.at(rows, now)[:, index]
-    overall = request.state.engagement.overall(now)[index]
-    usual = (overall[Answer.LIKE] + 1) / (overall.sum() + len(Answer))
-    return (counts[:, Answer.LIKE] + SMOOTHING * usual) / (counts.sum(axis=1) + SMOOTHING)
+    index, now = list(HALF_LIVES).index(half_life), context.now.timestamp()
+    counts = context.crowd.engagement.by_post.at(rows, now)[:, index]
+    overall = context.crowd.engagement.overall(now)[index]
+    usual = (overall[Feedback.LIKE] + 1) / (overall.sum() + len(Feedback))
+    return (counts[:, Feedback.LIKE] + SMOOTHING * usual) / (counts.sum(axis=1) + SMOOTHING)
 
 
-PROBES: dict[str, Probe] = {
+PROBES: dict[str, ProbeFn] = {
     "mean-of-likes": mean_of_likes,
     "like-rate": partial(like_rate, half_life="ever"),
     "like-rate-16h": partial(like_rate, half_life="16h"),
@@ -45,15 +45,15 @@ PROBES: dict[str, Probe] = {
 
 
 class _InterestScore:
-    def values(self, request: Request, rows: Rows) -> Floats:
-        return request.fit(rows)
+    def values(self, context: RankingContext, rows: Rows) -> Floats:
+        return context.typed.fit(rows)
 
 
 class _Top:
-    def contenders(self, request: Request, candidates: Candidates) -> Mask:
+    def contenders(self, context: RankingContext, candidates: Candidates) -> Mask:
         return np.ones(len(candidates), bool)
 
-    def choose(self, request: Request, candidates: Candidates) -> int:
+    def choose(self, context: RankingContext, candidates: Candidates) -> int:
         return int(candidates.values.argmax())
 
 
@@ -61,10 +61,10 @@ def by_interest_alone() -> Pipeline:
     """The first article's feed: the best posts by one score."""
     score, quota = _InterestScore(), 600
     return Pipeline(
-        [AlreadyShown()],
+        [SeenFilter()],
         [TypedInterests(quota)],
         score,
-        BestOfEachLane(quota),
+        TopKPerBucket(quota),
         [],
         score,
         [],
@@ -83,7 +83,7 @@ class TagBonus:
     def prepare(self, phrases: Sequence[str]) -> None:
         self.baseline.prepare(phrases)
 
-    def relevance(self, phrases: Sequence[str], scope: Scope) -> list[Relevance]:
+    def relevance(self, phrases: Sequence[str], scope: SearchScope) -> list[Relevance]:
         names = sorted({tag for tags in self.tags.values() for tag in tags})
         nearest = (self.encoder.phrases(phrases) @ self.encoder.phrases(names).T).argmax(axis=1)
         wanted = {names[index] for index in nearest}

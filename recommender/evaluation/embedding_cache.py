@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.encoder import Encoder
+from recommender.core.encoder import Encoder
 
 CHUNK = 256
 

@@ -5,27 +5,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from domain.errors import WinnowError
-from domain.events import Action
-from domain.progress import Progress
-from recommender.evaluation import contenders as names
+from recommender.context.context import RankingContext
+from recommender.evaluation import variants as names
 from recommender.evaluation.ablation import ARGUS_VARIANTS, Ablation
-from recommender.evaluation.contenders import Contenders
 from recommender.evaluation.funnel import Funnel
-from recommender.evaluation.last_likes import last_likes_table
+from recommender.evaluation.leave_last_out import last_likes_table
 from recommender.evaluation.metrics import DEPTH
-from recommender.evaluation.ratings import Ratings
+from recommender.evaluation.ratings import ReplayResult
 from recommender.evaluation.replay import replay
 from recommender.evaluation.results import Measurement, Table, summarise
-from recommender.evaluation.topics import SIMULATED_CARDS, TopicReaders
+from recommender.evaluation.simulated_users import SIMULATED_CARDS, SimulatedUsers
+from recommender.evaluation.variants import EvalVariants
 from recommender.interests.variants import InterestVariant
-from recommender.models.scoring import Model, Untrained
-from recommender.models.stack import Stack
-from recommender.ranking.feed import build_feed
-from recommender.ranking.request import Request
-from recommender.state.recording import showings
-from recommender.training.recipe import Recipe
+from recommender.nn.config import NetworkConfig
+from recommender.pipeline.default import build_pipeline
+from recommender.pipeline.model_bundle import ModelBundle
+from recommender.ranking.scoring import HeuristicRanker, RankingModel
+from recommender.state.interaction_log import impressions
 from recommender.training.trainer import Trainer
+from winnow.domain.errors import WinnowError
+from winnow.domain.events import Action
+from winnow.domain.progress import Progress
 
 HELD_OUT_SHARE = 0.3
 """Of the answers, where the subject does not say from when to test."""
@@ -34,12 +34,12 @@ FUNNEL_REQUESTS = 200
 
 @dataclass(frozen=True)
 class Evaluation:
-    contenders: Contenders
+    contenders: EvalVariants
     chosen: Sequence[str]
     """Variants to compare with the served ranker. Empty for all that apply."""
     seed: int
     progress: Progress
-    recipe: Recipe | None = None
+    recipe: NetworkConfig | None = None
     ablate: bool = False
     """Also measure what each group of features and each network adds."""
 
@@ -56,15 +56,15 @@ class Evaluation:
         subject = self.contenders.subject
         if not subject.wanted_tags:
             return []
-        readers = TopicReaders(subject, self.seed)
+        readers = SimulatedUsers(subject, self.seed)
         if not readers.count:
             raise WinnowError("No reader's wanted_tags tell some posts from the rest.")
         return [self._typed_text(readers), self._learning(readers)]
 
-    def ratings(self, *, with_funnel: bool) -> Ratings | None:
+    def ratings(self, *, with_funnel: bool) -> ReplayResult | None:
         """Trains as the bot would on the earlier events, and replays the later ones."""
-        subject, understanding = self.contenders.subject, self.contenders.understanding
-        recording, everything = subject.recording, showings(subject.recording.events)
+        subject, user_models = self.contenders.subject, self.contenders.user_models
+        interactions, everything = subject.interactions, impressions(subject.interactions.events)
         if not everything:
             return None
         test_from = (
@@ -73,14 +73,17 @@ class Evaluation:
         if not (tests := [showing for showing in everything if showing.time >= test_from]):
             return None
         trainer = Trainer(
-            recording.before(test_from), understanding, names.ANY_AGE, self.seed, self.progress
+            interactions.before(test_from), user_models, names.ANY_AGE, self.seed, self.progress
         )
-        training = trainer.train(Stack(), self.recipe, ARGUS_VARIANTS if self.ablate else ())
-        served = training.stack or Stack()
+        training = trainer.train(ModelBundle(), self.recipe, ARGUS_VARIANTS if self.ablate else ())
+        served = training.stack or ModelBundle()
 
-        has_interests = any(event.action is Action.ADD_INTEREST for event in recording.events)
+        has_interests = any(event.action is Action.ADD_INTEREST for event in interactions.events)
         chosen = self._among(names.FOR_RATINGS + (names.FOR_TYPED_TEXT if has_interests else ()))
-        known: dict[str, Model] = {names.SERVED: served.model, names.UNTRAINED: Untrained()}
+        known: dict[str, RankingModel] = {
+            names.SERVED: served.model,
+            names.UNTRAINED: HeuristicRanker(),
+        }
         models = {name: known[name] for name in chosen if name in known}
         probes = {
             self.contenders.label(n): self.contenders.probe(n) for n in chosen if n not in known
@@ -89,27 +92,29 @@ class Evaluation:
         if self.ablate and training.examples:
             ablation = Ablation.of(trainer, training)
             models, networks = models | ablation.models, ablation.networks
-        understanding = replace(understanding, networks=networks)
+        user_models = replace(user_models, networks=networks)
 
-        funnel = Funnel(build_feed(served.model, names.ANY_AGE, served.sources), recording.events)
+        funnel = Funnel(
+            build_pipeline(served.model, names.ANY_AGE, served.sources), interactions.events
+        )
         stride = -(-len(tests) // FUNNEL_REQUESTS)
         with self.progress("Replaying", len(tests)) as advance:
 
-            def on_request(index: int, request: Request) -> None:
+            def on_request(index: int, context: RankingContext) -> None:
                 if with_funnel and index % stride == 0:
-                    funnel.observe(request)
+                    funnel.observe(context)
                 advance(1)
 
-            scored = replay(recording, tests, understanding, models, probes, self.seed, on_request)
-        return Ratings(training, scored, funnel)
+            scored = replay(interactions, tests, user_models, models, probes, self.seed, on_request)
+        return ReplayResult(training, scored, funnel)
 
     def retrieval(self) -> Table:
-        subject, understanding = self.contenders.subject, self.contenders.understanding
+        subject, user_models = self.contenders.subject, self.contenders.user_models
         return last_likes_table(
-            subject.recording, understanding, self.recipe, self.seed, self.progress
+            subject.interactions, user_models, self.recipe, self.seed, self.progress
         )
 
-    def _typed_text(self, readers: TopicReaders) -> Table:
+    def _typed_text(self, readers: SimulatedUsers) -> Table:
         results, chosen = {}, self._among(names.FOR_TYPED_TEXT)
         with self.progress("Ranking from typed text", len(chosen)) as advance:
             for name in chosen:
@@ -119,7 +124,7 @@ class Evaluation:
         method = "All posts ranked from the typed text alone, whatever their age; by reader."
         return Table("topics", method, summarise(results, self.seed))
 
-    def _learning(self, readers: TopicReaders) -> Table:
+    def _learning(self, readers: SimulatedUsers) -> Table:
         results, curves = {}, {}
         for name in self._among([names.MAX_MIN] if self.chosen else []):
             with self.progress(f"Simulating readers: {name}", readers.count) as advance:

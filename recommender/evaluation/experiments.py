@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from domain.experiments import Arm, Method, Tally
+from winnow.domain.experiments import Arm, ExperimentMethod, Tally
 
 FEWEST_READERS = 3
 """In each arm, for an interval."""
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ArmComparison:
     readers: dict[Arm, int]
     like_rates: dict[Arm, float]
     """The mean over readers."""
@@ -29,18 +29,18 @@ class Comparison:
         return self.margin is not None and abs(self.difference) > self.margin
 
 
-def compare(tallies: Sequence[Tally], method: Method) -> Comparison:
+def compare(tallies: Sequence[Tally], method: ExperimentMethod) -> ArmComparison:
     """Welch's t between the arms' readers; or, for interleaving, the paired t within each."""
     rates = {
         arm: {one.reader_id: one.likes / one.answers for one in tallies if one.arm is arm}
         for arm in Arm
     }
     samples = [list(by_reader.values()) for by_reader in rates.values()]
-    if method is Method.INTERLEAVING:
+    if method is ExperimentMethod.INTERLEAVING:
         both = rates[Arm.CONTROL].keys() & rates[Arm.TREATMENT].keys()
         rates = {arm: {reader: rates[arm][reader] for reader in both} for arm in Arm}
         samples = [[rates[Arm.TREATMENT][one] - rates[Arm.CONTROL][one] for one in both]]
-    return Comparison(
+    return ArmComparison(
         {arm: len(rates[arm]) for arm in Arm},
         {arm: sum(rates[arm].values()) / max(len(rates[arm]), 1) for arm in Arm},
         _margin(samples),

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from domain.events import Event
-from recommender.arrays import best
+from recommender.context.context import RankingContext
+from recommender.core.arrays import top_k
 from recommender.evaluation.metrics import DEPTH
 from recommender.evaluation.results import Measurement
-from recommender.ranking.candidates import Candidates
-from recommender.ranking.feed import SHORTLIST
-from recommender.ranking.pipeline import Pipeline
-from recommender.ranking.request import Request
-from recommender.training.gathering import newest_unseen
-from recommender.training.retrievals import FIRST, LaterLikes
+from recommender.pipeline.candidates import Candidates
+from recommender.pipeline.default import SHORTLIST
+from recommender.pipeline.pipeline import Pipeline
+from recommender.training.dataset_builder import newest_unseen
+from recommender.training.retrieval_recall import FIRST, LaterLikes
+from winnow.domain.events import Event
 
 
 class Funnel:
@@ -24,18 +24,18 @@ class Funnel:
         self.sources: defaultdict[str, list[Measurement]] = defaultdict(list)
         self.light: list[Measurement] = []
 
-    def observe(self, request: Request) -> None:
-        self._observe_sources(request)
-        self._observe_light_ranker(request)
+    def observe(self, context: RankingContext) -> None:
+        self._observe_sources(context)
+        self._observe_light_ranker(context)
 
-    def _observe_sources(self, request: Request) -> None:
-        pipeline, reader = self._pipeline, request.reader.id
-        if not (retrieval := self._later_likes.retrieval(pipeline, request)):
+    def _observe_sources(self, context: RankingContext) -> None:
+        pipeline, reader = self._pipeline, context.reader.id
+        if not (retrieval := self._later_likes.retrieval(pipeline, context)):
             return
         proposals, wanted = retrieval.proposals, retrieval.wanted
         found = {name: np.isin(wanted, rows) for name, rows in proposals.items()}
         finders = np.sum(list(found.values()), axis=0)
-        shortlist = pipeline.shortlist(request, Candidates.merged(proposals))
+        shortlist = pipeline.shortlist(context, Candidates.merged(proposals))
         results = {
             "all sources": {"recall": (finders > 0).mean()},
             "after the light ranker": {"recall": np.isin(wanted, shortlist.rows).mean()},
@@ -49,10 +49,10 @@ class Funnel:
         for name, metrics in results.items():
             self.sources[name].append(Measurement(reader, (), metrics))
 
-    def _observe_light_ranker(self, request: Request) -> None:
-        pool = newest_unseen(request)
+    def _observe_light_ranker(self, context: RankingContext) -> None:
+        pool = newest_unseen(context)
         if len(pool) > SHORTLIST:
-            kept = best(self._pipeline.light.values(request, pool), SHORTLIST)
-            top = best(self._pipeline.final.values(request, pool), DEPTH)
+            kept = top_k(self._pipeline.light.values(context, pool), SHORTLIST)
+            top = top_k(self._pipeline.final.values(context, pool), DEPTH)
             metrics = {"top ten kept": float(np.isin(top, kept).mean()), "pool": len(pool)}
-            self.light.append(Measurement(request.reader.id, (), metrics))
+            self.light.append(Measurement(context.reader.id, (), metrics))

@@ -1,6 +1,6 @@
 import numpy as np
 
-from recommender.arrays import Floats, Mask
+from recommender.core.arrays import Floats, Mask
 
 DEPTH = 10
 

@@ -5,22 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from domain.models import Outcome, feature_names
 from recommender.evaluation.funnel import Funnel
 from recommender.evaluation.replay import Replay
 from recommender.evaluation.results import Measurement, Table, summarise
-from recommender.ranking.feed import SHORTLIST
-from recommender.training.trainer import Training
+from recommender.pipeline.default import SHORTLIST
+from recommender.training.trainer import TrainingResult
+from winnow.domain.models import GateOutcome, feature_names
 
 
 @dataclass(frozen=True)
-class Ratings:
-    training: Training
+class ReplayResult:
+    training: TrainingResult
     replay: Replay
     funnel: Funnel
 
 
-def rating_tables(runs: Sequence[Ratings], seed: int, *, are_samples: bool) -> list[Table]:
+def rating_tables(runs: Sequence[ReplayResult], seed: int, *, are_samples: bool) -> list[Table]:
     """Each sample of the audience counts as one measurement."""
     results: dict[str, list[Measurement]] = {}
     for sample, run in enumerate(runs):
@@ -34,7 +34,7 @@ def rating_tables(runs: Sequence[Ratings], seed: int, *, are_samples: bool) -> l
 
     has_requests = any(answer.request for run in runs for answer in run.replay.answers)
     unit = "by request" if has_requests else "by reader, likes against dislikes"
-    promoted = sum(run.training.trial.outcome is Outcome.PROMOTED for run in runs)
+    promoted = sum(run.training.trial.outcome is GateOutcome.PROMOTED for run in runs)
     if are_samples:
         gate = f"then over samples. A trained ranker passed the gate in {promoted} of {len(runs)}"
     else:

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from domain.events import Action, Event
-from recommender.arrays import Floats, Rows
+from recommender.context.context import RankingContext
+from recommender.context.user_models import UserModels
+from recommender.core.arrays import Floats, Rows
 from recommender.evaluation.metrics import auc, top_of_list
 from recommender.evaluation.results import Measurement, segments_of
-from recommender.models.scoring import Model
 from recommender.ranking.features import GROUPS
-from recommender.ranking.request import Request, Understanding
-from recommender.state.recording import Recording, Showing, walk
+from recommender.ranking.scoring import RankingModel
+from recommender.state.interaction_log import Impression, InteractionLog, walk
 from recommender.training.examples import FeatureTable
+from winnow.domain.events import Action, Event
 
-Probe = Callable[[Request, Rows], Floats]
+ProbeFn = Callable[[RankingContext, Rows], Floats]
 """A score that needs more of a request than its features."""
 
 
@@ -49,30 +50,30 @@ class Replay:
 
 
 def replay(
-    recording: Recording,
-    tests: Sequence[Showing],
-    understanding: Understanding,
-    models: Mapping[str, Model],
-    probes: Mapping[str, Probe],
+    interactions: InteractionLog,
+    tests: Sequence[Impression],
+    user_models: UserModels,
+    models: Mapping[str, RankingModel],
+    probes: Mapping[str, ProbeFn],
     seed: int,
-    on_request: Callable[[int, Request], None],
+    on_request: Callable[[int, RankingContext], None],
 ) -> Replay:
     """Retrieval, filters and the slate are bypassed: the log has already chosen the posts.
 
     A model's score depends on one post's features alone, so all are predicted together at the end.
     """
-    random, table = np.random.default_rng(seed), FeatureTable([*GROUPS, *understanding.networks])
+    random, table = np.random.default_rng(seed), FeatureTable([*GROUPS, *user_models.networks])
     answers: list[Event] = []
     segments: list[tuple[str, ...]] = []
     probed: dict[str, list[Floats]] = {name: [] for name in probes}
-    for index, (state, reader, showing, rows) in enumerate(walk(recording, tests)):
-        request = Request(state, reader, showing.time, random, understanding).prepared()
+    for index, (state, reader, showing, rows) in enumerate(walk(interactions, tests)):
+        context = RankingContext(state, reader, showing.time, random, user_models).prepared()
         answers += showing.answers
         segments += [segments_of(reader)] * len(rows)
-        table.add(request, rows)
+        table.add(context, rows)
         for name, probe in probes.items():
-            probed[name].append(probe(request, rows))
-        on_request(index, request)
+            probed[name].append(probe(context, rows))
+        on_request(index, context)
     features = table.features()
     scores = {name: model.final(features) for name, model in models.items()}
     return Replay(answers, segments, scores | {n: np.concatenate(p) for n, p in probed.items()})

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 import numpy as np
 from cachetools import LRUCache
 
-from recommender.arrays import NO_ROWS, Floats, Mask, Rows, best
-from recommender.interests.hybrid import FEEDBACK_FROM, Hybrid
-from recommender.interests.names import is_name
-from recommender.interests.relevance import Relevance, Scope
+from recommender.core.arrays import NO_ROWS, Floats, Mask, Rows, top_k
+from recommender.interests.hybrid import FEEDBACK_FROM, HybridSearch
+from recommender.interests.proper_nouns import is_name
+from recommender.interests.relevance import Relevance, SearchScope
 from recommender.interests.word_forms import word_forms
 from recommender.state.catalogue import Catalogue
 
@@ -28,15 +28,15 @@ class Exclusion:
 class Exclusions:
     """Finds what a reader does not want by searching for it, as if it were an interest."""
 
-    def __init__(self, search: Hybrid) -> None:
+    def __init__(self, search: HybridSearch) -> None:
         self._search = search
         self._mentions: LRUCache[Hashable, tuple[Mask, int]] = LRUCache(CACHED_EXCLUSIONS)
         self._is_name: LRUCache[Hashable, bool] = LRUCache(CACHED_EXCLUSIONS)
 
-    def find(self, phrases: Sequence[str], scope: Scope) -> list[Exclusion]:
+    def find(self, phrases: Sequence[str], scope: SearchScope) -> list[Exclusion]:
         return [self._exclusion(one, scope) for one in self._search.relevance(phrases, scope)]
 
-    def _exclusion(self, found: Relevance, scope: Scope) -> Exclusion:
+    def _exclusion(self, found: Relevance, scope: SearchScope) -> Exclusion:
         phrase, catalogue = found.phrase, scope.catalogue
         by_word = self._mentioning(phrase, catalogue) & scope.allowed
         in_passing = np.zeros_like(by_word)
@@ -69,10 +69,10 @@ class Exclusions:
 def _other_spellings(found: Relevance, by_word: Mask) -> Rows:
     """A post about a name nearly always holds it, if perhaps in another script. To an encoder a
     president means the whole country, so meaning may hide no more posts than the word does."""
-    return best(found.score, int(by_word.sum()), found.matches & ~by_word)
+    return top_k(found.score, int(by_word.sum()), found.matches & ~by_word)
 
 
-def _likely(found: Relevance, by_word: Mask, scope: Scope) -> Rows:
+def _likely(found: Relevance, by_word: Mask, scope: SearchScope) -> Rows:
     """The best-scoring posts, as many as the subject probably has.
 
     Among many posts the bar for a match is high, and a missed post costs more here than in a
@@ -82,6 +82,6 @@ def _likely(found: Relevance, by_word: Mask, scope: Scope) -> Rows:
     if not wordless or scope.allowed.sum() < FEEDBACK_FROM:
         return NO_ROWS
     missed = MISSED_PER_MATCH * wordless * (wordless / sure)
-    return best(
+    return top_k(
         found.score, int(sure + missed), scope.allowed & (found.score > LOWEST_LIKELY_SCORE)
     )

@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 from cachetools import TTLCache
 
-from recommender.arrays import Floats
-from recommender.encoder import Encoder
-from recommender.interests.article import on_common_scale
-from recommender.interests.hybrid import Hybrid
+from recommender.core.arrays import Floats
+from recommender.core.encoder import Encoder
+from recommender.interests.hybrid import HybridSearch
 from recommender.interests.language_model import LanguageModel
-from recommender.interests.relevance import Relevance, Scope
+from recommender.interests.prf import on_common_scale
+from recommender.interests.relevance import Relevance, SearchScope
 
 FAITHFUL_CORRELATION = 0.35
 """How alike a subtopic and its interest must score the posts."""
@@ -25,7 +25,7 @@ class Expansion:
     """An interest for which the model gives nothing faithful is read by `fallback`."""
 
     def __init__(
-        self, encoder: Encoder, model: LanguageModel, fallback: Hybrid, *, vector_each: bool
+        self, encoder: Encoder, model: LanguageModel, fallback: HybridSearch, *, vector_each: bool
     ) -> None:
         self._encoder = encoder
         self._model = model
@@ -44,7 +44,7 @@ class Expansion:
         with self._lock:
             self._answers.update(answers)
 
-    def relevance(self, phrases: Sequence[str], scope: Scope) -> list[Relevance]:
+    def relevance(self, phrases: Sequence[str], scope: SearchScope) -> list[Relevance]:
         defaults = self._fallback.relevance(phrases, scope)
         added = [self._faithful(phrase, scope) for phrase in phrases]
         if self._vector_each:
@@ -64,7 +64,7 @@ class Expansion:
     def overall(self, scores: Floats) -> Floats:
         return self._fallback.overall(scores)
 
-    def _faithful(self, phrase: str, scope: Scope) -> list[str]:
+    def _faithful(self, phrase: str, scope: SearchScope) -> list[str]:
         """The drift check: a subtopic that finds other posts than the interest is an invention.
 
         The cosine of the two phrases would not do: some encoders put all short phrases together.
@@ -76,7 +76,7 @@ class Expansion:
         is_near = scope.mean(scores[1:] * scores[0]).ravel() >= FAITHFUL_CORRELATION
         return [text for text, near in zip(subtopics, is_near, strict=True) if near]
 
-    def _from_texts(self, default: Relevance, texts: list[str], scope: Scope) -> Relevance:
+    def _from_texts(self, default: Relevance, texts: list[str], scope: SearchScope) -> Relevance:
         vectors = self._encoder.phrases([default.phrase, *texts])
         scores = on_common_scale(vectors[1:] @ scope.catalogue.space.raw.T, scope)
         drift = 1 - float((vectors[1:] @ vectors[0]).mean())

@@ -6,11 +6,11 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from cachetools import LRUCache
 
-from recommender.arrays import EPSILON, Floats, Mask, best, unit
-from recommender.encoder import Encoder
-from recommender.interests.findings import Findings, Formula
+from recommender.core.arrays import EPSILON, Floats, Mask, l2_normalize, top_k
+from recommender.core.encoder import Encoder
 from recommender.interests.matching import matching
-from recommender.interests.relevance import Relevance, Scope
+from recommender.interests.relevance import Relevance, SearchScope
+from recommender.interests.search_cache import CachedSearch, ExpandedQuery
 
 BLANK_WEIGHT = 0.8
 FIRST_WORD_WEIGHT = 8.0
@@ -27,10 +27,10 @@ CACHED_INTERESTS = 3000
 TERMS_KEPT = 1000  # Of the feedback's words, for posts that come later. The rest weigh little.
 
 
-class Hybrid:
+class HybridSearch:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self._cache: LRUCache[tuple[str, Hashable], Findings] = LRUCache(CACHED_INTERESTS)
+        self._cache: LRUCache[tuple[str, Hashable], CachedSearch] = LRUCache(CACHED_INTERESTS)
 
     def prepare(self, phrases: Sequence[str]) -> None:
         self.queries(phrases)
@@ -38,9 +38,9 @@ class Hybrid:
     def queries(self, phrases: Sequence[str]) -> Floats:
         """Less a direction that short phrases share and posts lack: that of the empty text."""
         vectors = self._encoder.phrases(["", *phrases])
-        return unit(vectors[1:] - BLANK_WEIGHT * vectors[0])
+        return l2_normalize(vectors[1:] - BLANK_WEIGHT * vectors[0])
 
-    def relevance(self, phrases: Sequence[str], scope: Scope) -> list[Relevance]:
+    def relevance(self, phrases: Sequence[str], scope: SearchScope) -> list[Relevance]:
         known = {phrase: self._cache.get((phrase, scope.key)) for phrase in phrases}
         found = {phrase: one for phrase, one in known.items() if one and one.catch_up(scope)}
         if missing := [phrase for phrase in known if phrase not in found]:
@@ -51,7 +51,7 @@ class Hybrid:
     def forget_posts(self) -> None:
         self._cache.clear()
 
-    def rough_counts(self, phrases: Sequence[str], scope: Scope) -> list[int]:
+    def rough_counts(self, phrases: Sequence[str], scope: SearchScope) -> list[int]:
         """Without the feedback, so several times faster, and generous to a broad subject."""
         words = np.array([scope.catalogue.words.bm25(phrase) for phrase in phrases])
         cosines = scope.catalogue.space.cosines(self.queries(phrases))
@@ -62,7 +62,7 @@ class Hybrid:
         top = scores.max(axis=0)
         return top + np.log(np.exp(scores - top).sum(axis=0))
 
-    def _search(self, phrases: Sequence[str], scope: Scope) -> list[Findings]:
+    def _search(self, phrases: Sequence[str], scope: SearchScope) -> list[CachedSearch]:
         space, index = scope.catalogue.space, scope.catalogue.words
         queries = refined = self.queries(phrases)
         words = np.array([index.bm25(phrase) for phrase in phrases])
@@ -72,11 +72,13 @@ class Hybrid:
         reliability = _reliability(words, matches)
         words *= reliability
         scores = scope.standardised(cosines) + FIRST_WORD_WEIGHT * words
-        formulas: list[Formula | None] = [None] * len(phrases)
+        formulas: list[ExpandedQuery | None] = [None] * len(phrases)
         if scope.allowed.sum() >= FEEDBACK_FROM:
             for depth in FEEDBACK_DEPTHS:
                 centroids, bags, overlaps = _feedback(scores, depth, scope)
-                refined = unit((1 - FEEDBACK_WEIGHT) * queries + FEEDBACK_WEIGHT * centroids)
+                refined = l2_normalize(
+                    (1 - FEEDBACK_WEIGHT) * queries + FEEDBACK_WEIGHT * centroids
+                )
                 cosines = space.cosines(refined)
                 by_meaning = 1 / (scope.deviation(cosines) + EPSILON)
                 by_bag = BAG_WEIGHT / (scope.deviation(overlaps) + EPSILON)
@@ -84,12 +86,12 @@ class Hybrid:
                 offsets = scope.mean(scores)
                 scores += WORD_WEIGHT * words - offsets
             formulas = [
-                Formula(
+                ExpandedQuery(
                     phrase,
                     queries[n].copy(),
                     criteria.of(n),
                     by_meaning[n] * refined[n],
-                    terms := best(np.abs(bags[n]), TERMS_KEPT).astype(np.int32),
+                    terms := top_k(np.abs(bags[n]), TERMS_KEPT).astype(np.int32),
                     by_bag[n] * bags[n, terms],
                     WORD_WEIGHT * reliability[n].item(),
                     offsets[n].item(),
@@ -98,7 +100,7 @@ class Hybrid:
             ]
         drifts = (1 - (queries * refined).sum(axis=1)).tolist()
         found = map(Relevance, phrases, scores, matches, drifts)
-        return [Findings(*pair, scope) for pair in zip(found, formulas, strict=True)]
+        return [CachedSearch(*pair, scope) for pair in zip(found, formulas, strict=True)]
 
 
 def _reliability(words: Floats, matches: Mask) -> Floats:
@@ -110,23 +112,23 @@ def _reliability(words: Floats, matches: Mask) -> Floats:
     )
 
 
-def _feedback(scores: Floats, depth: int, scope: Scope) -> tuple[Floats, Floats, Floats]:
+def _feedback(scores: Floats, depth: int, scope: SearchScope) -> tuple[Floats, Floats, Floats]:
     """For each line of scores: the centroid of the best posts, their words, and every post's
     overlap with those. All are taken against typical posts of the same languages, or the feedback
     would mostly learn which language the phrase was typed in."""
     catalogue, weights = scope.catalogue, np.zeros_like(scores)
     by_rank = 1 / (np.arange(depth) + RANK_OFFSET)
     for line, score in zip(weights, scores, strict=True):
-        line[best(score, depth, scope.allowed)] = by_rank / by_rank.sum()
+        line[top_k(score, depth, scope.allowed)] = by_rank / by_rank.sum()
     contrast = weights - np.array([_typical(line, scope) for line in weights], np.float32)
     bags = catalogue.words.bags()
     words = contrast @ bags
     # Less its own weight: a post may not vouch for itself.
     overlaps = (bags @ words.T).T - weights
-    return unit(contrast @ catalogue.space.vectors), words, overlaps
+    return l2_normalize(contrast @ catalogue.space.vectors), words, overlaps
 
 
-def _typical(weights: Floats, scope: Scope) -> Floats:
+def _typical(weights: Floats, scope: SearchScope) -> Floats:
     """Spreads each language's weight over all its posts, and a rare language's over everything."""
     languages = scope.catalogue.languages.numbers
     sizes = np.bincount(languages, scope.allowed) + RARE_LANGUAGE_POSTS

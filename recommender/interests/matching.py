@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import Floats, Integers, Mask
-from recommender.interests.relevance import Scope
+from recommender.core.arrays import Floats, Integers, Mask
+from recommender.interests.relevance import SearchScope
 
 WORD_WEIGHT = 6.0
 HOLDS_THE_WORDS = 0.33
@@ -32,7 +32,7 @@ PEAK_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Criteria:
+class MatchThresholds:
     """What it takes to match each of some phrases, as found among the posts of a scope."""
 
     centroids: Floats
@@ -40,8 +40,8 @@ class Criteria:
     bars: Floats
     floors: Floats
 
-    def of(self, phrase: int) -> "Criteria":
-        return Criteria(*(column[[phrase]] for column in vars(self).values()))
+    def of(self, phrase: int) -> "MatchThresholds":
+        return MatchThresholds(*(column[[phrase]] for column in vars(self).values()))
 
     def met_by(self, cosines: Floats, words: Floats, support: Floats, spread: float) -> Mask:
         """`support` is the posts' products with the centroids."""
@@ -50,7 +50,7 @@ class Criteria:
         return by_meaning | ((words > HOLDS_THE_WORDS) & (cosines >= 0))
 
 
-def matching(cosines: Floats, words: Floats, scope: Scope) -> tuple[Mask, Criteria]:
+def matching(cosines: Floats, words: Floats, scope: SearchScope) -> tuple[Mask, MatchThresholds]:
     """From a line of centred cosines and a line of BM25 shares for each phrase."""
     spread = scope.catalogue.space.spread
     closeness = cosines / spread
@@ -63,11 +63,11 @@ def matching(cosines: Floats, words: Floats, scope: Scope) -> tuple[Mask, Criter
         bar = _bar(scope, found=((evidence > bar) & scope.allowed).sum(axis=1))
     groups = (evidence > bar) & scope.allowed
     floors = [_floor(line[group]) for line, group in zip(closeness, groups, strict=True)]
-    criteria = Criteria(centroids, bar, np.array(floors)[:, None])
+    criteria = MatchThresholds(centroids, bar, np.array(floors)[:, None])
     return criteria.met_by(cosines, words, support, spread) & scope.allowed, criteria
 
 
-def _bar(scope: Scope, found: Integers) -> Floats:
+def _bar(scope: SearchScope, found: Integers) -> Floats:
     """The more posts there are, the closer the best of them comes to any phrase by chance. The
     more have been found, the less a few false ones matter, as with a false discovery rate."""
     against_chance = min(BAR_PER_LOG_POST * np.log(max(scope.allowed.sum(), 1)), HIGHEST_BAR)
@@ -75,7 +75,7 @@ def _bar(scope: Scope, found: Integers) -> Floats:
     return np.maximum(against_chance - relief, LOWEST_BAR, dtype=np.float32)[:, None]
 
 
-def _support(say: Floats, scope: Scope) -> tuple[Floats, Floats]:
+def _support(say: Floats, scope: SearchScope) -> tuple[Floats, Floats]:
     """The centroid by say, and each post's mean cosine to the other posts, weighted likewise."""
     space = scope.catalogue.space
     weights = say / (say.sum(axis=1, keepdims=True) + DOUBT)

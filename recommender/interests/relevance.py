@@ -7,14 +7,14 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from recommender.arrays import EPSILON, NO_ROWS, Floats, Mask, Rows
+from recommender.core.arrays import EPSILON, NO_ROWS, Floats, Mask, Rows
 from recommender.state.catalogue import Catalogue
 
 PEAK_POSTS = 20
 CLOSE_SHARE = 0.4
 
 
-class Viewpoint(NamedTuple):
+class VisibilityKey(NamedTuple):
     """What sets one reader's scope apart from another's."""
 
     visible: Mask
@@ -23,13 +23,13 @@ class Viewpoint(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scope:
+class SearchScope:
     """The catalogue as one reader may use it. Posts outside give no feedback and never match."""
 
     catalogue: Catalogue
     allowed: Mask
     rated: Callable[[], Rows] = field(default=lambda: NO_ROWS)
-    viewpoint: Viewpoint | None = None
+    viewpoint: VisibilityKey | None = None
 
     @property
     def visible(self) -> Mask:
@@ -84,7 +84,7 @@ class InterestModel(Protocol):
     def prepare(self, phrases: Sequence[str]) -> None:
         """Does whatever is slow and needs no posts, so that it holds up no other reader."""
 
-    def relevance(self, phrases: Sequence[str], scope: Scope) -> list[Relevance]: ...
+    def relevance(self, phrases: Sequence[str], scope: SearchScope) -> list[Relevance]: ...
 
     def overall(self, scores: Floats) -> Floats:
         """One score a post from a line of scores for each interest."""

@@ -6,7 +6,7 @@ knows neither the vowel that appears in "ставок" nor that "футболь�
 
 import re
 
-from recommender.words import stem, words
+from recommender.core.words import stem, words
 
 SHORTEST_ROOT = 3
 SHORTEST_ROOT_OF_ADJECTIVE = 5  # "Главный" is not about "глава", nor "ценный" about "цена".

@@ -1,1 +1,1 @@
-"""The feed as a list of stages."""
+"""Features, and the models that score a post from them."""

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from recommender.arrays import Floats, Rows, unit
+from recommender.context.context import RankingContext
+from recommender.core.arrays import Floats, Rows, l2_normalize
 from recommender.ranking.quorum import hears_crowd
-from recommender.ranking.request import Request
-from recommender.state.engagement import EVER, HALF_LIVES, HOUR, RATING, TODAY, Answer
+from recommender.state.engagement import EVER, HALF_LIVES, HOUR, RATING, TODAY, Feedback
 
 Features = Mapping[str, Floats]
 Group = dict[str, Floats | float]
@@ -19,30 +19,30 @@ MOOD_ANSWERS = 10
 HABIT_LIKES = 20
 
 
-def post(request: Request, rows: Rows) -> Group:
-    title, text = request.catalogue.lengths[rows].T
-    return {"hours": request.age(rows) / HOUR, "title_length": title, "text_length": text}
+def post(context: RankingContext, rows: Rows) -> Group:
+    title, text = context.catalogue.lengths[rows].T
+    return {"hours": context.posts.age(rows) / HOUR, "title_length": title, "text_length": text}
 
 
-def interest(request: Request, rows: Rows) -> Group:
+def interest(context: RankingContext, rows: Rows) -> Group:
     return {
-        "fit": request.fit(rows),
-        "penalty": request.penalty[rows] if request.exclusions else 0.0,
+        "fit": context.typed.fit(rows),
+        "penalty": context.typed.penalty[rows] if context.typed.exclusions else 0.0,
     }
 
 
-def crowd(request: Request, rows: Rows) -> Group:
+def crowd(context: RankingContext, rows: Rows) -> Group:
     """Shares and lifts, not counts, so that they keep their meaning as the audience grows."""
-    engagement, now = request.state.engagement, request.now.timestamp()
+    engagement, now = context.crowd.engagement, context.now.timestamp()
     counts, overall = engagement.by_post.at(rows, now), engagement.overall(now)
-    counts *= hears_crowd(request, rows)[:, None, None]
+    counts *= hears_crowd(context, rows)[:, None, None]
     answered, all_answered = counts.sum(axis=2), overall.sum(axis=1)
-    usual = (overall + 1) / (all_answered[:, None] + len(Answer))
+    usual = (overall + 1) / (all_answered[:, None] + len(Feedback))
     excess = counts - answered[..., None] * usual
     by_half_life = {
         "answer_share": answered / (all_answered + 1),
-        "like_share": counts[..., Answer.LIKE] / (overall[:, Answer.LIKE] + 1),
-        "like_lift": excess[..., Answer.LIKE] / (answered + SMOOTHING) / usual[:, Answer.LIKE],
+        "like_share": counts[..., Feedback.LIKE] / (overall[:, Feedback.LIKE] + 1),
+        "like_lift": excess[..., Feedback.LIKE] / (answered + SMOOTHING) / usual[:, Feedback.LIKE],
     }
     approval = excess @ RATING / (answered + CROWD_SMOOTHING)
     return {
@@ -51,20 +51,20 @@ def crowd(request: Request, rows: Rows) -> Group:
             for name, values in by_half_life.items()
             for index, half_life in enumerate(HALF_LIVES)
         },
-        "dislike_excess": excess[:, EVER, Answer.DISLIKE] / (answered[:, EVER] + SMOOTHING),
+        "dislike_excess": excess[:, EVER, Feedback.DISLIKE] / (answered[:, EVER] + SMOOTHING),
         "approval_today": approval[:, TODAY],
         "approval_ever": approval[:, EVER],
     }
 
 
-def source(request: Request, rows: Rows) -> Group:
+def source(context: RankingContext, rows: Rows) -> Group:
     """The source's standing with everybody, and with this reader."""
-    history, all_sources = request.history, request.catalogue.source_ids
-    counts, sources = request.state.engagement.by_source, all_sources[rows]
-    answered, likes = counts[sources].sum(axis=1), counts[sources, Answer.LIKE]
-    known = request.state.is_shared.copy()
-    known[list(request.reader.preferences.subscribed)] = True
-    all_answered, all_likes = counts[known].sum() + 1, counts[known, Answer.LIKE].sum() + 1
+    history, all_sources = context.profile.history, context.catalogue.source_ids
+    counts, sources = context.crowd.engagement.by_source, all_sources[rows]
+    answered, likes = counts[sources].sum(axis=1), counts[sources, Feedback.LIKE]
+    known = context.crowd.is_shared.copy()
+    known[list(context.reader.preferences.subscribed)] = True
+    all_answered, all_likes = counts[known].sum() + 1, counts[known, Feedback.LIKE].sum() + 1
 
     def own(weights: Floats) -> Floats:
         return np.bincount(all_sources[history.rows], weights, len(counts))[sources].astype(float)
@@ -75,26 +75,29 @@ def source(request: Request, rows: Rows) -> Group:
     return {
         "lift": (likes * all_answered / all_likes + SMOOTHING) / (answered + SMOOTHING),
         "share": answered / all_answered,
-        "own_lift": (own(history.is_like * 1.0) + 2) / (len(request.liked) * likes / all_likes + 2),
+        "own_lift": (own(history.is_like * 1.0) + 2)
+        / (len(context.profile.liked) * likes / all_likes + 2),
         "own_rating": own(surplus) / (own(np.ones(len(history))) + SMOOTHING),
         "own_today": own(todays_likes) / (todays_likes.sum() + 1),
-        "in_network": request.in_network[rows] * 1.0,
+        "in_network": context.posts.in_network[rows] * 1.0,
     }
 
 
-def reader(request: Request, rows: Rows) -> Group:
+def reader(context: RankingContext, rows: Rows) -> Group:
     """Alone these order nothing, but they tell a model how far to trust the rest."""
-    history, age = request.history, request.age(rows)
-    away = history.age[0] if len(history) else request.now.timestamp()
+    history, age = context.profile.history, context.posts.age(rows)
+    away = history.age[0] if len(history) else context.now.timestamp()
     latest_likes = history[np.flatnonzero(history.is_like)[:HABIT_LIKES]]
     usual_age = (
-        np.median(request.age(latest_likes.rows) - latest_likes.age) if len(latest_likes) else 0
+        np.median(context.posts.age(latest_likes.rows) - latest_likes.age)
+        if len(latest_likes)
+        else 0
     )
     latest = RATING[history.answers[:MOOD_ANSWERS]]
     return {
-        "answers": len(request.reader.seen),
-        "like_rate": (len(request.liked) + 0.5) / (len(history) + 1),
-        "dislike_rate": float((history.answers == Answer.DISLIKE).sum()) / (len(history) + 1),
+        "answers": len(context.reader.seen),
+        "like_rate": (len(context.profile.liked) + 0.5) / (len(history) + 1),
+        "dislike_rate": float((history.answers == Feedback.DISLIKE).sum()) / (len(history) + 1),
         "mood": float(latest.sum()) / (len(latest) + 1),
         "hours_away": away / HOUR,
         "age_to_absence": age / (away + HOUR / 100),
@@ -103,17 +106,17 @@ def reader(request: Request, rows: Rows) -> Group:
     }
 
 
-def taste(request: Request, rows: Rows) -> Group:
-    to_likes, to_others, today = request.affinities(rows)
-    shift = request.taste.shift(rows)
+def taste(context: RankingContext, rows: Rows) -> Group:
+    to_likes, to_others, today = context.profile.affinities(rows)
+    shift = context.profile.taste.shift(rows)
     return {"shift": shift, "to_likes": to_likes, "to_others": to_others, "today": today}
 
 
-def nearest(request: Request, rows: Rows) -> Group:
-    vectors, history = request.catalogue.space.vectors, request.history
+def nearest(context: RankingContext, rows: Rows) -> Group:
+    vectors, history = context.catalogue.space.vectors, context.profile.history
     posts = vectors[rows]
-    to_likes = posts @ vectors[request.liked].T
-    disliked = history.rows[history.answers == Answer.DISLIKE]
+    to_likes = posts @ vectors[context.profile.liked].T
+    disliked = history.rows[history.answers == Feedback.DISLIKE]
     return {
         "like": to_likes.max(axis=1, initial=0),
         "five_likes": np.sort(to_likes)[:, -5:].sum(axis=1),
@@ -122,14 +125,14 @@ def nearest(request: Request, rows: Rows) -> Group:
     }
 
 
-def likers(request: Request, rows: Rows) -> Group:
-    space = request.catalogue.space
-    own_taste = unit(space.vectors[request.liked].sum(axis=0))
-    kinship = request.state.likers.kinship(rows, own_taste, space)
-    return {"kinship": kinship * hears_crowd(request, rows)}
+def likers(context: RankingContext, rows: Rows) -> Group:
+    space = context.catalogue.space
+    own_taste = l2_normalize(space.vectors[context.profile.liked].sum(axis=0))
+    kinship = context.crowd.likers.kinship(rows, own_taste, space)
+    return {"kinship": kinship * hears_crowd(context, rows)}
 
 
-GROUPS: dict[str, Callable[[Request, Rows], Group]] = {
+GROUPS: dict[str, Callable[[RankingContext, Rows], Group]] = {
     group.__name__: group
     for group in (post, interest, crowd, source, reader, taste, nearest, likers)
 }
@@ -140,8 +143,8 @@ COSTLY_GROUPS = frozenset({"nearest", "likers", "argus", "argus-daily"})
 class LiveFeatures(dict[str, Floats]):
     """Computes a group when one of its features is first read."""
 
-    def __init__(self, request: Request, rows: Rows) -> None:
-        self._request = request
+    def __init__(self, context: RankingContext, rows: Rows) -> None:
+        self._request = context
         self._rows = rows
 
     def __missing__(self, name: str) -> Floats:
@@ -156,8 +159,10 @@ class LiveFeatures(dict[str, Floats]):
         return self
 
     def _compute(self, group: str) -> None:
-        request, rows = self._request, self._rows
-        found = GROUPS[group](request, rows) if group in GROUPS else request.reading(group)(rows)
+        context, rows = self._request, self._rows
+        found = (
+            GROUPS[group](context, rows) if group in GROUPS else context.network_scores(group)(rows)
+        )
         for name, values in found.items():
             column = values if isinstance(values, np.ndarray) else np.full(len(rows), values)
             self[f"{group}.{name}"] = column

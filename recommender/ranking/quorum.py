@@ -3,18 +3,18 @@ reaches only a share of the readers, which grows with each answer. The others ju
 
 import numpy as np
 
-from recommender.arrays import Floats, Integers, Mask, Rows
-from recommender.ranking.request import Request
+from recommender.context.context import RankingContext
+from recommender.core.arrays import Floats, Integers, Mask, Rows
 
 QUORUM = 10
 """With this many answers, every reader hears the crowd."""
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
 
 
-def hears_crowd(request: Request, rows: Rows) -> Mask:
+def hears_crowd(context: RankingContext, rows: Rows) -> Mask:
     """Where the reader does not, a post looks as if unanswered."""
-    answers = request.state.engagement.by_post.totals[rows].sum(axis=1)
-    return _draws(request.reader.id, request.catalogue.post_ids[rows]) < answers
+    answers = context.crowd.engagement.by_post.totals[rows].sum(axis=1)
+    return _draws(context.reader.id, context.catalogue.post_ids[rows]) < answers
 
 
 def _draws(reader_id: int, post_ids: Integers) -> Floats:

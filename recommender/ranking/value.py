@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from recommender.arrays import Floats
+from recommender.core.arrays import Floats
 
 OFFSET = 0.001
 TEMPERATURE = 0.15

@@ -2,8 +2,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import NO_ROWS, Mask, Rows
-from recommender.ranking.request import Request
+from recommender.context.context import RankingContext
+from recommender.core.arrays import NO_ROWS, Mask, Rows
 
 EVERY = 20
 
@@ -15,8 +15,8 @@ class Exploration:
     name = "exploration"
     quota: int
 
-    def propose(self, request: Request, eligible: Mask) -> Rows:
-        if (len(request.reader.seen) + 1) % EVERY:
+    def retrieve(self, context: RankingContext, eligible: Mask) -> Rows:
+        if (len(context.reader.seen) + 1) % EVERY:
             return NO_ROWS
         rows = np.flatnonzero(eligible)
-        return request.random.choice(rows, min(self.quota, len(rows)), replace=False)
+        return context.random.choice(rows, min(self.quota, len(rows)), replace=False)

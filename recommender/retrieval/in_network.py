@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
-from recommender.arrays import Mask, Rows, best
-from recommender.ranking.request import Request
+from recommender.context.context import RankingContext
+from recommender.core.arrays import Mask, Rows, top_k
 
 
 @dataclass(frozen=True)
@@ -11,5 +11,5 @@ class InNetwork:
     name = "followed"
     quota: int
 
-    def propose(self, request: Request, eligible: Mask) -> Rows:
-        return best(request.catalogue.published, self.quota, eligible & request.in_network)
+    def retrieve(self, context: RankingContext, eligible: Mask) -> Rows:
+        return top_k(context.catalogue.published, self.quota, eligible & context.posts.in_network)

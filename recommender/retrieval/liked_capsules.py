@@ -2,8 +2,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import NO_ROWS, Floats, Integers, Mask, Rows, best, distinct, places_within
-from recommender.ranking.request import Request
+from recommender.context.context import RankingContext
+from recommender.core.arrays import (
+    NO_ROWS,
+    Floats,
+    Integers,
+    Mask,
+    Rows,
+    distinct,
+    places_within,
+    top_k,
+)
 
 DIVERSITY = 0.05  # λ, in units of the catalogue's spread.
 
@@ -15,12 +24,12 @@ class LikedCapsules:
     name = "capsules"
     quota: int
 
-    def propose(self, request: Request, eligible: Mask) -> Rows:
-        if not len(request.liked):
+    def retrieve(self, context: RankingContext, eligible: Mask) -> Rows:
+        if not len(context.profile.liked):
             return NO_ROWS
-        space = request.catalogue.space
-        closeness = space.cosines(request.capsules.vectors)
-        found = distinct(np.concatenate([best(line, self.quota, eligible) for line in closeness]))
+        space = context.catalogue.space
+        closeness = space.cosines(context.profile.capsules.vectors)
+        found = distinct(np.concatenate([top_k(line, self.quota, eligible) for line in closeness]))
         closeness = closeness[:, found]
         order = comirec_order(
             closeness.max(axis=0), closeness.argmax(axis=0), DIVERSITY * space.spread

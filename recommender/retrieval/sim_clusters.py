@@ -5,11 +5,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from recommender.arrays import NO_ROWS, Floats, Integers, Mask, Rows, best
-from recommender.models.communities import Communities
-from recommender.ranking.request import Request
-from recommender.state.engagement import HOUR, Answer, Engagement
-from recommender.state.fold import State
+from recommender.context.context import RankingContext
+from recommender.core.arrays import NO_ROWS, Floats, Integers, Mask, Rows, top_k
+from recommender.retrieval.communities import Communities
+from recommender.state.engagement import HOUR, Engagement, Feedback
 
 HALF_LIFE = 8 * HOUR
 REACH = 72 * HOUR
@@ -48,24 +47,24 @@ class SimClusters:
     quota: int
     _known: WeakKeyDictionary[Engagement, _Liked] = field(default_factory=WeakKeyDictionary)
 
-    def propose(self, request: Request, eligible: Mask) -> Rows:
-        if not (len(request.liked) and (liked := self._liked(request))):
+    def retrieve(self, context: RankingContext, eligible: Mask) -> Rows:
+        if not (len(context.profile.liked) and (liked := self._liked(context))):
             return NO_ROWS
         wanted = eligible[liked.rows] & (liked.likes >= FEWEST_LIKES)
         seeds = [
-            liked.communities.ties_of(request.catalogue.source_ids[request.liked]),
-            *liked.vectors[request.mask(request.liked[:SEED_POSTS])[liked.rows]],
+            liked.communities.ties_of(context.catalogue.source_ids[context.profile.liked]),
+            *liked.vectors[context.catalogue.mask(context.profile.liked[:SEED_POSTS])[liked.rows]],
         ]
         cosines = np.array(seeds, np.float32) @ liked.vectors.T
-        found = (best(line, self.quota, wanted & (line > LEAST_COSINE)) for line in cosines)
+        found = (top_k(line, self.quota, wanted & (line > LEAST_COSINE)) for line in cosines)
         return liked.rows[round_robin(one.tolist() for one in found)[: self.quota]]
 
-    def _liked(self, request: Request) -> _Liked | None:
-        state, now = request.state, request.now.timestamp()
-        engagement, known = state.engagement, self._known.get(state.engagement)
+    def _liked(self, context: RankingContext) -> _Liked | None:
+        crowd, now = context.crowd, context.now.timestamp()
+        engagement, known = crowd.engagement, self._known.get(crowd.engagement)
         if known and known.holds_for(engagement, now):
             return known
-        total = engagement.by_source[state.is_shared, Answer.LIKE].sum()
+        total = engagement.by_source[crowd.is_shared, Feedback.LIKE].sum()
         rows, readers, times = engagement.likes(since=now - REACH)
         posts, post_of_like, likes = np.unique(rows, return_inverse=True, return_counts=True)
         if total < 1 or likes.max(initial=0) < FEWEST_LIKES:
@@ -73,11 +72,13 @@ class SimClusters:
         if known and total <= REBUILD_AFTER * known.found_from:
             communities, total = known.communities, known.found_from
         else:
-            communities = _communities(state)
+            rows_liked, likers, _ = engagement.likes()
+            sources = context.catalogue.source_ids[rows_liked]
+            communities = Communities.find(likers, sources, len(crowd.is_shared))
         decay = 0.5 ** (np.maximum(now - times, 0) / HALF_LIFE)
         if len(posts) > MOST_POSTS:
             heat: Floats = np.bincount(post_of_like, decay).astype(float)
-            kept = request.mask(posts[best(heat, MOST_POSTS)])[rows]
+            kept = context.catalogue.mask(posts[top_k(heat, MOST_POSTS)])[rows]
             posts, post_of_like, likes = np.unique(
                 rows[kept], return_inverse=True, return_counts=True
             )
@@ -87,14 +88,6 @@ class SimClusters:
             posts, likes, vectors, communities, total, engagement.like_changes, now
         )
         return self._known[engagement]
-
-
-def _communities(state: State) -> Communities:
-    """Of shared sources only: who likes a private one is nobody else's business."""
-    rows, readers, _ = state.engagement.likes()
-    sources = state.catalogue.source_ids[rows]
-    shared = state.is_shared[sources]
-    return Communities.find(readers[shared], sources[shared], len(state.is_shared))
 
 
 def round_robin(lists: Iterable[list[int]]) -> list[int]:

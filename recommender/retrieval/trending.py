@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 
-from recommender.arrays import Mask, Rows, best
-from recommender.ranking.request import Request
-from recommender.state.engagement import Answer
+from recommender.context.context import RankingContext
+from recommender.core.arrays import Mask, Rows, top_k
+from recommender.state.engagement import Feedback
 
 FEWEST_LIKES = 2
 
@@ -14,8 +14,8 @@ class Trending:
     name = "trending"
     quota: int
 
-    def propose(self, request: Request, eligible: Mask) -> Rows:
-        counts = request.state.engagement.by_post
-        heat = counts.heat(request.now.timestamp())
-        is_hot = (counts.totals[:, Answer.LIKE] >= FEWEST_LIKES) & (heat > 0)
-        return best(heat, self.quota, eligible & is_hot)
+    def retrieve(self, context: RankingContext, eligible: Mask) -> Rows:
+        counts = context.crowd.engagement.by_post
+        heat = counts.heat(context.now.timestamp())
+        is_hot = (counts.totals[:, Feedback.LIKE] >= FEWEST_LIKES) & (heat > 0)
+        return top_k(heat, self.quota, eligible & is_hot)

@@ -2,8 +2,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.arrays import NO_ROWS, Mask, Rows, best
-from recommender.ranking.request import Request
+from recommender.context.context import RankingContext
+from recommender.core.arrays import NO_ROWS, Mask, Rows, top_k
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,10 @@ class TypedInterests:
     name = "interests"
     quota: int
 
-    def propose(self, request: Request, eligible: Mask) -> Rows:
-        each = self.quota // max(len(request.interests), 1)
-        found = [best(one.score - request.penalty, each, eligible) for one in request.interests]
+    def retrieve(self, context: RankingContext, eligible: Mask) -> Rows:
+        each = self.quota // max(len(context.typed.interests), 1)
+        found = [
+            top_k(one.score - context.typed.penalty, each, eligible)
+            for one in context.typed.interests
+        ]
         return np.column_stack(found).ravel() if found else NO_ROWS

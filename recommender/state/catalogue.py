@@ -5,13 +5,21 @@ from typing import Self
 
 import numpy as np
 
-from domain.links import domain_of
-from domain.posts import EmbeddedPosts, Post
-from recommender.arrays import NO_ROWS, Column, Floats, Integers, Labels, Mask, Rows
+from recommender.core.arrays import (
+    NO_ROWS,
+    CategoricalColumn,
+    Floats,
+    GrowableArray,
+    Integers,
+    Mask,
+    Rows,
+)
+from recommender.state.embedding_index import EmbeddingIndex, VectorScanner
 from recommender.state.fingerprints import Fingerprint, fingerprints
 from recommender.state.later_mentions import LaterMentions
-from recommender.state.space import Scanner, Space
 from recommender.state.word_index import WordIndex
+from winnow.domain.links import domain_of
+from winnow.domain.posts import EmbeddedPosts, Post
 
 LIVE_POSTS = 20_000
 RECALIBRATE_AFTER = 0.05
@@ -30,9 +38,9 @@ class Catalogue:
     """
 
     def __init__(
-        self, dimension: int, scanner: Scanner | None = None, window: int = LIVE_POSTS
+        self, dimension: int, scanner: VectorScanner | None = None, window: int = LIVE_POSTS
     ) -> None:
-        self.space = Space(dimension, scanner)
+        self.space = EmbeddingIndex(dimension, scanner)
         self.words = WordIndex()
         self.row_of: dict[int, int] = {}
         self.posts: dict[int, Post] = {}
@@ -46,18 +54,18 @@ class Catalogue:
         """The posts on which the statistics were last measured."""
         self.later_mentions = LaterMentions()
         self._window = window
-        self._is_private = Column(np.bool_)
-        self._post_ids = Column(np.int64)
-        self._source_ids = Column(np.int64)
-        self._stories = Column(np.int64)
-        self._published = Column(np.float64)
-        self._fingerprints = Column(np.int64, len(Fingerprint))
-        self._adverts = Column(np.bool_)
-        self._removed = Column(np.bool_)
-        self._revisions = Column(np.int64)
-        self._lengths = Column(np.float32, 2)
-        self.languages = Labels()
-        self.domains = Labels()
+        self._is_private = GrowableArray(np.bool_)
+        self._post_ids = GrowableArray(np.int64)
+        self._source_ids = GrowableArray(np.int64)
+        self._stories = GrowableArray(np.int64)
+        self._published = GrowableArray(np.float64)
+        self._fingerprints = GrowableArray(np.int64, len(Fingerprint))
+        self._adverts = GrowableArray(np.bool_)
+        self._removed = GrowableArray(np.bool_)
+        self._revisions = GrowableArray(np.int64)
+        self._lengths = GrowableArray(np.float32, 2)
+        self.languages = CategoricalColumn()
+        self.domains = CategoricalColumn()
         self._uncalibrated: int | np.intp = 0
 
     def __len__(self) -> int:
@@ -142,6 +150,11 @@ class Catalogue:
         """The rows of those that are here."""
         rows = self.rows_or_missing(post_ids)
         return rows[rows >= 0]
+
+    def mask(self, rows: Rows) -> Mask:
+        mask = np.zeros(len(self), bool)
+        mask[rows] = True
+        return mask
 
     def rows_or_missing(self, post_ids: Iterable[int]) -> Rows:
         """-1 for one that is not here."""

@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from domain.events import UNDOING, Action
-from recommender.arrays import Column, Floats, Integers, Rows
+from recommender.core.arrays import Floats, GrowableArray, Integers, Rows
+from winnow.domain.events import UNDOING, Action
 
 HOUR = 3600.0
 HALF_LIVES = {"15m": HOUR / 4, "2h": 2 * HOUR, "16h": 16 * HOUR, "ever": np.inf}
@@ -14,7 +14,7 @@ TODAY, EVER = 2, 3
 _DECAY = np.log(2) / np.array(list(HALF_LIVES.values()))
 
 
-class Answer(IntEnum):
+class Feedback(IntEnum):
     LIKE = 0
     DISLIKE = 1
     SKIP = 2
@@ -28,10 +28,14 @@ class Reach(IntEnum):
     EVERYONE = 2
 
 
-ANSWER_OF = {Action.LIKE: Answer.LIKE, Action.DISLIKE: Answer.DISLIKE, Action.SKIP: Answer.SKIP}
+FEEDBACK_OF = {
+    Action.LIKE: Feedback.LIKE,
+    Action.DISLIKE: Feedback.DISLIKE,
+    Action.SKIP: Feedback.SKIP,
+}
 RATING = np.array([1.0, -0.5, 0.0])
 """By Answer. Most posts are unwanted, so a dislike says less than a like."""
-ACTIONS = (*ANSWER_OF, *UNDOING)
+ACTIONS = (*FEEDBACK_OF, *UNDOING)
 """All that a reader can do with a card. The first three are by Answer."""
 _WITHDRAWN = -1
 _MOST_READERS = 2**38
@@ -42,8 +46,8 @@ class DecayedCounts:
     """Counts by row, half-life and Answer. The order of additions does not matter."""
 
     def __init__(self) -> None:
-        self._counts = Column(np.float64, len(HALF_LIVES), len(Answer))
-        self._as_of = Column(np.float64)
+        self._counts = GrowableArray(np.float64, len(HALF_LIVES), len(Feedback))
+        self._as_of = GrowableArray(np.float64)
 
     def grow(self, size: int) -> None:
         self._counts.grow(size)
@@ -87,7 +91,7 @@ class Engagement:
         self._by_post = DecayedCounts()
         self._overall = DecayedCounts()
         self._overall.grow(1)
-        self._by_source = Column(np.float64, len(Answer))
+        self._by_source = GrowableArray(np.float64, len(Feedback))
         # There may be millions of answers, so they lie in columns and not in objects.
         self._place_of: dict[int, int] = {}
         self._cards, self._answers, self._times = array("q"), array("b"), array("d")
@@ -115,7 +119,7 @@ class Engagement:
     def likes(self, since: float = -np.inf) -> tuple[Rows, Integers, Floats]:
         """The row, reader and time of each standing like that counts for everyone."""
         times = np.array(self._times)
-        chosen = (np.array(self._answers) == Answer.LIKE) & (times > since)
+        chosen = (np.array(self._answers) == Feedback.LIKE) & (times > since)
         chosen &= np.array(self._reaches) == Reach.EVERYONE
         rows, readers = np.divmod(np.array(self._cards)[chosen], _MOST_READERS)
         return rows, readers, times[chosen]
@@ -132,7 +136,7 @@ class Engagement:
             self._answers.append(_WITHDRAWN)
             self._times.append(time)
             self._reaches.append(reach)
-        return self._replace(place, ANSWER_OF.get(action, _WITHDRAWN), time, reach)
+        return self._replace(place, FEEDBACK_OF.get(action, _WITHDRAWN), time, reach)
 
     def set_reaches(self, by_row: Integers) -> list[tuple[int, int, int]]:
         """Returns the row, the reader and the change of each like that this brings in or out."""
@@ -161,7 +165,7 @@ class Engagement:
         self._uncounted.append(
             (row, self._sources[place], answer, self._times[place], amount, reach)
         )
-        return amount if answer == Answer.LIKE and reach == Reach.EVERYONE else 0
+        return amount if answer == Feedback.LIKE and reach == Reach.EVERYONE else 0
 
     def _count(self) -> None:
         """Many answers are counted in little more time than one."""

@@ -6,10 +6,10 @@ from enum import IntEnum
 
 import numpy as np
 
-from domain.links import canonical_link
-from domain.posts import OPENING_CHARS, Post
-from recommender.arrays import Integers
-from recommender.words import words
+from recommender.core.arrays import Integers
+from recommender.core.words import words
+from winnow.domain.links import canonical_link
+from winnow.domain.posts import OPENING_CHARS, Post
 
 MISSING = 0
 HEADLINE_WORDS = 3  # Unrelated posts share shorter titles, such as "Release 1.2".

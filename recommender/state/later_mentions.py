@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
-from domain.phrases import phrase_key
+from winnow.domain.phrases import phrase_key
 
 CACHED_PHRASES = 5000
 

@@ -1,8 +1,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.arrays import Column, Floats, Rows, unit
-from recommender.state.space import Space
+from recommender.core.arrays import Floats, GrowableArray, Rows, l2_normalize
+from recommender.state.embedding_index import EmbeddingIndex
 
 LATEST_LIKERS = 32
 
@@ -14,17 +14,17 @@ class Likers:
     def __init__(self, dimension: int) -> None:
         self._place_of: dict[int, int] = {}
         # By a reader's place, which starts at 1: the sum and count of the posts that they like.
-        self._sums = Column(np.float32, dimension)
-        self._counts = Column(np.float32)
-        self._latest = Column(np.int32, LATEST_LIKERS)
-        self._tastes = Column(np.float32, dimension)
+        self._sums = GrowableArray(np.float32, dimension)
+        self._counts = GrowableArray(np.float32)
+        self._latest = GrowableArray(np.int32, LATEST_LIKERS)
+        self._tastes = GrowableArray(np.float32, dimension)
         self._changed: set[int] = set()
         self._calibration: object = None
 
     def grow(self, posts: int) -> None:
         self._latest.grow(posts)
 
-    def apply(self, row: int, reader_id: int, change: int, space: Space) -> None:
+    def apply(self, row: int, reader_id: int, change: int, space: EmbeddingIndex) -> None:
         """`change` is 1 for a like, and -1 for one that is taken back."""
         place = self._place_of.setdefault(reader_id, len(self._place_of) + 1)
         if place >= len(self._counts.values):
@@ -40,7 +40,7 @@ class Likers:
         else:
             latest[latest == place] = 0
 
-    def kinship(self, rows: Rows, taste: Floats, space: Space) -> Floats:
+    def kinship(self, rows: Rows, taste: Floats, space: EmbeddingIndex) -> Floats:
         """For each post, the cosine between `taste` and the mean taste of its likers."""
         latest = self._latest.values[rows]
         is_liker = latest > 0
@@ -49,9 +49,9 @@ class Likers:
         members = csr_array(
             (np.ones(len(places), np.float32), places, starts), (len(rows), len(tastes))
         )
-        return unit(members @ tastes) @ taste
+        return l2_normalize(members @ tastes) @ taste
 
-    def _current_tastes(self, space: Space) -> Floats:
+    def _current_tastes(self, space: EmbeddingIndex) -> Floats:
         places = np.array(list(self._changed), np.intp)
         if self._calibration is not space.calibration:
             places = np.arange(len(self._counts.values))

@@ -7,28 +7,28 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from domain.events import ANSWERS, Action, Context, Event
-from domain.phrases import phrase_key
-from domain.preferences import Preferences
-from recommender.state.engagement import ANSWER_OF, Answer
-from recommender.state.marks import Marks
+from recommender.state.engagement import FEEDBACK_OF, Feedback
+from recommender.state.secondary_actions import SecondaryActions
+from winnow.domain.events import ANSWERS, Action, Event, Surface
+from winnow.domain.phrases import phrase_key
+from winnow.domain.preferences import Preferences
 
 # How many of a reader's latest answers are read. In one list, skips would crowd out ratings.
 LATEST_RATINGS = 200
 LATEST_SKIPS = 60
 
-CONTEXT_NUMBER = {context: number for number, context in enumerate(Context)}
-_SKIP = int(Answer.SKIP)
+SURFACE_NUMBER = {context: number for number, context in enumerate(Surface)}
+_SKIP = int(Feedback.SKIP)
 
 
 _STEP = Struct("<BBdd")
 _STEP_FIELDS = np.dtype([("answer", "u1"), ("context", "u1"), ("time", "<f8"), ("shown", "<f8")])
 
-Step = bytes
+PackedInteraction = bytes
 """An answer, packed: that takes half the memory of a tuple, and is read as columns at once."""
 
 
-def as_columns(steps: Iterable[Step]) -> NDArray[np.void]:
+def as_columns(steps: Iterable[PackedInteraction]) -> NDArray[np.void]:
     """By `answer`, `context`, `time`, and when the post was `shown`."""
     return np.frombuffer(b"".join(steps), _STEP_FIELDS)
 
@@ -39,11 +39,11 @@ class ReaderState:
     preferences: Preferences = field(default_factory=Preferences)
     seen: dict[int, str | None] = field(default_factory=dict)
     """Posts, oldest first, each with the key of the interest that it was shown for."""
-    steps: dict[int, Step] = field(default_factory=dict)
+    steps: dict[int, PackedInteraction] = field(default_factory=dict)
     """Ratings and skips together, by post, oldest first."""
     blamed_on_source: set[int] = field(default_factory=set)
     """Posts that they disliked for where they came from."""
-    marks: Marks = field(default_factory=Marks)
+    marks: SecondaryActions = field(default_factory=SecondaryActions)
     _shown_at: dict[int, float] = field(default_factory=dict)
     """Of the cards that have no step."""
 
@@ -72,10 +72,10 @@ class ReaderState:
             self.blamed_on_source.discard(post)
         if event.action is Action.DISLIKE_SOURCE:
             self.blamed_on_source.add(post)
-        if event.action in ANSWER_OF:
-            answer, time = int(ANSWER_OF[event.action]), event.time.timestamp()
+        if event.action in FEEDBACK_OF:
+            answer, time = int(FEEDBACK_OF[event.action]), event.time.timestamp()
             shown = self._shown_at.pop(post, time)
-            self.steps[post] = _STEP.pack(answer, CONTEXT_NUMBER[event.context], time, shown)
+            self.steps[post] = _STEP.pack(answer, SURFACE_NUMBER[event.context], time, shown)
 
     @property
     def ratings(self) -> list[int]:
@@ -84,9 +84,9 @@ class ReaderState:
 
     @property
     def likes(self) -> list[int]:
-        return [post for post, step in self.steps.items() if step[0] == Answer.LIKE]
+        return [post for post, step in self.steps.items() if step[0] == Feedback.LIKE]
 
-    def latest_answers(self) -> dict[int, Step]:
+    def latest_answers(self) -> dict[int, PackedInteraction]:
         """Ratings and then skips, each newest first."""
         ratings = (item for item in reversed(self.steps.items()) if item[1][0] != _SKIP)
         skips = (item for item in reversed(self.steps.items()) if item[1][0] == _SKIP)

@@ -5,9 +5,17 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_array
 
-from domain.posts import Post
-from recommender.arrays import EPSILON, Column, Floats, Integers, Mask, Rows, unit
-from recommender.words import stems
+from recommender.core.arrays import (
+    EPSILON,
+    Floats,
+    GrowableArray,
+    Integers,
+    Mask,
+    Rows,
+    l2_normalize,
+)
+from recommender.core.words import stems
+from winnow.domain.posts import Post
 
 TITLE_WEIGHT = 2
 LEAD_WORDS = 60  # The opening says what a post is about; the rest mostly adds noise.
@@ -22,13 +30,13 @@ class WordIndex:
     def __init__(self) -> None:
         self._term_ids = {"": 0}  # Term 0 pads unused slots.
         self._texts: dict[int, bytes] = {}
-        self._terms = Column(np.int32, SLOTS)
-        self._counts = Column(np.float32, SLOTS)
-        self._saturated = Column(np.float32, SLOTS)
-        self._bags = Column(np.float32, SLOTS)
-        self._frequency = Column(np.int64)
-        self._idf = Column(np.float32)
-        self._linking_idf = Column(np.float32)
+        self._terms = GrowableArray(np.int32, SLOTS)
+        self._counts = GrowableArray(np.float32, SLOTS)
+        self._saturated = GrowableArray(np.float32, SLOTS)
+        self._bags = GrowableArray(np.float32, SLOTS)
+        self._frequency = GrowableArray(np.int64)
+        self._idf = GrowableArray(np.float32)
+        self._linking_idf = GrowableArray(np.float32)
         self._mean_length = 1.0
         self._rarest = 1.0
         self._size = 0
@@ -75,7 +83,9 @@ class WordIndex:
         lengths = counts.sum(axis=1, keepdims=True) / self._mean_length
         saturated = counts / (counts + BM25_K1 * (1 - BM25_B + BM25_B * lengths))
         self._saturated.put(rows, saturated)
-        self._bags.put(rows, unit(saturated * self._linking_idf.values[self._terms.values[rows]]))
+        self._bags.put(
+            rows, l2_normalize(saturated * self._linking_idf.values[self._terms.values[rows]])
+        )
 
     def bm25(self, phrase: str, rows: Rows | slice = slice(None)) -> Floats:
         """BM25 over its upper bound, so from 0 to 1 however rare the phrase's words are."""
@@ -121,7 +131,7 @@ class WordIndex:
         terms = np.vstack([self._terms.values[rows], terms])
         counts = np.vstack([self._counts.values[rows], counts])
         idf = _idf(frequency[terms], self._size + len(arriving)).astype(np.float32)
-        return _packed(unit(counts / (counts + BM25_K1) * idf), terms, len(frequency))
+        return _packed(l2_normalize(counts / (counts + BM25_K1) * idf), terms, len(frequency))
 
     def rarity(self, term: str) -> float:
         return float(self._idf.values[self._term_ids[term]]) if term in self._term_ids else 0.0

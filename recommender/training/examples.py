@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from domain.clock import DAY_SECONDS
-from recommender.arrays import Floats, Integers, Mask, Rows
+from recommender.context.context import RankingContext
+from recommender.core.arrays import Floats, Integers, Mask, Rows
 from recommender.ranking.features import Features, LiveFeatures, as_matrix
-from recommender.ranking.request import Request
-from recommender.state.engagement import ANSWER_OF
-from recommender.state.recording import Showing
+from recommender.state.engagement import FEEDBACK_OF
+from recommender.state.interaction_log import Impression
+from winnow.domain.clock import DAY_SECONDS
 
 
 class FeatureTable:
@@ -25,8 +25,8 @@ class FeatureTable:
     def __len__(self) -> int:
         return sum(map(len, self._parts))
 
-    def add(self, request: Request, rows: Rows) -> None:
-        if features := LiveFeatures(request, rows).complete(self._groups):
+    def add(self, context: RankingContext, rows: Rows) -> None:
+        if features := LiveFeatures(context, rows).complete(self._groups):
             self._names = self._names or list(features)
             self._parts.append(as_matrix(features, self._names))
 
@@ -51,11 +51,11 @@ class Examples:
     """Whether the log says that the post was shown together with others."""
 
     @classmethod
-    def of(cls, showings: Sequence[Showing], features: Features) -> Self:
+    def of(cls, showings: Sequence[Impression], features: Features) -> Self:
         events = [answer for showing in showings for answer in showing.answers]
         return cls(
             features,
-            np.array([ANSWER_OF[event.action] for event in events]),
+            np.array([FEEDBACK_OF[event.action] for event in events]),
             np.array([event.reader_id for event in events]),
             np.array([event.post_id for event in events]),
             np.array([showing.time.timestamp() for showing in showings for _ in showing.answers]),

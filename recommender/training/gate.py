@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import stdtrit
 
-from domain.models import Outcome, Trial
-from recommender.arrays import Floats, Rows
+from recommender.core.arrays import Floats, Rows
 from recommender.state.engagement import RATING
 from recommender.training.examples import Examples
+from winnow.domain.models import GateOutcome, GateResult
 
 HELD_OUT = 0.25
 FEWEST_SITTINGS = 20
@@ -47,7 +47,7 @@ def concordance(scores: Floats, examples: Examples) -> tuple[Floats, Floats]:
     return shares, weights
 
 
-def judge(challenger: Floats, incumbent: Floats, held_out: Examples, examples: int) -> Trial:
+def judge(challenger: Floats, incumbent: Floats, held_out: Examples, examples: int) -> GateResult:
     """A one-sided paired t-test over sittings. Unweighted, the many with two or three answers
     would drown a real gain in their noise."""
     (new, weights), (old, _) = concordance(challenger, held_out), concordance(incumbent, held_out)
@@ -56,13 +56,15 @@ def judge(challenger: Floats, incumbent: Floats, held_out: Examples, examples: i
 
 def paired_trial(
     new: Floats, old: Floats, weights: Floats, examples: int, least_gain: float = 0.0
-) -> Trial:
+) -> GateResult:
     if len(new) < FEWEST_SITTINGS:
-        return Trial(Outcome.TOO_LITTLE_DATA, examples, len(new))
+        return GateResult(GateOutcome.TOO_LITTLE_DATA, examples, len(new))
     weights = weights / weights.sum()
     gain = weights @ (new - old)
     # Each residual is enlarged by its own pull on the mean, or a few heavy sittings would pass.
     error = np.linalg.norm(weights * (new - old - gain) / np.sqrt(1 - weights))
     margin = max(float(stdtrit(1 / (weights @ weights) - 1, CONFIDENCE) * error), least_gain)
-    outcome = Outcome.PROMOTED if gain > margin else Outcome.NOT_BETTER
-    return Trial(outcome, examples, len(new), float(weights @ new), float(weights @ old), margin)
+    outcome = GateOutcome.PROMOTED if gain > margin else GateOutcome.NOT_BETTER
+    return GateResult(
+        outcome, examples, len(new), float(weights @ new), float(weights @ old), margin
+    )

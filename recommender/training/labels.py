@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from domain.events import ANSWERS, UNDOING, Action, Event
-from recommender.arrays import Mask
-from recommender.state.engagement import ANSWER_OF, Answer
-from recommender.state.marks import Marks
+from recommender.core.arrays import Mask
+from recommender.state.engagement import FEEDBACK_OF, Feedback
+from recommender.state.secondary_actions import SecondaryActions
 from recommender.training.examples import Examples
+from winnow.domain.events import ANSWERS, UNDOING, Action, Event
 
 LINGER = "linger"
 # Sooner is a glance; later, the reader had put the phone down.
@@ -19,9 +19,9 @@ LINGERING = (timedelta(seconds=15), timedelta(minutes=15))
 Card = tuple[int, int | None]
 
 
-class Labels:
+class ActionLabels:
     def __init__(self, events: Sequence[Event]) -> None:
-        self._marks: defaultdict[int, Marks] = defaultdict(Marks)
+        self._marks: defaultdict[int, SecondaryActions] = defaultdict(SecondaryActions)
         self._lingered: set[Card] = set()
         unanswered: dict[Card, datetime] = {}
         for event in events:
@@ -37,11 +37,11 @@ class Labels:
     def of(self, examples: Examples) -> dict[str, Mask]:
         """Time to answer is a label only where it helps: where lingering goes with liking."""
         cards = list(zip(examples.readers.tolist(), examples.posts.tolist(), strict=True))
-        labels = {str(action): examples.answers == answer for action, answer in ANSWER_OF.items()}
+        labels = {str(action): examples.answers == answer for action, answer in FEEDBACK_OF.items()}
         for action in UNDOING:
             marked = [post in self._marks[reader].posts[action] for reader, post in cards]
             labels[str(action)] = np.array(marked, bool)
-        liked = examples.answers == Answer.LIKE
+        liked = examples.answers == Feedback.LIKE
         lingered = np.array([card in self._lingered for card in cards], bool)
         if lingered.any() and liked[lingered].mean() > liked.mean():
             labels[LINGER] = lingered

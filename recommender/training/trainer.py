@@ -7,23 +7,23 @@ from functools import cached_property
 
 import numpy as np
 
-from domain.models import Admission, Outcome, Trial, feature_names, source_names
-from domain.progress import Progress
-from recommender.arrays import Mask, best
-from recommender.models.boosted import Boosted
-from recommender.models.stack import Stack
-from recommender.networks.ensemble import Ensemble
+from recommender.context.user_models import Network, UserModels
+from recommender.core.arrays import Mask, top_k
+from recommender.nn.config import RETRIEVERS, SERVED_NETWORKS, NetworkConfig
+from recommender.nn.network_set import NetworkSet
+from recommender.pipeline.model_bundle import ModelBundle
 from recommender.ranking.features import GROUPS
-from recommender.ranking.request import Network, Understanding
-from recommender.state.recording import Recording, Showing, showings
-from recommender.training import FEWEST_ANSWERS, admission
+from recommender.ranking.gbdt import GbdtRanker
+from recommender.state.interaction_log import Impression, InteractionLog, impressions
+from recommender.training import FEWEST_ANSWERS, forward_selection
+from recommender.training.checkpoint import NetworkCheckpoint
+from recommender.training.dataset_builder import OutOfSampleNetworks, TrainingSet, build_examples
 from recommender.training.examples import Examples
-from recommender.training.fitting import fit_heads, with_light_ranker
+from recommender.training.fit_gbdt import fit_heads, with_light_ranker
 from recommender.training.gate import FEWEST_SITTINGS, concordance, held_out_from, judge
-from recommender.training.gathering import Gathered, Unseen, gather
-from recommender.training.generation import Generation
-from recommender.training.labels import Labels
-from recommender.training.recipe import RETRIEVERS, SERVED_NETWORKS, Recipe
+from recommender.training.labels import ActionLabels
+from winnow.domain.models import Admission, GateOutcome, GateResult, feature_names, source_names
+from winnow.domain.progress import Progress
 
 MOST_SHOWINGS = 20_000
 FEWEST_FOR_NETWORKS = 2000
@@ -32,65 +32,67 @@ NETWORKS_SHARE = 0.5
 
 
 @dataclass(frozen=True)
-class Training:
-    trial: Trial
-    model: Boosted | None = None
+class TrainingResult:
+    trial: GateResult
+    model: GbdtRanker | None = None
     """Only if it was promoted."""
-    generation: Generation | None = None
+    generation: NetworkCheckpoint | None = None
     examples: Examples | None = None
 
     @property
-    def stack(self) -> Stack | None:
+    def stack(self) -> ModelBundle | None:
         if not (self.model and self.generation):
-            return Stack(self.model) if self.model else None
+            return ModelBundle(self.model) if self.model else None
         sources = source_names(self.generation.admissions)
-        return Stack(self.model, self.generation.final.networks, sources)
+        return ModelBundle(self.model, self.generation.final.networks, sources)
 
 
 @dataclass(frozen=True)
 class Trainer:
-    recording: Recording
-    understanding: Understanding
+    interactions: InteractionLog
+    user_models: UserModels
     max_age: timedelta
     seed: int
     progress: Progress
 
     def train(
         self,
-        incumbent: Stack,
-        networks: Recipe | Generation | None,
+        incumbent: ModelBundle,
+        networks: NetworkConfig | NetworkCheckpoint | None,
         also: Sequence[str] = (),
-    ) -> Training:
+    ) -> TrainingResult:
         """`networks` are to be trained anew, or built on, or done without. `also` names more of
         them, whose scores are wanted among the examples although they will not serve."""
         random = np.random.default_rng(self.seed)
-        stops = _sample(showings(self._shared.events), random)
+        stops = _sample(impressions(self._shared.events), random)
         bare = Examples.of(stops, {})
         if len(bare) < FEWEST_ANSWERS:
-            return Training(Trial(Outcome.TOO_LITTLE_DATA, len(bare)))
+            return TrainingResult(GateResult(GateOutcome.TOO_LITTLE_DATA, len(bare)))
         # Checked before the features, which are the slow part.
         held_out_since = held_out_from(bare.times, incumbent.model.trained_until)
         later = bare.times >= held_out_since
         sittings = len(concordance(bare.times[later], bare[later])[0]) if later.any() else 0
         if later.all() or sittings < FEWEST_SITTINGS:
-            return Training(Trial(Outcome.TOO_LITTLE_DATA, len(bare), sittings))
+            return TrainingResult(GateResult(GateOutcome.TOO_LITTLE_DATA, len(bare), sittings))
 
-        generation = networks if isinstance(networks, Generation) else None
+        generation = networks if isinstance(networks, NetworkCheckpoint) else None
         early, cut = (generation.early, generation.cut) if generation else (None, np.inf)
-        if isinstance(networks, Recipe) and len(bare) >= FEWEST_FOR_NETWORKS:
+        if isinstance(networks, NetworkConfig) and len(bare) >= FEWEST_FOR_NETWORKS:
             cut = float(np.quantile(bare.times, NETWORKS_SHARE, method="higher"))
             past = self._shared.before(datetime.fromtimestamp(cut, UTC))
             # A card that was shown before the cut may have been answered only after it.
-            if bare.times[0] < cut < held_out_since and showings(past.events):
+            if bare.times[0] < cut < held_out_since and impressions(past.events):
                 names = [*SERVED_NETWORKS, *also]
-                early = Ensemble.trained(past, networks, names, self.seed, self.progress)
-        gathered = gather(
-            self.recording,
+                early = NetworkSet.trained(past, networks, names, self.seed, self.progress)
+        gathered = build_examples(
+            self.interactions,
             stops,
-            self.understanding,
-            Unseen(early.networks, cut) if early else Unseen(),
-            Unseen(incumbent.networks, held_out_since),
-            admission.trial_feed(RETRIEVERS, self.max_age) if early and not generation else None,
+            self.user_models,
+            OutOfSampleNetworks(early.networks, cut) if early else OutOfSampleNetworks(),
+            OutOfSampleNetworks(incumbent.networks, held_out_since),
+            forward_selection.trial_feed(RETRIEVERS, self.max_age)
+            if early and not generation
+            else None,
             random,
             self.progress,
         )
@@ -98,41 +100,47 @@ class Trainer:
             generation = self._admit(early, cut, gathered, later)
         return self._rankers(gathered, later, incumbent, generation)
 
-    def completed(self, ensemble: Ensemble, names: Sequence[str]) -> dict[str, Network]:
+    def completed(self, ensemble: NetworkSet, names: Sequence[str]) -> dict[str, Network]:
         """The named networks, with those that the gate left out trained as if it had not."""
         missing = [name for name in names if name not in ensemble.networks]
-        rest = Ensemble.trained(self._shared, ensemble.recipe, missing, self.seed, self.progress)
+        rest = NetworkSet.trained(self._shared, ensemble.recipe, missing, self.seed, self.progress)
         return {name: {**ensemble.networks, **rest.networks}[name] for name in names}
 
     @cached_property
-    def _shared(self) -> Recording:
+    def _shared(self) -> InteractionLog:
         """What is learned from. Features still see a reader's whole history, as in serving."""
-        return self.recording.shared()
+        return self.interactions.shared()
 
     @cached_property
-    def _labels(self) -> Labels:
-        return Labels(self.recording.events)
+    def _labels(self) -> ActionLabels:
+        return ActionLabels(self.interactions.events)
 
-    def _admit(self, early: Ensemble, cut: float, gathered: Gathered, later: Mask) -> Generation:
+    def _admit(
+        self, early: NetworkSet, cut: float, gathered: TrainingSet, later: Mask
+    ) -> NetworkCheckpoint:
         examples, labels = gathered.examples, self._labels
         before, between = examples[examples.times < cut], examples[(examples.times >= cut) & ~later]
         plain = fit_heads(before, labels.of(before), GROUPS, self.seed)
-        as_features = admission.as_features(
+        as_features = forward_selection.as_features(
             SERVED_NETWORKS, plain.combined(between.features), between
         )
-        as_sources = admission.as_sources(RETRIEVERS, gathered.retrievals)
+        as_sources = forward_selection.as_sources(RETRIEVERS, gathered.retrievals)
         admissions = {
             name: Admission(as_features[name], as_sources.get(name)) for name in as_features
         }
         features = feature_names(admissions)
         final = early.only([])
         if names := dict.fromkeys([*features, *source_names(admissions)]):
-            final = Ensemble.trained(self._shared, early.recipe, names, self.seed, self.progress)
-        return Generation(admissions, cut, early.only(features), final)
+            final = NetworkSet.trained(self._shared, early.recipe, names, self.seed, self.progress)
+        return NetworkCheckpoint(admissions, cut, early.only(features), final)
 
     def _rankers(
-        self, gathered: Gathered, later: Mask, incumbent: Stack, generation: Generation | None
-    ) -> Training:
+        self,
+        gathered: TrainingSet,
+        later: Mask,
+        incumbent: ModelBundle,
+        generation: NetworkCheckpoint | None,
+    ) -> TrainingResult:
         examples, labels = gathered.examples, self._labels
         earlier, held_out = examples[~later], examples[later]
         groups = [*GROUPS, *(generation.early.networks if generation else ())]
@@ -144,22 +152,22 @@ class Trainer:
                 held_out,
                 len(examples),
             )
-            if trial.outcome is not Outcome.PROMOTED:
+            if trial.outcome is not GateOutcome.PROMOTED:
                 advance(3)
-                return Training(trial, None, generation, examples)
+                return TrainingResult(trial, None, generation, examples)
             advance(1)
             # The recipe has passed, so it may now learn from the newest events too.
             model = fit_heads(examples, labels.of(examples), groups, self.seed)
             advance(1)
             model = with_light_ranker(model, gathered.pools, groups, self.seed)
             advance(1)
-        return Training(trial, model, generation, examples)
+        return TrainingResult(trial, model, generation, examples)
 
 
-def _sample(everything: Sequence[Showing], random: np.random.Generator) -> list[Showing]:
+def _sample(everything: Sequence[Impression], random: np.random.Generator) -> list[Impression]:
     """Thins out the busiest readers first."""
     _, readers, counts = np.unique(
         [one.reader_id for one in everything], return_inverse=True, return_counts=True
     )
-    kept = best(-random.random(len(everything)) * counts[readers], MOST_SHOWINGS)
+    kept = top_k(-random.random(len(everything)) * counts[readers], MOST_SHOWINGS)
     return [everything[index] for index in np.sort(kept)]

@@ -4,12 +4,15 @@ from random import Random
 import pytest
 import sqlalchemy as sa
 
-from jobs.collect import Collector
-from jobs.subscriptions import Subscriber, add_feed, queue_feeds
-from sources.fetch import Fetcher, FetchLimits
-from sources.opml import Outline
-from storage import readers, sources, tables
-from tests.web_server import WebServer, rss
+from jobs.collect import FeedPoller
+from tests.support.web_server import WebServer, rss
+from winnow.db import tables
+from winnow.db.accounts import readers
+from winnow.db.content import sources
+from winnow.ingest.http.fetch import Fetcher, FetchLimits
+from winnow.ingest.parse.opml import Outline
+from winnow.services.polling import FeedStore
+from winnow.services.subscriptions import Subscriber, add_feed, queue_feeds
 
 
 class Site:
@@ -19,9 +22,8 @@ class Site:
         self.database, self.web = database, web
         self.now = datetime(2026, 3, 20, 12, tzinfo=UTC)
         interval = timedelta(minutes=15)
-        self.collector = Collector(
-            database, fetcher, interval, lambda: self.now, Random(0), lambda: None
-        )
+        store = FeedStore(interval, lambda: self.now, Random(0), lambda: None)
+        self.poller = FeedPoller(database, fetcher, store, lambda: self.now)
 
     def publish(self, path, *titles, **options):
         items = [{"title": title, "link": f"https://news.test/{title}"} for title in titles]
@@ -32,7 +34,9 @@ class Site:
             return Subscriber((await readers.admit(tx, telegram_id, "en", self.now)).id, False)
 
     async def add(self, reader, path):
-        return await add_feed(self.collector, reader, self.web.url(path))
+        return await add_feed(
+            self.database, self.poller.fetcher, self.poller.store, reader, self.web.url(path)
+        )
 
     async def queue(self, reader, *addresses):
         outlines = [Outline(self.web.url(one) if one[0] == "/" else one, one) for one in addresses]
@@ -43,7 +47,7 @@ class Site:
         """The paths that the round asked for."""
         self.now += timedelta(minutes=minutes_later)
         self.web.requests.clear()
-        await self.collector.run()
+        await self.poller.run()
         return [request.path for request in self.web.requests]
 
     async def sources_of(self, reader):

@@ -6,17 +6,19 @@ from datetime import timedelta
 import pytest
 from aiohttp.web import Response
 
-from domain.events import Action, Event
 from jobs.collect import LONGEST_ROUND, back_off
-from jobs.subscriptions import queue_feeds
-from sources.errors import Fault, SourceError
-from sources.fetch import Fetcher, FetchLimits
-from sources.opml import Outline
-from sources.politeness import OWN_HOST_REQUESTS
-from storage import dossier, events, outbox
-from storage.database import Lock, lock_until_commit
-from tests.outages import full_disk
-from tests.web_server import WebServer, rss
+from tests.support.outages import full_disk
+from tests.support.web_server import WebServer, rss
+from winnow.db.accounts import reader_export
+from winnow.db.database import Lock, lock_until_commit
+from winnow.db.interactions import events
+from winnow.db.operations import outbox
+from winnow.domain.events import Action, Event
+from winnow.ingest.errors import Fault, SourceError
+from winnow.ingest.http.fetch import Fetcher, FetchLimits
+from winnow.ingest.http.host_limiter import OWN_HOST_REQUESTS
+from winnow.ingest.parse.opml import Outline
+from winnow.services.subscriptions import queue_feeds
 
 
 async def unfollow(site, reader):
@@ -47,7 +49,7 @@ async def test_only_new_posts_wake_the_embedding(site):
     wakes = []
     site.publish("/feed", "one")
     await site.add(site.ann, "/feed")
-    site.collector.on_new_posts = lambda: wakes.append(site.now)
+    site.poller.store = replace(site.poller.store, on_new_posts=lambda: wakes.append(site.now))
     for titles in (["one"], ["one"], [], ["two", "one"]):
         site.publish("/feed", *titles)
         await site.collect()
@@ -78,14 +80,14 @@ async def test_a_full_disk_is_not_held_against_a_feed(site):
 async def test_a_feed_that_breaks_our_code_backs_off_and_keeps_its_secret(
     site, monkeypatch, caplog
 ):
-    discover = site.collector.fetcher.discover
+    discover = site.poller.fetcher.discover
 
     async def stumble(address):
         if "poison" in address:
             raise KeyError(address)
         return await discover(address)
 
-    monkeypatch.setattr(site.collector.fetcher, "discover", stumble)
+    monkeypatch.setattr(site.poller.fetcher, "discover", stumble)
     site.publish("/feed", "one")
     await site.queue(site.ann, "/poison?key=hunter2", "/feed")
     await site.collect()
@@ -146,7 +148,9 @@ async def test_other_feeds_go_on_while_a_server_hangs(site):
     site.publish("/feed", "one")
     limits = FetchLimits(seconds=2, host_gap_seconds=0)
     async with WebServer() as slow, Fetcher(lambda: site.now, ["127.0.0.1"], limits) as fetcher:
-        site.collector = replace(site.collector, fetcher=fetcher, on_new_posts=stored.set)
+        site.poller = replace(
+            site.poller, fetcher=fetcher, store=replace(site.poller.store, on_new_posts=stored.set)
+        )
         slow.hang("/feed")
         await site.queue(site.ann, slow.url("/feed"), "/feed")
         round_ = asyncio.create_task(site.collect())
@@ -250,11 +254,11 @@ async def test_an_answer_that_arrives_after_a_merge_is_dropped(site):
     site.publish("/genuine", "true")
     await site.add(site.ann, "/genuine")
     site.publish("/other", "forged")
-    late = await site.collector.fetcher.discover(site.web.url("/other"))
+    late = await site.poller.fetcher.discover(site.web.url("/other"))
     site.web.redirect("/other", "/genuine")
     source = (await site.add(site.bob, "/other")).source
     async with site.database.transaction() as tx:
-        await site.collector.absorb(tx, source.id, site.web.url("/other"), late)
+        await site.poller.store.save(tx, source.id, site.web.url("/other"), late)
     assert await site.collect() == ["/genuine"]
     assert await site.titles_for(site.ann) == ["true"]
 
@@ -271,8 +275,8 @@ async def test_a_private_address_is_in_no_log_report_or_other_readers_export(sit
     await site.add(site.bob, "/feed")
     await site.collect()
     async with site.database.transaction() as tx:
-        assert b"hunter2" in await dossier.read(tx, site.ann.reader_id)
-        assert b"hunter2" not in await dossier.read(tx, site.bob.reader_id)
+        assert b"hunter2" in await reader_export.read(tx, site.ann.reader_id)
+        assert b"hunter2" not in await reader_export.read(tx, site.bob.reader_id)
     assert "HTTP 404" in caplog.text
     assert "hunter2" not in f"{caplog.text} {await reports(site)} {await site.sources_of(site.ann)}"
 

@@ -3,17 +3,20 @@ from datetime import timedelta
 
 import pytest
 
-from domain.errors import RankingUnavailable
-from domain.posts import Entry
-from domain.routine import UNTIL_FURTHER_NOTICE, Cadence, Routine
-from domain.sources import Audience, SourceKind
-from jobs.digest import MOST_ATTEMPTS, Digests
+from jobs.digest import MOST_ATTEMPTS, DigestJob
 from jobs.embed import embed_backlog
-from storage import cards, erasure, outbox, posts, readers, sources
-from storage.outbox import Notice, NoticeKind
-from tests.recommender.logs import START, started
-from tests.recommender.worlds import ANN, BOB, unrelated_texts
-from tests.scopes import ENCODER
+from tests.support.factories.catalogues import ENCODER
+from tests.support.factories.logs import START, started
+from tests.support.factories.world import ANN, BOB, unrelated_texts
+from winnow.db.accounts import erasure, readers
+from winnow.db.content import posts, sources
+from winnow.db.interactions import cards
+from winnow.db.operations import outbox
+from winnow.db.operations.outbox import Notice, NoticeKind
+from winnow.domain.errors import RankingUnavailable
+from winnow.domain.notifications import UNTIL_FURTHER_NOTICE, Cadence, NotificationSchedule
+from winnow.domain.posts import Entry
+from winnow.domain.sources import SourceKind, Visibility
 
 
 class Desk:
@@ -28,16 +31,18 @@ class Desk:
 
     async def publish(self, count, prefix="word"):
         entries = [Entry(one, "", None, self.now, (one,)) for one in unrelated_texts(count, prefix)]
-        source = await self.do(sources.create, SourceKind.FEED, "News", Audience.EVERYONE)
+        source = await self.do(sources.create, SourceKind.FEED, "News", Visibility.EVERYONE)
         await self.do(posts.store, source.id, entries, self.now)
         await embed_backlog(self.recommender)
 
     async def choose(self, cadence=Cadence.DAILY, reader=ANN, **routine):
-        await self.do(readers.set_routine, reader, Routine(cadence=cadence, **routine), self.now)
+        await self.do(
+            readers.set_routine, reader, NotificationSchedule(cadence=cadence, **routine), self.now
+        )
 
     def job(self):
         """A new one each time, as after a restart."""
-        return Digests(self.database, self.recommender, lambda: self.now)
+        return DigestJob(self.database, self.recommender, lambda: self.now)
 
     async def taken_at(self, hour):
         self.now = START + timedelta(hours=hour)

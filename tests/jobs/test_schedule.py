@@ -6,20 +6,22 @@ from functools import partial
 import pytest
 import sqlalchemy as sa
 
-from domain.clock import system_clock
-from domain.errors import RankingUnavailable
-from jobs.schedule import Job, Schedule
-from storage import job_requests, job_runs, readers, tables
-from storage.job_runs import Ending
-from tests.outages import drop_connections
+from jobs.scheduler import Job, Scheduler
+from tests.support.outages import drop_connections
+from winnow.db import tables
+from winnow.db.accounts import readers
+from winnow.db.operations import job_requests, job_runs
+from winnow.db.operations.job_runs import RunStatus
+from winnow.domain.clock import system_clock
+from winnow.domain.errors import RankingUnavailable
 
 HOUR = timedelta(hours=1)
 
 
 @pytest.fixture(autouse=True)
 def quick_takeovers(monkeypatch):
-    monkeypatch.setattr("jobs.schedule.TAKEOVER_SECONDS", 0.02)
-    monkeypatch.setattr("storage.session.RECONNECT_SECONDS", 0.02)
+    monkeypatch.setattr("jobs.scheduler.TAKEOVER_SECONDS", 0.02)
+    monkeypatch.setattr("winnow.db.lock_session.RECONNECT_SECONDS", 0.02)
 
 
 @asynccontextmanager
@@ -49,7 +51,7 @@ async def test_a_failed_job_runs_again_and_a_stop_lets_it_unwind(database, caplo
             await asyncio.sleep(0)
             steps.put_nowait("unwound")
 
-    schedule = Schedule(database, system_clock)
+    schedule = Scheduler(database, system_clock)
     schedule.add(Job.EMBED, work, timedelta(milliseconds=50))
     async with running(schedule):
         assert await steps.get() == "began"
@@ -62,10 +64,10 @@ async def test_a_restart_runs_only_new_overdue_interrupted_and_woken_jobs(databa
     async with database.transaction() as tx:
         for job, hours_ago in ((Job.PRUNE, 7), (Job.REINDEX, 1), (Job.COLLECT, 1)):
             run_id = await job_runs.start(tx, job, now - timedelta(hours=hours_ago))
-            await job_runs.finish(tx, run_id, Ending.DONE, now)
+            await job_runs.finish(tx, run_id, RunStatus.DONE, now)
         await job_runs.start(tx, Job.TRAIN, now)
 
-    schedule = Schedule(database, system_clock)
+    schedule = Scheduler(database, system_clock)
     for job in Job:
         schedule.add(job, partial(started.put, job), timedelta(hours=6))
     schedule.wake(Job.COLLECT)
@@ -85,7 +87,7 @@ async def test_a_busy_job_forgets_its_own_old_runs_only(database, monkeypatch):
 
 
 def schedule_of(database, job, work):
-    schedule = Schedule(database, system_clock)
+    schedule = Scheduler(database, system_clock)
     schedule.add(job, work, HOUR)
     return schedule
 
@@ -117,7 +119,7 @@ async def test_a_job_has_one_owner_and_then_an_heir(database):
 
 async def test_a_wake_reaches_the_owner_from_a_process_without_the_job(database):
     started = asyncio.Queue()
-    owner, other = Schedule(database, system_clock), Schedule(database, system_clock)
+    owner, other = Scheduler(database, system_clock), Scheduler(database, system_clock)
     owner.add(Job.TRAIN, partial(started.put, "ran"), HOUR, overlap=2)
     async with running(owner), running(other):
         await started.get()
@@ -128,7 +130,7 @@ async def test_a_wake_reaches_the_owner_from_a_process_without_the_job(database)
 async def test_a_request_made_while_nobody_owned_the_job_is_served_at_once(database):
     now, started = system_clock(), asyncio.Queue()
     async with database.transaction() as tx:
-        await job_runs.finish(tx, await job_runs.start(tx, Job.TRAIN, now), Ending.DONE, now)
+        await job_runs.finish(tx, await job_runs.start(tx, Job.TRAIN, now), RunStatus.DONE, now)
         await job_requests.add(tx, Job.TRAIN, (await readers.admit(tx, 1, "en", now)).id)
     async with running(schedule_of(database, Job.TRAIN, partial(started.put, "ran"))):
         assert await started.get() == "ran"
@@ -143,7 +145,7 @@ async def test_jobs_stop_when_their_locks_are_lost_and_start_again(database):
 
 
 async def test_a_job_waits_quietly_for_the_ranking(database, monkeypatch, caplog):
-    monkeypatch.setattr("jobs.schedule.POSTPONEMENT", timedelta(milliseconds=20))
+    monkeypatch.setattr("jobs.scheduler.POSTPONEMENT", timedelta(milliseconds=20))
     outages, served = [RankingUnavailable()] * 4, asyncio.Event()
 
     async def work():
@@ -151,7 +153,7 @@ async def test_a_job_waits_quietly_for_the_ranking(database, monkeypatch, caplog
             raise outages.pop()
         served.set()
 
-    schedule = Schedule(database, system_clock)
+    schedule = Scheduler(database, system_clock)
     schedule.add(Job.REINDEX, work, HOUR, overlap=5)
     async with running(schedule):
         await served.wait()
@@ -184,7 +186,7 @@ async def test_a_job_that_keeps_crashing_waits_even_if_woken(database, caplog):
 
 
 async def test_the_wait_after_crashes_ends(database, monkeypatch):
-    monkeypatch.setattr("jobs.schedule.FIRST_BACKOFF", timedelta(seconds=1))
+    monkeypatch.setattr("jobs.scheduler.FIRST_BACKOFF", timedelta(seconds=1))
     await crash(database, Job.TRAIN, 2)
     started = asyncio.Queue()
     async with running(schedule_of(database, Job.TRAIN, partial(started.put, "ran"))):
@@ -194,14 +196,14 @@ async def test_the_wait_after_crashes_ends(database, monkeypatch):
 async def test_a_run_noted_by_a_clock_that_was_ahead_delays_nothing(database):
     ahead, started = system_clock() + timedelta(days=2), asyncio.Queue()
     async with database.transaction() as tx:
-        await job_runs.finish(tx, await job_runs.start(tx, Job.PRUNE, ahead), Ending.DONE, ahead)
+        await job_runs.finish(tx, await job_runs.start(tx, Job.PRUNE, ahead), RunStatus.DONE, ahead)
     async with running(schedule_of(database, Job.PRUNE, partial(started.put, "ran"))):
         assert await started.get() == "ran"
 
 
 async def test_jobs_go_on_when_the_clock_is_set_back_under_them(database):
     offsets, started = [timedelta(days=2)], asyncio.Queue()
-    schedule = Schedule(database, lambda: system_clock() + offsets[-1])
+    schedule = Scheduler(database, lambda: system_clock() + offsets[-1])
     schedule.add(Job.PRUNE, partial(started.put, "ran"), timedelta(milliseconds=100))
     async with running(schedule):
         while not schedule._scheduler.get_job(Job.PRUNE):  # noqa: ASYNC110

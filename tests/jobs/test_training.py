@@ -8,21 +8,25 @@ from pathlib import Path
 
 import pytest
 
-from domain.clock import system_clock
-from domain.errors import OutOfMemory, WinnowError
-from domain.events import Action, Event
-from domain.health import Health
-from domain.models import Outcome, Trial
-from domain.posts import Entry
-from domain.sources import Audience, SourceKind
-from jobs.schedule import Job, Schedule
+from jobs.alerts import AlertJob
+from jobs.scheduler import Job, Scheduler
 from jobs.subprocesses import run_winnow
-from jobs.train import Result, Trainer
-from jobs.watch import Watch
+from jobs.train import TrainingJob, TrainingOutcome
 from recommender.training import FEWEST_ANSWERS
-from storage import events, job_requests, models, outbox, posts, readers, sources, vectors
-from tests.conversation.bot_process import ROOT
-from tests.conversation.chatting import eventually
+from tests.support.bot_process import ROOT
+from tests.support.chatting import eventually
+from winnow.db.accounts import readers
+from winnow.db.content import posts, sources, vectors
+from winnow.db.interactions import events
+from winnow.db.operations import job_requests, outbox
+from winnow.db.trained import models
+from winnow.domain.clock import system_clock
+from winnow.domain.errors import OutOfMemory, WinnowError
+from winnow.domain.events import Action, Event
+from winnow.domain.health import Health
+from winnow.domain.models import GateOutcome, GateResult
+from winnow.domain.posts import Entry
+from winnow.domain.sources import SourceKind, Visibility
 
 NOW = datetime(2026, 3, 20, 12, tzinfo=UTC)
 
@@ -32,14 +36,14 @@ class Bench:
 
     def __init__(self, database):
         self.database, self.steps, self.failure = database, [], None
-        self.trainer = Trainer(database, self, "test", self.train, lambda: NOW)
+        self.trainer = TrainingJob(database, self, "test", self.train, lambda: NOW)
 
     async def train(self):
         if self.failure:
             raise self.failure
         async with self.database.transaction() as tx:
             encoder = await vectors.encoder_id(tx, "test")
-            await models.add(tx, encoder, Trial(Outcome.NOT_BETTER, 0), None, None, NOW)
+            await models.add(tx, encoder, GateResult(GateOutcome.NOT_BETTER, 0), None, None, NOW)
         self.steps.append("train")
 
     async def health(self):
@@ -51,7 +55,7 @@ class Bench:
     async def ask(self, new_answers):
         async with self.database.transaction() as tx:
             admin = await readers.admit(tx, 1, "en", NOW)
-            source = await sources.create(tx, SourceKind.FEED, "News", Audience.EVERYONE)
+            source = await sources.create(tx, SourceKind.FEED, "News", Visibility.EVERYONE)
             stored = await posts.store(tx, source.id, [Entry("One", "", keys=("1",))], NOW)
             like = Event(admin.id, NOW, Action.LIKE, *stored.post_ids)
             await events.append(tx, [like] * new_answers)
@@ -65,10 +69,10 @@ class Bench:
 async def test_training_needs_enough_answers_and_a_new_one(database):
     bench = Bench(database)
     for new_answers, result in [
-        (FEWEST_ANSWERS - 1, Result.TOO_FEW_ANSWERS),
-        (1, Result.TRIED),
-        (0, Result.NOTHING_NEW),
-        (1, Result.TRIED),
+        (FEWEST_ANSWERS - 1, TrainingOutcome.TOO_FEW_ANSWERS),
+        (1, TrainingOutcome.TRIED),
+        (0, TrainingOutcome.NOTHING_NEW),
+        (1, TrainingOutcome.TRIED),
     ]:
         await bench.ask(new_answers)
         await asyncio.gather(bench.trainer.run(), bench.trainer.run())
@@ -83,7 +87,7 @@ async def test_a_failure_is_reported_without_its_secrets(database):
     await bench.ask(FEWEST_ANSWERS)
     with pytest.raises(OSError, match="hunter2"):
         await bench.trainer.run()
-    assert await bench.notices() == [{"result": Result.FAILED, "error": "OSError"}]
+    assert await bench.notices() == [{"result": TrainingOutcome.FAILED, "error": "OSError"}]
 
 
 @pytest.fixture
@@ -152,9 +156,9 @@ async def test_the_process_does_not_outlive_a_killed_parent(lifeline):
 )
 async def test_training_that_lacks_memory_ends_and_the_admin_is_told(database, stand_in, program):
     stand_in(program)
-    bench, schedule = Bench(database), Schedule(database, system_clock)
+    bench, schedule = Bench(database), Scheduler(database, system_clock)
     await bench.ask(1)
-    watch = Watch(database, bench, {1}, Path(), lambda: NOW)
+    watch = AlertJob(database, bench, {1}, Path(), lambda: NOW)
     schedule.add(Job.TRAIN, partial(run_winnow, {}, "train"), timedelta(days=1))
     schedule.add(Job.WATCH, watch.run, timedelta(days=1), overlap=2)
 

@@ -4,17 +4,20 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import sqlalchemy as sa
 
-from domain.errors import WinnowError
-from domain.events import Action, Event
-from domain.posts import Entry
-from domain.sources import Audience, SourceKind
-from jobs.exporting import export_dataset
-from jobs.importing import import_dataset, import_feed
-from sources.dataset import Dataset, EventRecord, PostRecord, ReaderRecord, read_dataset
-from sources.feeds import parse_feed
-from storage import events, posts, readers, sources, tables
-from storage.database import connect
-from tests.web_server import rss
+from tests.support.web_server import rss
+from winnow.db import tables
+from winnow.db.accounts import readers
+from winnow.db.content import posts, sources
+from winnow.db.database import connect
+from winnow.db.interactions import events
+from winnow.domain.errors import WinnowError
+from winnow.domain.events import Action, Event
+from winnow.domain.posts import Entry
+from winnow.domain.sources import SourceKind, Visibility
+from winnow.ingest.dataset import Dataset, EventRecord, PostRecord, ReaderRecord, read_dataset
+from winnow.ingest.parse.feeds import parse_feed
+from winnow.services.exporting import export_dataset
+from winnow.services.importing import import_dataset, import_feed
 
 NOW = datetime(2026, 3, 20, 12, 0, 0, 123_457, tzinfo=UTC)
 THEN = datetime(2019, 11, 1, tzinfo=UTC)
@@ -104,7 +107,7 @@ async def test_an_export_imports_as_the_same_data(database, new_database_url, tm
 
 @pytest.mark.parametrize(
     ("kind", "audience"),
-    [(SourceKind.FEED, Audience.SUBSCRIBERS), (SourceKind.CHANNEL, Audience.EVERYONE)],
+    [(SourceKind.FEED, Visibility.SUBSCRIBERS), (SourceKind.CHANNEL, Visibility.EVERYONE)],
 )
 async def test_private_and_channel_posts_never_leave(database, tmp_path, kind, audience):
     async with database.transaction() as tx:

@@ -1,0 +1,51 @@
+"""What the benchmarks share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from recommender.core.sentence_encoder import SentenceEncoder
+from recommender.evaluation.dataset import EvalDataset
+from recommender.evaluation.embedding_cache import EmbeddingCache
+from recommender.evaluation.simulated_users import SimulatedUsers
+from recommender.evaluation.variants import SERVED, EvalVariants
+from recommender.pipeline.policy import FeedPolicy
+from winnow.app.settings import load_settings
+from winnow.ingest.dataset import Dataset, read_dataset
+from winnow.services.eval_datasets import dataset_subject
+
+
+class CachedEncoder:
+    """The configured encoder, with posts' vectors kept where `winnow evaluate` keeps them."""
+
+    def __init__(self) -> None:
+        settings = load_settings()
+        encoder = SentenceEncoder(settings.encoder)
+        self.name, self.dimension, self.phrases = encoder.name, encoder.dimension, encoder.phrases
+        self.device, self.forget_phrases = encoder.device, encoder.forget_phrases
+        self._cache = EmbeddingCache(settings.data_dir / "embeddings", encoder)
+
+    def documents(self, texts):
+        return self._cache.documents(texts, lambda done: None)
+
+
+@dataclass(frozen=True)
+class StillCatalogue:
+    """A data set with wanted tags, and the ranker that the bot serves."""
+
+    dataset: Dataset
+    encoder: CachedEncoder
+    subject: EvalDataset
+    readers: SimulatedUsers
+    ranker: FeedPolicy
+
+    @classmethod
+    def read(cls, folder: Path) -> "StillCatalogue":
+        dataset, encoder = read_dataset(folder), CachedEncoder()
+        subject = dataset_subject(dataset, encoder.documents)
+        ranker = EvalVariants(subject, encoder, load_settings().interests, None).ranker(SERVED)
+        return cls(dataset, encoder, subject, SimulatedUsers(subject, seed=0), ranker)
+
+    def records(self, rows):
+        by_id = {post.id: post for post in self.dataset.posts}
+        posts = self.subject.interactions.posts.posts
+        return [by_id[self.subject.post_names[posts[row].id]] for row in rows]

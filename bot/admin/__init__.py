@@ -1,1 +1,0 @@
-"""What only admins can do."""

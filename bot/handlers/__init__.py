@@ -1,0 +1,1 @@
+"""One folder a feature, each with its routers and screens."""

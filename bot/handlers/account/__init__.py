@@ -1,0 +1,1 @@
+"""Joining, leaving, and a reader's own data."""

@@ -1,0 +1,125 @@
+"""/status and its chart."""
+
+import asyncio
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+from aiogram import Bot, Router
+from aiogram.filters import Command
+from aiogram.types import CallbackQuery, Message
+
+from bot.delivery import Delivery
+from bot.handlers.admin.callback_data import ShowChart, ShowReports
+from bot.ui.callback_data import ShowSources
+from bot.ui.cards import age
+from bot.ui.layout import NAME_UNITS, button, keyboard, trim
+from bot.ui.screens import Screen, if_possible
+from bot.ui.translator import Translator
+from jobs.alerts import free_bytes
+from jobs.scheduler import Job
+from recommender.interface import Recommender
+from winnow.db.database import Database
+from winnow.db.interactions import analytics, reports, totals
+from winnow.db.operations import job_runs
+from winnow.db.operations.job_runs import LatestRun, RunStatus
+from winnow.domain.clock import Clock
+from winnow.domain.errors import WinnowError
+
+CHART_DAYS, RETENTION_WEEKS = 30, 8
+RANKING_SECONDS = 5
+"""The recommender itself would wait minutes for its models, and the admin's chat with it."""
+
+
+def status_router() -> Router:
+    router = Router()
+    router.message.register(status, Command("status", ignore_case=True))
+    router.callback_query.register(chart, ShowChart.filter())
+    return router
+
+
+async def status(
+    message: Message,
+    bot: Bot,
+    t: Translator,
+    database: Database,
+    delivery: Delivery,
+    data_dir: Path,
+    clock: Clock,
+) -> None:
+    ranking = await _ranking(delivery.recommender, t)
+    async with database.snapshot() as tx:
+        figures, latest = await totals.read(tx, clock()), await job_runs.latest(tx)
+        waiting = sum(one.review is None for one in await reports.listing(tx))
+    # It takes its turn even when nobody has asked, and then evaluates nothing.
+    runs = [
+        run for run in latest.values() if (run.job, run.outcome) != (Job.EVALUATE, RunStatus.DONE)
+    ]
+    latency = t("status-no-latency")
+    if times := delivery.seconds_taken:
+        median, p95 = (round(1000 * one) for one in np.quantile(times, [0.5, 0.95]))
+        latency = t("status-latency", median=median, slow=p95, count=len(times))
+    megabytes, free = round(figures.database_bytes / 2**20), round(free_bytes(data_dir) / 2**30, 1)
+    paragraphs = [
+        t("status", **asdict(figures), megabytes=megabytes, free=free),
+        f"{ranking}\n{latency}",
+        "\n".join([t("status-jobs"), *(_job_line(run, t, clock()) for run in runs)]),
+    ]
+    buttons = keyboard(
+        [button(t("button-chart"), ShowChart())],
+        [button(t("button-failing"), ShowSources())] if figures.failing_shared else [],
+        [button(t("button-reports", count=waiting), ShowReports(page=0))] if waiting else [],
+    )
+    await Screen("\n\n".join(paragraphs), buttons).send(bot, message.chat.id)
+
+
+async def chart(
+    tap: CallbackQuery, bot: Bot, t: Translator, database: Database, clock: Clock
+) -> None:
+    await if_possible(tap.answer())
+    async with database.snapshot() as tx:
+        days = await analytics.daily(tx, clock(), CHART_DAYS)
+        retention = await analytics.retention(tx, clock(), RETENTION_WEEKS)
+
+    def draw() -> bytes:
+        from bot.ui.charts import audience_chart
+
+        return audience_chart(days, CHART_DAYS, retention, t)
+
+    await Screen(t("chart-caption"), picture=await asyncio.to_thread(draw)).send(
+        bot, tap.from_user.id
+    )
+
+
+async def _ranking(recommender: Recommender, t: Translator) -> str:
+    try:
+        health = await asyncio.wait_for(recommender.health(), RANKING_SECONDS)
+    except TimeoutError:
+        return t("status-ranking-silent")
+    except WinnowError as error:
+        return t("alert-worker", detail=str(error))
+    ranker = (
+        t("ranker-model", id=str(health.model_id)) if health.model_id else t("ranker-untrained")
+    )
+    text = t(
+        "status-worker",
+        ranker=ranker,
+        encoder=trim(health.encoder.rpartition("/")[2], NAME_UNITS),
+        device=health.device,
+        live=health.live_posts,
+        backlog=health.backlog,
+    )
+    return (
+        f"{text}\n{t('status-reembedding', count=health.reembedding)}"
+        if health.reembedding
+        else text
+    )
+
+
+def _job_line(run: LatestRun, t: Translator, now: datetime) -> str:
+    facts = {"job": t(f"job-{run.job}"), "age": age(now - run.started_at, t)}
+    if run.failures_in_a_row:
+        error = trim(run.error or "", 2 * NAME_UNITS)
+        return t("job-line-failed", **facts, count=run.failures_in_a_row, error=error)
+    return t(f"job-line-{run.outcome or 'running'}", **facts)

@@ -1,0 +1,1 @@
+"""Cards, and the ways to answer them."""

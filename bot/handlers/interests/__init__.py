@@ -1,0 +1,1 @@
+"""Typing interests, and listing them."""

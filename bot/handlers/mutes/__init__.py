@@ -1,0 +1,1 @@
+"""Muting words, sources and sites, and seeing what that hides."""

@@ -1,0 +1,1 @@
+"""Languages, digests and quiet hours."""

@@ -1,0 +1,72 @@
+"""Messages that name a source: an address, or an @channel."""
+
+import re
+from dataclasses import dataclass
+
+from aiogram import Bot, F, Router
+from aiogram.filters import Command, CommandObject
+from aiogram.types import Message
+
+from bot.handlers.interests.phrase_book import PhraseBook
+from bot.handlers.interests.typed_interests import confirmation
+from bot.handlers.sources.adding_sources import add_address, add_outlines
+from bot.ui.callback_data import PhraseList
+from bot.ui.translator import Translator
+from jobs.collect import FeedPoller
+from jobs.scheduler import Scheduler
+from recommender.interests.parsing.parser import read_interests
+from winnow.ingest.addresses import find_addresses
+from winnow.ingest.parse.opml import Outline
+from winnow.services.subscriptions import Subscriber
+
+_CHANNEL_NAME = re.compile(r"(?<![\w/.])@[A-Za-z]\w{3,31}\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    addresses: list[str]
+    has_channel: bool
+    other_words: str
+
+
+def named_sources_router() -> Router:
+    router = Router()
+    for kind in (Command("interests", "sources", ignore_case=True), ~F.text.startswith("/")):
+        router.message.register(add_named, kind, names_sources)
+    return router
+
+
+async def names_sources(
+    message: Message, command: CommandObject | None = None
+) -> dict[str, Named] | bool:
+    text = (command.args if command else message.text) or ""
+    addresses = list(dict.fromkeys(find_addresses(text)))
+    for address in sorted(addresses, key=len, reverse=True):
+        text = text.replace(address, "\n")
+    text, names = _CHANNEL_NAME.subn("\n", text)
+    return {"named": Named(addresses, names > 0, text)} if addresses or names else False
+
+
+async def add_named(
+    message: Message,
+    named: Named,
+    bot: Bot,
+    is_admin: bool,
+    t: Translator,
+    book: PhraseBook,
+    poller: FeedPoller,
+    schedule: Scheduler,
+    command: CommandObject | None = None,
+) -> None:
+    chat_id, subscriber = message.chat.id, Subscriber(book.reader.id, is_admin)
+    if named.has_channel:
+        await message.answer(t("channel-how"))
+    if len(named.addresses) == 1:
+        await add_address(bot, chat_id, subscriber, t, poller, named.addresses[0])
+    elif named.addresses:
+        outlines = [Outline(address, "") for address in named.addresses]
+        await add_outlines(bot, chat_id, subscriber, t, poller, schedule, outlines)
+    # The words around an address may be interests, or just "please add".
+    subject = command.command.lower() if command else book.reader.awaiting
+    if subject == PhraseList.INTERESTS and (reading := read_interests(named.other_words)):
+        await (await confirmation(book, named.other_words, reading)).send(bot, chat_id)

@@ -1,0 +1,1 @@
+"""Texts, buttons and screens that several features share."""

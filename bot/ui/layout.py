@@ -1,0 +1,101 @@
+"""Fitting text and buttons into Telegram's limits."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from math import ceil
+from typing import Generic, TypeGuard, TypeVar
+
+from aiogram.filters.callback_data import CallbackData
+from aiogram.types import InlineKeyboardButton, InlineKeyboardMarkup
+from aiogram.utils.formatting import Text, TextLink
+
+from winnow.domain.links import domain_of
+
+T = TypeVar("T")
+Row = list[InlineKeyboardButton]
+
+MESSAGE_UNITS = 4096
+LABEL_UNITS = 40
+NAME_UNITS = 80
+PAGE_SIZE = 10
+
+
+def units(text: str) -> int:
+    """Length as Telegram counts it for entities: in UTF-16 code units."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def trim(text: str, limit: int) -> str:
+    """Cuts to `limit` units, at a space if one is near."""
+    if units(text) <= limit:
+        return text
+    cut = text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", errors="ignore")
+    space = max(cut.rfind(" "), cut.rfind("\n"))
+    if space > 0.8 * len(cut):
+        cut = cut[:space]
+    return cut.rstrip(" \n,;:.—–-") + "…"
+
+
+def into_messages(lines: Iterable[str]) -> Iterator[str]:
+    """Joins lines into as few messages as will hold them all."""
+    message = ""
+    for line in lines:
+        if message and units(message) + 1 + units(line) > MESSAGE_UNITS:
+            yield message
+            message = ""
+        message = f"{message}\n{line}" if message else line
+    if message:
+        yield message
+
+
+def is_linkable(url: str | None) -> TypeGuard[str]:
+    """Telegram refuses a whole message over one link whose host has no dot."""
+    return "." in domain_of(url or "")
+
+
+def text_link(text: str, url: str | None) -> Text:
+    return TextLink(text, url=url) if is_linkable(url) else Text(text)
+
+
+def button(label: str, data: CallbackData, style: str | None = None) -> InlineKeyboardButton:
+    return InlineKeyboardButton(
+        text=trim(label, LABEL_UNITS), callback_data=data.pack(), style=style
+    )
+
+
+def in_rows(buttons: Iterable[InlineKeyboardButton], width: int) -> list[Row]:
+    remaining = iter(buttons)
+    return list(iter(lambda: list(islice(remaining, width)), []))
+
+
+def keyboard(*rows: Row) -> InlineKeyboardMarkup:
+    return InlineKeyboardMarkup(inline_keyboard=[row for row in rows if row])
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: Sequence[T]
+    number: int
+    count: int
+
+    @staticmethod
+    def of(items: Sequence[T], number: int, size: int = PAGE_SIZE) -> "Page[T]":
+        """A number out of range gives the nearest page: the list may have shrunk."""
+        count = max(1, ceil(len(items) / size))
+        number = min(max(number, 0), count - 1)
+        return Page(items[number * size : (number + 1) * size], number, count)
+
+    @staticmethod
+    def holding(items: Sequence[T], is_sought: Callable[[T], bool]) -> "Page[T]":
+        """The first page with such an item, or else the very first."""
+        position = next((index for index, item in enumerate(items) if is_sought(item)), 0)
+        return Page.of(items, position // PAGE_SIZE)
+
+    def turners(self, to_page: Callable[[int], CallbackData]) -> Row:
+        row = []
+        if self.number > 0:
+            row.append(button(f"◀ {self.number}/{self.count}", to_page(self.number - 1)))
+        if self.number + 1 < self.count:
+            row.append(button(f"{self.number + 2}/{self.count} ▶", to_page(self.number + 1)))
+        return row

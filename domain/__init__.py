@@ -1,1 +1,0 @@
-"""The words that every layer shares. Nothing here does I/O."""

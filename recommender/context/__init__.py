@@ -1,0 +1,1 @@
+"""What a stage of the pipeline may read of one request."""

@@ -1,0 +1,1 @@
+"""Arrays, caches, devices, the text encoder and stemming."""

@@ -1,0 +1,1 @@
+"""New interests to offer a reader."""

@@ -1,1 +1,0 @@
-"""What happens to a post as it arrives."""

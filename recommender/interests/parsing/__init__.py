@@ -1,0 +1,1 @@
+"""Splits typed text into interests and exclusions."""

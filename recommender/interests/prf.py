@@ -1,0 +1,62 @@
+"""The first article's variants that need no language model: one vector, A, J and A+J."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.core.arrays import EPSILON, Floats, Mask, l2_normalize, top_k
+from recommender.core.encoder import Encoder
+from recommender.interests.hybrid import HybridSearch
+from recommender.interests.relevance import Relevance, SearchScope
+
+FEEDBACK_POSTS = 10  # K
+OWN_WEIGHT = 0.7  # α
+
+
+def pseudo_relevance_feedback(query: Floats, posts: Floats, usable: Mask) -> Floats:
+    """J: unit(α·query + (1 − α)·centroid of the K nearest posts)."""
+    nearest = top_k(posts @ query, FEEDBACK_POSTS, usable)
+    if not len(nearest):
+        return query
+    return l2_normalize(OWN_WEIGHT * query + (1 - OWN_WEIGHT) * posts[nearest].mean(axis=0))
+
+
+def on_common_scale(cosines: Floats, scope: SearchScope) -> Floats:
+    """Standardises all interests' cosines together, which keeps the order of their maximum."""
+    return (cosines - scope.mean(cosines).mean()) / (scope.deviation(cosines).mean() + EPSILON)
+
+
+@dataclass(frozen=True)
+class MultiVectorPrf:
+    encoder: Encoder
+    counter: HybridSearch
+    """The article has no notion of a match, so the counts come from here."""
+    vector_each: bool
+    with_feedback: bool
+
+    def prepare(self, phrases: Sequence[str]) -> None:
+        self.encoder.phrases([*phrases, *self._texts(phrases)])
+
+    def relevance(self, phrases: Sequence[str], scope: SearchScope) -> list[Relevance]:
+        if not phrases:
+            return []
+        posts, texts = scope.catalogue.space.raw, self._texts(phrases)
+        typed = queries = self.encoder.phrases(texts)
+        if self.with_feedback:
+            unrated = scope.allowed.copy()
+            unrated[scope.rated()] = False
+            queries = np.array([pseudo_relevance_feedback(q, posts, unrated) for q in typed])
+        scores = on_common_scale(queries @ posts.T, scope)
+        return [
+            Relevance(counted.phrase, score, counted.matches, float(1 - before @ after))
+            for counted, score, before, after in zip(
+                self.counter.relevance(texts, scope), scores, typed, queries, strict=True
+            )
+        ]
+
+    def overall(self, scores: Floats) -> Floats:
+        return scores.max(axis=0)
+
+    def _texts(self, phrases: Sequence[str]) -> list[str]:
+        return list(phrases) if self.vector_each else [", ".join(phrases)]

@@ -1,1 +1,0 @@
-"""The models that learn by gradient descent. Importing any module here loads torch."""

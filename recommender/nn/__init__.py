@@ -1,0 +1,1 @@
+"""The neural networks, which are trained on all readers' answers."""

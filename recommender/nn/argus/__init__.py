@@ -1,0 +1,1 @@
+"""ARGUS, a transformer over a reader's history."""

@@ -1,0 +1,95 @@
+"""Yandex's ARGUS in its two modes, as it is served."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from torch import Tensor, nn
+
+from recommender.context.context import RankingContext
+from recommender.context.user_models import ScoreFn
+from recommender.core.arrays import Floats, Rows
+from recommender.core.caches import ByteCache
+from recommender.core.devices import for_serving
+from recommender.nn.argus.head import ArgusHead
+from recommender.nn.config import TransformerConfig
+from recommender.nn.featurizer import ItemFeaturizer
+from recommender.nn.layers.kv_cache import IncrementalEncoder, KVCache
+from recommender.nn.layers.transformer import Layer, perceptron
+from recommender.nn.sequential import SequentialNetwork
+from recommender.state.engagement import ACTIONS
+from recommender.state.sequence import InteractionSequence
+from winnow.domain.clock import DAY_SECONDS
+
+OUTPUTS = ("score", *map(str, ACTIONS))
+
+
+class Argus(SequentialNetwork):
+    """Real-time and two-tower: the reader's state after their last tap, times the candidate."""
+
+    lag = 0.0
+    """How old the reader's state is in fine-tuning, in seconds."""
+
+    def __init__(self, vocabulary: ItemFeaturizer, size: TransformerConfig) -> None:
+        super().__init__(vocabulary, size)
+        self.actions = perceptron(3 * size.width, size.width, len(ACTIONS))
+        self.cross_attention: Layer | None = None
+
+    @property
+    def searched_width(self) -> int:
+        return 0
+
+    @property
+    def head(self) -> ArgusHead:
+        return ArgusHead(self.actions, self.cross_attention)
+
+    def inform(self, candidates: Tensor, states: Tensor, visible: Tensor) -> Tensor:
+        """In training: what candidates learn from the history before they meet the reader."""
+        if (layer := self.cross_attention) is None:
+            return candidates
+        return layer(candidates, layer.attention.keys_values(states), visible)
+
+    def scorer(self, context: RankingContext) -> ScoreFn:
+        (past,), catalogue = self.pasts([context]), context.catalogue
+
+        def reading(rows: Rows) -> Mapping[str, Floats]:
+            candidates = self.indexed(catalogue, rows)[:, self.size.width :]
+            outputs = self._served_head.outputs(candidates, past).numpy(force=True)
+            return dict(zip(OUTPUTS, outputs.T, strict=True))
+
+        return reading
+
+    @cached_property
+    def _served_head(self) -> ArgusHead:
+        layer = self.cross_attention and for_serving(self.cross_attention)
+        return ArgusHead(for_serving(self.actions), layer)
+
+    @cached_property
+    def _reader(self) -> IncrementalEncoder:
+        layer = self._served_head.cross_attention
+        return IncrementalEncoder(for_serving(self.transformer), layer.attention if layer else None)
+
+
+class CrossAttendingArgus(Argus):
+    def __init__(self, vocabulary: ItemFeaturizer, size: TransformerConfig) -> None:
+        super().__init__(vocabulary, size)
+        self.cross_attention = Layer(size)
+        # Queries start equal to keys, so that a candidate first attends to posts like itself.
+        attention = self.cross_attention.attention
+        nn.init.eye_(attention.query.weight)
+        nn.init.eye_(attention.key_value.weight[: size.width])
+
+
+class DailyArgus(Argus):
+    """Offline: one vector a reader and day, from the events before midnight UTC."""
+
+    lag = float(DAY_SECONDS)
+
+    def timeline(self, context: RankingContext) -> InteractionSequence:
+        midnight = context.now.timestamp() // DAY_SECONDS * DAY_SECONDS
+        return context.profile.sequence(self.size.history, midnight)
+
+    def cache(self, context: RankingContext) -> ByteCache:
+        return context.user_models.daily_states
+
+    def worth_keeping(self, past: KVCache) -> KVCache:
+        return past.concluded()

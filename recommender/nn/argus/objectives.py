@@ -1,0 +1,135 @@
+"""ARGUS learns twice: to continue any history, and then to order what was recommended."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from recommender.core.arrays import Mask
+from recommender.nn.argus.model import Argus
+from recommender.nn.config import TransformerConfig
+from recommender.nn.dataset import TrainingData
+from recommender.nn.layers.sampled_softmax import sampled_softmax
+from recommender.nn.layers.transformer import perceptron
+from recommender.nn.train_loop import adam, run_training
+from recommender.nn.windows import TrainingBatch, TrainingWindow, batches_of
+from recommender.state.engagement import ACTIONS, RATING, Feedback
+from recommender.state.reader import SURFACE_NUMBER
+from recommender.state.sequence import InteractionSequence
+from winnow.domain.events import RECOMMENDED, Surface
+
+PRETRAINING_EPOCHS, PRETRAINING_RATE = 3, 5e-3
+FINE_TUNING_EPOCHS, FINE_TUNING_RATE = 3, 3e-3
+TEMPERATURES = 0.01, 100
+
+
+class Pretraining(nn.Module):
+    """The two heads that predict the next event. They are dropped afterwards."""
+
+    def __init__(self, lessons: TrainingData, size: TransformerConfig) -> None:
+        super().__init__()
+        self.lessons = lessons
+        self.argus = Argus(lessons.vocabulary, size)
+        self.context = nn.Embedding(len(Surface), size.width)
+        self.next_post = perceptron(2 * size.width, size.hidden, size.width)
+        self.next_feedback = perceptron(3 * size.width, size.hidden, len(ACTIONS))
+        self.log_temperature = nn.Parameter(torch.tensor(0.1).log())
+        # Half of the negatives are uniform; half come from the batch, and so by frequency.
+        counts = lessons.answer_counts
+        self._log_q = lessons.tensor(np.log((counts / counts.sum() + 1 / len(counts)) / 2)).float()
+
+    def losses(self, windows: Sequence[TrainingWindow]) -> Iterator[Tensor]:
+        batch = TrainingBatch.of(windows, self.lessons.device)
+        real = batch.targets.is_real
+        rows, negative_rows = batch.targets.rows[real], self._negatives(batch.targets.rows[real])
+        history, targets, negatives = self.argus.embed(
+            self.lessons, batch.history.rows, rows, negative_rows
+        )
+        states = self.argus.transformer(history, batch.history.feedback, batch.history.surfaces)
+        asked = torch.cat(
+            [batch.at_request(states)[real], self.context(batch.targets.surfaces[real])], dim=-1
+        )
+        temperature = self.log_temperature.exp().clamp(*TEMPERATURES)
+        guess = functional.normalize(self.next_post(asked)) / temperature
+        next_post = sampled_softmax(
+            (guess * functional.normalize(targets)).sum(dim=-1),
+            guess @ functional.normalize(negatives).T - self._log_q[negative_rows],
+            rows[:, None] == negative_rows,
+        )
+        logits = self.next_feedback(torch.cat([asked, targets], dim=-1))
+        yield next_post.mean() + action_loss(logits, batch.targets.feedback[real])
+
+    def _negatives(self, in_batch: Tensor) -> Tensor:
+        draw = partial(
+            torch.randint, size=(self.argus.size.negatives // 2,), device=in_batch.device
+        )
+        return torch.cat([in_batch[draw(len(in_batch))], draw(len(self._log_q))])
+
+
+def pretrain(lessons: TrainingData, size: TransformerConfig) -> Argus:
+    """On every event, whoever chose the post and whatever the answer."""
+    model = Pretraining(lessons, size).to(lessons.device)
+    model.argus.embedding.start_from(lessons.posts)
+    batches = batches_of(
+        lessons.timelines, lambda timeline: np.ones(len(timeline), bool), size.history, size.batch
+    )
+    optimiser = adam(model, PRETRAINING_RATE * size.pace)
+    run_training(
+        model, optimiser, batches, model.losses, lessons.epochs(PRETRAINING_EPOCHS), lessons.random
+    )
+    return model.argus
+
+
+def fine_tune(argus: Argus, lessons: TrainingData, pretrained: Argus | None) -> None:
+    if pretrained:
+        argus.embedding.load_state_dict(pretrained.embedding.state_dict())
+        argus.transformer.load_state_dict(pretrained.transformer.state_dict())
+    else:
+        argus.embedding.start_from(lessons.posts)
+    size = argus.size
+    batches = batches_of(lessons.timelines, _is_recommended, size.history, size.batch, argus.lag)
+    optimiser, losses = adam(argus, FINE_TUNING_RATE * size.pace), partial(_losses, argus, lessons)
+    run_training(
+        argus, optimiser, batches, losses, lessons.epochs(FINE_TUNING_EPOCHS), lessons.random
+    )
+
+
+def bpr(better: Tensor, worse: Tensor) -> Tensor:
+    return functional.softplus(worse - better)
+
+
+def action_loss(logits: Tensor, feedback: Tensor) -> Tensor:
+    """Binary cross-entropy, summed over actions and averaged over events."""
+    total = functional.binary_cross_entropy_with_logits(logits, feedback.float(), reduction="sum")
+    return total / len(logits)
+
+
+def _is_recommended(timeline: InteractionSequence) -> Mask:
+    return np.isin(timeline.surfaces, [SURFACE_NUMBER[surface] for surface in RECOMMENDED])
+
+
+def _losses(
+    argus: Argus, lessons: TrainingData, windows: Sequence[TrainingWindow]
+) -> Iterator[Tensor]:
+    batch = TrainingBatch.of(windows, lessons.device)
+    history, targets = argus.embed(lessons, batch.history.rows, batch.targets.rows)
+    states = argus.transformer(history, batch.history.feedback, batch.history.surfaces)
+    # Each target is scored from its own request, and so is the one after it. From its own, the
+    # second of a pair could read the answer to the first.
+    candidates = argus.as_candidates(targets)
+    pairs = torch.cat([candidates, candidates.roll(-1, dims=1)], dim=1)
+    visible = torch.arange(states.shape[1], device=states.device) <= batch.known[..., None]
+    informed = argus.inform(pairs, states, visible.repeat(1, 2, 1))
+    readers = batch.at_request(states).repeat(1, 2, 1)
+    own, following = argus.head.judge(informed, readers).chunk(2, dim=1)
+
+    real, feedback = batch.targets.is_real, batch.targets.feedback
+    ratings = feedback[..., : len(Feedback)].float() @ lessons.tensor(RATING).float()
+    order = (ratings[:, :-1] - ratings[:, 1:]).sign() * real[:, 1:]
+    pair_losses = bpr(order * own[:, :-1, 0], order * following[:, :-1, 0])[order != 0]
+    yield pair_losses.sum() / max(len(pair_losses), 1) + action_loss(
+        own[real][:, 1:], feedback[real]
+    )

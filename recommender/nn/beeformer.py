@@ -1,0 +1,92 @@
+"""beeFormer: ELSA's loss, with the posts' vectors computed from their text. It learns which texts
+the same readers like, and so knows a post that nobody has seen."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from recommender.core.arrays import Rows
+from recommender.nn.dataset import TrainingData
+from recommender.nn.elsa import ItemEmbeddingModel, baskets_of, elsa_loss, sample_columns
+from recommender.nn.featurizer import ItemFeaturizer
+from recommender.nn.train_loop import run_training
+from recommender.state.catalogue import Catalogue
+
+BASKET = 8
+HEAD_WIDTH = 256
+WORD_GAIN = 15.0
+NOISE = 1.0
+"""Its length against a text vector's. Without it the head learns the posts by heart."""
+
+
+def checkpointed_losses(
+    encode: Callable[[Rows], Tensor], columns: Rows, likes: Tensor, chunk: int
+) -> Iterator[Tensor]:
+    """Parts whose gradients add up to that of the loss, in the memory of one chunk: encode without
+    gradients, find the loss's gradient at the vectors, then pass it through each chunk again."""
+    parts = [slice(start, start + chunk) for start in range(0, len(columns), chunk)]
+    # Forked, so that the second pass draws the same dropout as the first.
+    with torch.no_grad(), torch.random.fork_rng([likes.device] if likes.is_cuda else []):
+        vectors = torch.cat([encode(columns[part]) for part in parts])
+    loss = elsa_loss(likes, vectors.requires_grad_(), rectified=True)
+    (gradient,) = torch.autograd.grad(loss, vectors)
+    for part in parts:
+        yield (encode(columns[part]) * gradient[part]).sum()
+
+
+class BeeFormer(ItemEmbeddingModel):
+    epochs: ClassVar[float]
+    rate: ClassVar[float]
+    batch: ClassVar[int]
+    columns: ClassVar[int]
+    chunk: ClassVar[int]
+
+    @abstractmethod
+    def encode(self, lessons: TrainingData, rows: Rows) -> Tensor: ...
+
+    def fit(self, lessons: TrainingData) -> None:
+        everything = np.arange(len(lessons.catalogue))
+
+        def losses(baskets: Sequence[Rows]) -> Iterator[Tensor]:
+            columns, likes = sample_columns(baskets, everything, self.columns, lessons)
+            return checkpointed_losses(
+                lambda rows: self.encode(lessons, rows), columns, likes, self.chunk
+            )
+
+        batches = baskets_of(lessons.likes, BASKET, self.batch, lessons.random)
+        optimiser = torch.optim.NAdam(self.parameters(), self.rate)
+        run_training(self, optimiser, batches, losses, lessons.epochs(self.epochs), lessons.random)
+
+
+class BeeFormerHead(BeeFormer):
+    """For a CPU: the encoder stays frozen, and a small residual head learns on top of it. The head
+    also reads the title's common words, since a frozen encoder blurs names and numbers."""
+
+    epochs, rate, batch, columns, chunk = 2, 3e-3, 128, 2000, 4096
+
+    def __init__(self, vocabulary: ItemFeaturizer) -> None:
+        super().__init__(vocabulary, vocabulary.dimension)
+        self.text = nn.Linear(vocabulary.dimension, HEAD_WIDTH)
+        self.words = nn.EmbeddingBag(
+            len(vocabulary.common_words), HEAD_WIDTH, mode="sum", padding_idx=0
+        )
+        self.out = nn.Linear(HEAD_WIDTH, vocabulary.dimension)
+        nn.init.zeros_(self.words.weight)
+
+    def encode(self, lessons: TrainingData, rows: Rows) -> Tensor:
+        text = lessons.posts.text[rows]
+        noisy = functional.normalize(text + NOISE * functional.normalize(torch.randn_like(text)))
+        return self._tuned(noisy, lessons.title_words[rows])
+
+    def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
+        inputs = self.vocabulary.text(catalogue, rows), self.vocabulary.title_words(catalogue, rows)
+        return self._tuned(*(torch.as_tensor(one, device=self.device) for one in inputs))
+
+    def _tuned(self, text: Tensor, words: Tensor) -> Tensor:
+        hidden = self.text(text * text.shape[1] ** 0.5) + WORD_GAIN * self.words(words)
+        return functional.normalize(text + self.out(functional.silu(hidden)))

@@ -1,0 +1,114 @@
+"""ELSA: posts as unit vectors, such that a reader's likes reconstruct each other."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from recommender.context.context import RankingContext
+from recommender.context.user_models import ScoreFn
+from recommender.core.arrays import EPSILON, Floats, Rows
+from recommender.nn.dataset import TrainingData
+from recommender.nn.featurizer import ItemFeaturizer
+from recommender.nn.network import IndexedNetwork
+from recommender.nn.train_loop import run_training
+from recommender.state.catalogue import Catalogue
+from recommender.state.engagement import Feedback
+
+FACTORS = 128
+EPOCHS, RATE, BASKET, BATCH, COLUMNS = 5, 0.1, 25, 256, 10_000
+HALF_LIFE = 8
+"""In likes."""
+
+
+def elsa_loss(likes: Tensor, vectors: Tensor, *, rectified: bool = False) -> Tensor:
+    """The mean over readers of |unit(X) − unit(XAAᵀ − X)|². The rows of A are unit vectors, so
+    subtracting X takes away exactly what a post says about itself."""
+    predicted = likes @ vectors @ vectors.T - likes
+    if rectified:
+        predicted = predicted.relu()
+    return (2 - 2 * functional.cosine_similarity(likes, predicted)).mean()
+
+
+def baskets_of(
+    likes: Sequence[Rows], basket_size: int, size: int, random: np.random.Generator
+) -> list[list[Rows]]:
+    """Each reader's likes cut into short runs, since taste moves; shuffled, in batches of `size`.
+    A single like has no gradient, and is left out."""
+    baskets = [
+        basket
+        for one in likes
+        if len(one) > 1
+        for basket in np.array_split(one, -(-len(one) // basket_size))
+    ]
+    baskets = [baskets[index] for index in random.permutation(len(baskets))]
+    return [baskets[start : start + size] for start in range(0, len(baskets), size)]
+
+
+def sample_columns(
+    baskets: Sequence[Rows], among: Rows, count: int, lessons: TrainingData
+) -> tuple[Rows, Tensor]:
+    """The posts that the baskets hold, filled up to `count` with others; and X over them."""
+    liked, places = np.unique(np.concatenate(baskets), return_inverse=True)
+    rest = lessons.random.permutation(np.setdiff1d(among, liked))
+    columns = np.concatenate([liked, rest[: max(count - len(liked), 1)]])
+    likes = torch.zeros(len(baskets), len(columns), device=lessons.device)
+    likes[np.repeat(np.arange(len(baskets)), list(map(len, baskets))), places] = 1
+    return columns, likes
+
+
+class ItemEmbeddingModel(IndexedNetwork):
+    """A space of unit vectors in which a reader is the sum of what they liked."""
+
+    @abstractmethod
+    def fit(self, lessons: TrainingData) -> None: ...
+
+    def scorer(self, context: RankingContext) -> ScoreFn:
+        catalogue, ratings = (
+            context.catalogue,
+            context.profile.history[context.profile.history.is_rating],
+        )
+        lately = ratings.is_like * 0.5 ** (np.cumsum(ratings.is_like) / HALF_LIFE)
+        weights = np.array(
+            [lately, ratings.is_like, ratings.answers == Feedback.DISLIKE], np.float32
+        )
+        sums = torch.as_tensor(weights, device=self.device) @ self.indexed(catalogue, ratings.rows)
+        products = self.products(catalogue, functional.normalize(sums, eps=EPSILON))
+
+        def reading(rows: Rows) -> Mapping[str, Floats]:
+            score, to_likes, to_dislikes = products(rows)
+            return {"score": score, "to_likes": to_likes, "lean": to_likes - to_dislikes}
+
+        return reading
+
+
+class Elsa(ItemEmbeddingModel):
+    """Collaborative: it knows nothing of a post that nobody had liked when it was trained."""
+
+    def __init__(self, vocabulary: ItemFeaturizer) -> None:
+        super().__init__(vocabulary, FACTORS)
+        self.factors = nn.Embedding(len(vocabulary.known), FACTORS, padding_idx=0)
+        nn.init.zeros_(self.factors.weight)
+
+    def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
+        return functional.normalize(self.factors(self.describe(catalogue, rows).slots))
+
+    def fit(self, lessons: TrainingData) -> None:
+        slots = lessons.posts.slots
+        is_learned = (slots.numpy(force=True) > 0) & (lessons.like_counts > 1)
+        learned = np.flatnonzero(is_learned)
+        start = nn.init.xavier_uniform_(torch.empty(len(learned), FACTORS, device=lessons.device))
+        self.factors.weight.data[slots[learned]] = start
+
+        def losses(baskets: Sequence[Rows]) -> Iterator[Tensor]:
+            columns, likes = sample_columns(baskets, learned, COLUMNS, lessons)
+            yield elsa_loss(likes, functional.normalize(self.factors(slots[columns])))
+
+        batches = baskets_of(
+            [one[is_learned[one]] for one in lessons.likes], BASKET, BATCH, lessons.random
+        )
+        optimiser = torch.optim.NAdam(self.parameters(), RATE)
+        run_training(self, optimiser, batches, losses, EPOCHS, lessons.random)

@@ -1,0 +1,96 @@
+"""MIND as the second article trains it: capsules over frozen vectors, and posts that learn where
+to stand towards them."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from recommender.context.context import RankingContext
+from recommender.context.user_models import ScoreFn
+from recommender.core.arrays import Floats, Integers, Rows
+from recommender.nn.dataset import TrainingData
+from recommender.nn.featurizer import ItemFeatures, ItemFeaturizer
+from recommender.nn.layers.sampled_softmax import sampled_softmax
+from recommender.nn.network import IndexedNetwork
+from recommender.nn.train_loop import adam, run_training
+from recommender.profile.capsules import find_capsules, markov_start
+from recommender.state.catalogue import Catalogue
+
+EPOCHS, RATE, BATCH, NEGATIVES = 6, 1e-2, 128, 256
+LATEST_LIKES = 50
+TARGETS = 10
+"""How many of the following likes each set of capsules predicts."""
+ATTENTION_TEMPERATURE, TEMPERATURE = 0.1, 0.2
+POWER, PRIOR_COUNT = 0.75, 10
+
+
+def negative_chances(counts: Integers) -> Floats:
+    """The prior count lets a post that nobody liked be pushed down too."""
+    weights = (counts + PRIOR_COUNT) ** POWER
+    return weights / weights.sum()
+
+
+def label_aware(capsules: Tensor, is_real: Tensor, targets: Tensor) -> Tensor:
+    """For each target, the reader as that target sees them: mostly their nearest capsule."""
+    agreement = targets @ capsules.mT / ATTENTION_TEMPERATURE
+    # Finite, since where all texts are the same, even a reader's only capsule is zero.
+    agreement = agreement.masked_fill(~is_real[:, None], torch.finfo(agreement.dtype).min)
+    return agreement.softmax(dim=-1) @ capsules
+
+
+class Mind(IndexedNetwork):
+    def __init__(self, vocabulary: ItemFeaturizer) -> None:
+        super().__init__(vocabulary, vocabulary.dimension)
+        # Output vectors are kept as shifts from the input ones, where an unknown post stays.
+        self.shifts = nn.Embedding(len(vocabulary.known), vocabulary.dimension, padding_idx=0)
+        nn.init.zeros_(self.shifts.weight)
+
+    def outputs(self, posts: ItemFeatures) -> Tensor:
+        return posts.text + self.shifts(posts.slots)
+
+    def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
+        return self.outputs(self.describe(catalogue, rows))
+
+    def scorer(self, context: RankingContext) -> ScoreFn:
+        catalogue = context.catalogue
+        if not len(context.profile.liked):
+            return lambda rows: {"score": np.zeros(len(rows))}
+        capsules = torch.as_tensor(
+            self._capsules(catalogue, context.profile.liked), device=self.device
+        )
+        products = self.products(catalogue, capsules)
+        return lambda rows: {"score": products(rows).max(axis=0)}
+
+    def fit(self, lessons: TrainingData) -> None:
+        cuts = [
+            (likes[:cut][::-1], likes[cut : cut + TARGETS])
+            for likes in lessons.likes
+            for cut in range(len(likes) % TARGETS or TARGETS, len(likes), TARGETS)
+        ]
+        cuts = [cuts[index] for index in lessons.random.permutation(len(cuts))]
+        batches = [cuts[start : start + BATCH] for start in range(0, len(cuts), BATCH)]
+        losses = partial(self._losses, lessons, negative_chances(lessons.like_counts))
+        run_training(
+            self, adam(self, RATE, decay=0), batches, losses, lessons.epochs(EPOCHS), lessons.random
+        )
+
+    def _capsules(self, catalogue: Catalogue, newest_first: Rows) -> Floats:
+        inputs = self.vocabulary.text(catalogue, newest_first[:LATEST_LIKES])
+        return find_capsules(inputs, catalogue.space.spread, markov_start).vectors
+
+    def _losses(
+        self, lessons: TrainingData, chances: Floats, cuts: Sequence[tuple[Rows, Rows]]
+    ) -> Iterator[Tensor]:
+        found = [lessons.tensor(self._capsules(lessons.catalogue, past)) for past, _ in cuts]
+        capsules = pad_sequence(found, batch_first=True)
+        rows = lessons.tensor(np.array([following for _, following in cuts]))
+        drawn = lessons.tensor(lessons.random.choice(len(chances), NEGATIVES, p=chances))
+        outputs = self.outputs(lessons.posts.take(torch.cat([rows.flatten(), drawn])))
+        targets, negatives = outputs[:-NEGATIVES].view(*rows.shape, -1), outputs[-NEGATIVES:]
+        readers = label_aware(capsules, capsules.any(dim=-1), targets) / TEMPERATURE
+        positives = (readers * targets).sum(dim=-1)
+        yield sampled_softmax(positives, readers @ negatives.T, rows[..., None] == drawn).mean()

@@ -1,0 +1,112 @@
+"""X's Phoenix retrieval: a reader tower and a post tower that meet in a cosine."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from recommender.context.context import RankingContext
+from recommender.context.user_models import ScoreFn
+from recommender.nn.config import TransformerConfig
+from recommender.nn.dataset import TrainingData
+from recommender.nn.featurizer import ItemFeaturizer
+from recommender.nn.layers.sampled_softmax import sampled_softmax
+from recommender.nn.sequential import SequentialNetwork
+from recommender.nn.train_loop import adam, run_training
+from recommender.nn.windows import TrainingBatch, TrainingWindow, batches_of
+from recommender.state.engagement import ACTIONS
+from winnow.domain.events import Action
+
+EPOCHS, RATE = 10, 5e-3
+FIRST_HALF_LIFE = 12.0
+CORRECTION = 1.0
+"""γ. X's 2 pushes popular posts harder than a small audience can bear."""
+
+_LIKE = ACTIONS.index(Action.LIKE)
+_REJECTIONS = [ACTIONS.index(action) for action in (Action.DISLIKE, Action.MUTE, Action.REPORT)]
+
+
+class Phoenix(SequentialNetwork):
+    def __init__(self, vocabulary: ItemFeaturizer, size: TransformerConfig) -> None:
+        super().__init__(vocabulary, size)
+        self.log_temperature = nn.Parameter(torch.tensor(0.1).log())
+        # In events. X takes the plain mean of the states, which a long history would freeze.
+        self.log_half_life = nn.Parameter(torch.tensor(FIRST_HALF_LIFE).log())
+
+    @property
+    def searched_width(self) -> int:
+        return self.size.width
+
+    def as_candidates(self, embedded: Tensor) -> Tensor:
+        return functional.normalize(super().as_candidates(embedded), dim=-1)
+
+    def scorer(self, context: RankingContext) -> ScoreFn:
+        (past,) = self.pasts([context])
+        with torch.inference_mode():
+            everything = torch.tensor([[len(past.events)]], device=self.device)
+            reader = self._pooled(past.states[None].float(), everything)[0]
+        products = self.products(context.catalogue, reader)
+        return lambda rows: {"score": products(rows)[0]}
+
+    def fit(self, lessons: TrainingData) -> None:
+        self.embedding.start_from(lessons.posts)
+        batches = batches_of(
+            lessons.timelines,
+            lambda timeline: timeline.feedback[:, [_LIKE, *_REJECTIONS]].max(axis=1),
+            self.size.history,
+            self.size.batch,
+        )
+        likes = lessons.like_counts
+        log_q = lessons.tensor(np.log(likes / max(likes.sum(), 1) + 1 / len(likes))).float()
+        run_training(
+            self,
+            adam(self, RATE * self.size.pace),
+            batches,
+            lambda windows: self._losses(windows, lessons, CORRECTION * log_q),
+            lessons.epochs(EPOCHS),
+            lessons.random,
+        )
+
+    def _losses(
+        self, windows: Sequence[TrainingWindow], lessons: TrainingData, correction: Tensor
+    ) -> Iterator[Tensor]:
+        batch = TrainingBatch.of(windows, lessons.device)
+        rows, feedback = batch.targets.rows, batch.targets.feedback
+        is_rejected = feedback[..., _REJECTIONS].any(dim=-1)
+        is_positive = feedback[..., _LIKE] & ~is_rejected
+        if not is_positive.any():
+            return
+        liked, half = rows[is_positive], (self.size.negatives // 2,)
+        pool = torch.cat(
+            [
+                liked[torch.randint(len(liked), half, device=rows.device)],
+                torch.randint(len(correction), half, device=rows.device),
+            ]
+        )
+        history, targets, negatives = self.embed(lessons, batch.history.rows, rows, pool)
+        states = self.transformer(history, batch.history.feedback, batch.history.surfaces)
+        readers = self._pooled(states, batch.known) / self.log_temperature.exp()
+
+        own = readers @ self.as_candidates(targets).mT - correction[rows][:, None]
+        others = readers[is_positive] @ self.as_candidates(negatives).T - correction[pool]
+        window = is_positive.nonzero()[:, 0]
+        # The reader's other likes are no negatives, but what they rejected is.
+        is_own_like = ((rows[..., None] == pool) & is_positive[..., None]).any(dim=1)
+        losses = sampled_softmax(
+            own.diagonal(dim1=1, dim2=2)[is_positive],
+            torch.cat([others, own[is_positive]], dim=1),
+            torch.cat([is_own_like, ~is_rejected], dim=1)[window],
+        )
+        # Each reader counts the same, however much they liked.
+        yield (losses / is_positive.sum(dim=1)[window]).sum() / is_positive.any(dim=1).sum()
+
+    def _pooled(self, states: Tensor, known: Tensor) -> Tensor:
+        """For each count of known events, the unit mean of the states so far, the latest most."""
+        back = known[..., None] - torch.arange(states.shape[1], device=states.device)
+        halvings = (back / self.log_half_life.exp()).clamp(0, 60)
+        weights = torch.exp2(-halvings) * (back >= 0)
+        # CUDA hands a product over one state to Triton, which needs a C compiler.
+        pooled = weights * states if states.shape[1] == 1 else weights @ states
+        return functional.normalize(pooled, dim=-1)

@@ -1,0 +1,1 @@
+"""The stages that choose a card, and the line that runs them."""

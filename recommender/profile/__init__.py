@@ -1,0 +1,1 @@
+"""Models of one reader that are fitted to their ratings on each request."""

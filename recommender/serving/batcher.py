@@ -1,0 +1,54 @@
+"""Dynamic batching: whatever arrives while one batch is under way is the next batch. A lone request
+therefore waits for nothing, and under load each pays a smaller share of the fixed costs."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from typing import Any, Generic, TypeVar
+
+from winnow.db.errors import is_transient
+from winnow.domain.errors import RankingUnavailable
+
+Q = TypeVar("Q")
+Batch = list[tuple[Q, Future[Any]]]
+"""The futures may be settled from any thread, so no answer waits for the rest of its batch."""
+
+LARGEST_BATCH = 32
+LONGEST_QUEUE = 256
+
+
+class Batcher(Generic[Q]):
+    def __init__(self, answer: Callable[[Batch[Q]], Awaitable[None]]) -> None:
+        self._answer = answer
+        self._queue: deque[tuple[Q, Future[Any]]] = deque()
+        self._draining: asyncio.Task[None] | None = None
+
+    async def submit(self, question: Q) -> Any:
+        if len(self._queue) >= LONGEST_QUEUE:
+            raise RankingUnavailable(f"{LONGEST_QUEUE} requests are waiting to be ranked already.")
+        self._queue.append((question, future := Future[Any]()))
+        self._draining = self._draining or asyncio.create_task(self._drain())
+        return await asyncio.wrap_future(future)
+
+    async def finish(self) -> None:
+        if self._draining:
+            await self._draining
+
+    async def _drain(self) -> None:
+        while self._queue:
+            taken = [self._queue.popleft() for _ in range(min(len(self._queue), LARGEST_BATCH))]
+            if batch := [one for one in taken if one[1].set_running_or_notify_cancel()]:
+                await self._settle(batch)
+        self._draining = None
+
+    async def _settle(self, batch: Batch[Q]) -> None:
+        """After a failure each is tried alone, so that only the one at fault gets the error."""
+        try:
+            await self._answer(batch)
+        except Exception as error:
+            for question, future in [one for one in batch if not one[1].done()]:
+                if len(batch) == 1 or is_transient(error):
+                    future.set_exception(error)
+                else:
+                    await self._settle([(question, future)])

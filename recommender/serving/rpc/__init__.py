@@ -1,0 +1,1 @@
+"""The Recommender over HTTP."""

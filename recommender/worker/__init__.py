@@ -1,1 +1,0 @@
-"""The recommender on top of the database."""

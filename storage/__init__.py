@@ -1,1 +1,0 @@
-"""Postgres: the tables, the queries and the embedded server."""

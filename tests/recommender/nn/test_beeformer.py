@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+import torch
+
+from recommender.core import devices
+from recommender.nn.beeformer import BeeFormerHead, checkpointed_losses
+from recommender.nn.config import NetworkConfig
+from recommender.nn.elsa import elsa_loss, sample_columns
+from recommender.nn.network_set import NetworkSet
+from recommender.nn.tuned_encoder import TunedEncoder
+from tests.support.factories import clustered_readers
+
+CHUNK = 16
+EVERY_POST = np.arange(120)
+
+
+@pytest.fixture
+def lessons():
+    return clustered_readers.lessons_of(clustered_readers.interactions())
+
+
+def gradient(network, losses):
+    network.train().zero_grad()
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        for loss in losses():
+            loss.backward()
+    return torch.cat([one.grad.flatten() for one in network.parameters() if one.grad is not None])
+
+
+def checkpointing_error(network, lessons):
+    """Relative to the plain gradient, which keeps the activations of all chunks at once."""
+    columns, likes = sample_columns(lessons.likes[:3], EVERY_POST, 70, lessons)
+
+    def encode(rows):
+        return network.encode(lessons, rows)
+
+    def plain():
+        chunks = np.split(columns, range(CHUNK, len(columns), CHUNK))
+        yield elsa_loss(likes, torch.cat(list(map(encode, chunks))), rectified=True)
+
+    expected = gradient(network, plain)
+    assert not torch.equal(encode(columns), encode(columns)), "there is no randomness to replay"
+    found = gradient(network, lambda: checkpointed_losses(encode, columns, likes, CHUNK))
+    return ((found - expected).norm() / expected.norm()).item()
+
+
+def test_checkpointing_gives_the_plain_gradient_of_the_noisy_head(lessons):
+    with lessons.seeded("head"):
+        assert checkpointing_error(BeeFormerHead(lessons.vocabulary), lessons) < 1e-5
+
+
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_and_of_a_sentence_transformer_with_dropout(
+    lessons, tiny_transformer, monkeypatch, bfloat16
+):
+    monkeypatch.setattr(devices, "has_bfloat16", lambda device: bfloat16)
+    assert checkpointing_error(TunedEncoder(lessons.vocabulary, tiny_transformer), lessons) < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("catalogue", "count", "columns"),
+    [(20, 10, 10), (20, 2, 5), (6, 10, 6), (4, 10, 4)],
+    ids=["filled up", "a target and no cap", "few to draw from", "the batch touches every post"],
+)
+def test_the_columns_are_the_batchs_posts_and_some_others(lessons, catalogue, count, columns):
+    baskets = [np.array([3, 0]), np.array([1, 2, 3])]
+    found, likes = sample_columns(baskets, np.arange(catalogue), count, lessons)
+    assert len(found) == len(set(found)) == columns
+    assert [set(found[line > 0]) for line in likes.numpy()] == [{0, 3}, {1, 2, 3}]
+
+
+def test_it_learns_when_every_batch_touches_the_whole_catalogue():
+    log = clustered_readers.interactions(readers=8, days=1, posts=8)
+    lessons = clustered_readers.lessons_of(log)
+    assert lessons.like_counts.all()
+    head = BeeFormerHead(lessons.vocabulary)
+    before = head.out.weight.clone()
+    with lessons.seeded("head"):
+        head.fit(lessons)
+    assert head.out.weight.isfinite().all()
+    assert not torch.equal(head.out.weight, before)
+
+
+def loss_of(vectors, lessons):
+    columns, likes = sample_columns(lessons.likes, EVERY_POST, len(EVERY_POST), lessons)
+    return elsa_loss(likes, vectors[columns], rectified=True).item()
+
+
+def test_the_head_explains_likes_better_than_the_frozen_vectors(monkeypatch):
+    monkeypatch.setattr(BeeFormerHead, "batch", 16)
+    monkeypatch.setattr(BeeFormerHead, "epochs", 20)
+    lessons = clustered_readers.lessons_of(log := clustered_readers.interactions(topical=False))
+    (head,) = clustered_readers.trained(log, ["beeformer"]).networks.values()
+    learned = head.post_vectors(lessons.catalogue, EVERY_POST)
+    assert loss_of(learned, lessons) < loss_of(lessons.posts.text, lessons) - 0.02
+
+
+def test_full_tuning_lowers_the_loss_and_survives_storage(lessons, tiny_transformer, monkeypatch):
+    monkeypatch.setattr(TunedEncoder, "rate", 3e-3)
+    monkeypatch.setattr(TunedEncoder, "batch", 16)
+    tuned = clustered_readers.trained(
+        clustered_readers.interactions(),
+        ["beeformer"],
+        NetworkConfig(tuned_encoder=tiny_transformer),
+    )
+    frozen, learned, loaded = (
+        network.post_vectors(lessons.catalogue, EVERY_POST)
+        for network in (
+            TunedEncoder(lessons.vocabulary, tiny_transformer),
+            tuned.tuned_encoder,
+            NetworkSet.from_bytes(tuned.to_bytes()).tuned_encoder,
+        )
+    )
+    assert loss_of(learned, lessons) < loss_of(frozen, lessons) - 0.02
+    assert torch.equal(loaded, learned)

@@ -1,0 +1,1 @@
+"""Postgres: the tables, and queries by subject. A query takes its transaction from the caller."""

@@ -1,0 +1,1 @@
+"""Readers, their access, and the things that only they have."""

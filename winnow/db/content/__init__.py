@@ -1,0 +1,1 @@
+"""Sources, their posts, and the posts' vectors."""

@@ -1,0 +1,1 @@
+"""Queues and bookkeeping of the running bot."""

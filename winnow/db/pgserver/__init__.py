@@ -1,0 +1,1 @@
+"""The Postgres that Winnow runs itself when it is given no other."""

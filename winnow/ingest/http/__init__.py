@@ -1,0 +1,1 @@
+"""Fetching: politely, within limits, and never from a private network unless allowed."""

@@ -1,0 +1,1 @@
+"""Bytes to posts in plain text."""
