@@ -2,9 +2,9 @@ from dataclasses import dataclass
 
 from recommender.context.context import RankingContext
 from recommender.core.arrays import Mask, top_k
+from recommender.core.dpp import greedy_dpp
 from recommender.pipeline.buckets import buckets_of, whose_turn
 from recommender.pipeline.candidates import Candidates
-from recommender.pipeline.dpp import greedy_dpp
 from recommender.pipeline.reranking import ColdStartBoost
 
 DPP_POOL = 150

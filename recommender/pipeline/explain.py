@@ -1,11 +1,12 @@
-"""Why a post is not shown, found by running the very stages that choose a card."""
+"""Why a post is not shown, read from the trace of the reader's next card."""
 
 import numpy as np
 
 from recommender.context.context import RankingContext
 from recommender.core.arrays import top_k
 from recommender.pipeline.filters import covering
-from recommender.pipeline.pipeline import Pipeline, rejections
+from recommender.pipeline.pipeline import Pipeline
+from recommender.pipeline.trace import Trace
 from recommender.state.fingerprints import Fingerprint
 from winnow.domain.explanations import HIDING, DropReason, Explanation
 from winnow.domain.links import canonical_link, domain_of
@@ -22,39 +23,26 @@ def explain(pipeline: Pipeline, context: RankingContext, link: str) -> Explanati
     shown = copies & context.posts.seen
     (row,) = top_k(catalogue.published, 1, shown if shown.any() else copies)
 
-    for stage, dropped in rejections(pipeline.filters, context, np.ones_like(copies)):
-        if dropped[row]:
-            return _verdict(context, stage, row)
-    candidates = pipeline.retrieve(context, pipeline.eligible(context))
-    if row not in candidates.rows:
-        return _verdict(context, DropReason.NOT_RETRIEVED, row)
-    candidates = pipeline.shortlist(context, candidates)
-    if row not in candidates.rows:
-        return _verdict(context, DropReason.LIGHT_RANKER, row)
-    for stage, dropped in rejections(
-        pipeline.late_filters, context, context.catalogue.mask(candidates.rows)
-    ):
-        if dropped[row]:
-            return _verdict(context, stage, row)
-    ranked = pipeline.rank(context, pipeline.screen(context, candidates))
-    ahead = np.count_nonzero(ranked.values > ranked.values[ranked.rows == row])
-    return Explanation(DropReason.WAITING, int(catalogue.post_ids[row]), place=int(ahead) + 1)
+    trace = pipeline.run(context)
+    if (ranked := trace.ranked) and row in ranked.rows:
+        ahead = np.count_nonzero(ranked.values > ranked.values[ranked.rows == row])
+        return Explanation(DropReason.WAITING, int(catalogue.post_ids[row]), place=int(ahead) + 1)
+    return _with_cause(context, trace.drop_reason(row), row)
 
 
 def hidden(pipeline: Pipeline, context: RankingContext, limit: int) -> list[Explanation]:
-    everything = np.ones(len(context.catalogue), bool)
-    masks = {
-        s: mask for s, mask in rejections(pipeline.filters, context, everything) if s in HIDING
-    }
-    newest = top_k(
-        context.catalogue.published, limit, np.any([~everything, *masks.values()], axis=0)
-    )
-    return [_verdict(context, stage, row) for row in newest for stage in masks if masks[stage][row]]
+    """The newest posts that a filter hides for what they are."""
+    pipeline.eligible(context, trace := Trace())
+    is_hidden = np.zeros(len(context.catalogue), bool)
+    for stage in trace.stages:
+        is_hidden |= stage.dropped & (stage.reason in HIDING)
+    newest = top_k(context.catalogue.published, limit, is_hidden)
+    return [_with_cause(context, trace.drop_reason(row), row) for row in newest]
 
 
-def _verdict(context: RankingContext, stage: DropReason, row: int) -> Explanation:
+def _with_cause(context: RankingContext, reason: DropReason, row: int) -> Explanation:
     post, cause = context.catalogue.posts[row], None
-    match stage:
+    match reason:
         case DropReason.MUTED_WORD:
             cause = next(one.phrase for one in context.typed.exclusions if one.by_word[row])
         case DropReason.MUTED_TOPIC:
@@ -63,4 +51,4 @@ def _verdict(context: RankingContext, stage: DropReason, row: int) -> Explanatio
             cause = covering(context.reader.preferences.muted_domains, domain_of(post.url or ""))
         case DropReason.LANGUAGE:
             cause = post.language
-    return Explanation(stage, post.id, cause)
+    return Explanation(reason, post.id, cause)

@@ -1,3 +1,5 @@
+"""The filters. `default.py` lists those that run, in order."""
+
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -14,21 +16,25 @@ CARDS_COMPARED = 100
 
 
 class VisibilityFilter:
-    stage = DropReason.UNKNOWN
+    """Drops the posts of removed sources and of other readers' private ones."""
+
+    reason = DropReason.UNKNOWN
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         return ~context.posts.visible
 
 
 class SeenFilter:
-    stage = DropReason.SHOWN
+    reason = DropReason.SHOWN
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         return context.posts.seen
 
 
 class SeenStoryFilter:
-    stage = DropReason.RETELLING
+    """Drops the posts of a story that the reader has had a card for."""
+
+    reason = DropReason.RETELLING
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         stories = context.catalogue.stories
@@ -38,7 +44,7 @@ class SeenStoryFilter:
 class NearDuplicateFilter:
     """Retellings that clustering put in another story. Too costly for the whole catalogue."""
 
-    stage = DropReason.RETELLING
+    reason = DropReason.RETELLING
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         rows, shown = np.flatnonzero(remaining), context.posts.last_cards(CARDS_COMPARED)
@@ -46,14 +52,14 @@ class NearDuplicateFilter:
 
 
 class MutedSourceFilter:
-    stage = DropReason.MUTED_SOURCE
+    reason = DropReason.MUTED_SOURCE
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         return context.posts.from_sources(context.reader.preferences.muted_sources)
 
 
 class MutedDomainFilter:
-    stage = DropReason.MUTED_DOMAIN
+    reason = DropReason.MUTED_DOMAIN
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         if not (muted := context.reader.preferences.muted_domains):
@@ -67,14 +73,18 @@ def covering(muted: set[str], domain: str) -> str | None:
 
 
 class MutedWordFilter:
-    stage = DropReason.MUTED_WORD
+    """Drops the posts that hold a muted phrase, in any inflection."""
+
+    reason = DropReason.MUTED_WORD
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         return _any_of([exclusion.by_word for exclusion in context.typed.exclusions], remaining)
 
 
 class MutedTopicFilter:
-    stage = DropReason.MUTED_TOPIC
+    """Drops the posts that are about a muted phrase, whatever words they use."""
+
+    reason = DropReason.MUTED_TOPIC
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         return _any_of([exclusion.by_meaning for exclusion in context.typed.exclusions], remaining)
@@ -83,7 +93,7 @@ class MutedTopicFilter:
 class LanguageFilter:
     """A post whose language is unsure passes."""
 
-    stage = DropReason.LANGUAGE
+    reason = DropReason.LANGUAGE
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         read = context.reader.preferences.languages
@@ -93,7 +103,7 @@ class LanguageFilter:
 
 
 class AdvertFilter:
-    stage = DropReason.ADVERT
+    reason = DropReason.ADVERT
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         return context.catalogue.adverts
@@ -104,7 +114,7 @@ class AgeFilter:
     """Reaches further back for whatever is slow: the whole catalogue, the reader's own sources,
     or one interest. It goes last, since it counts what the other filters have left."""
 
-    stage = DropReason.AGE
+    reason = DropReason.AGE
     limit: timedelta
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:

@@ -1,7 +1,7 @@
-"""The kinds of stage, and the straight line that runs them."""
+"""The kinds of stage, and the order in which they run."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,20 +10,26 @@ import numpy as np
 from recommender.context.context import RankingContext
 from recommender.core.arrays import NO_ROWS, Floats, Mask, Rows
 from recommender.pipeline.candidates import Candidates
+from recommender.pipeline.trace import Trace
 from winnow.domain.explanations import DropReason
 
 log = logging.getLogger(__name__)
 
 
 class Filter(Protocol):
+    """Drops posts that the reader must not get."""
+
     @property
-    def stage(self) -> DropReason: ...
+    def reason(self) -> DropReason:
+        """What `/why` tells the reader about a post that it drops."""
 
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         """Both masks cover the whole catalogue."""
 
 
 class Retriever(Protocol):
+    """Proposes up to `quota` candidates."""
+
     @property
     def name(self) -> str: ...
 
@@ -35,19 +41,27 @@ class Retriever(Protocol):
 
 
 class Scorer(Protocol):
+    """Gives each candidate a positive value."""
+
     def values(self, context: RankingContext, rows: Rows) -> Floats: ...
 
 
 class Truncator(Protocol):
+    """Cuts the candidates down to a shortlist."""
+
     def keep(self, context: RankingContext, candidates: Candidates) -> Rows:
         """Positions among the candidates."""
 
 
 class Reranker(Protocol):
+    """Raises or lowers final values for reasons that the ranker does not see."""
+
     def adjust(self, context: RankingContext, candidates: Candidates) -> Candidates: ...
 
 
 class Selector(Protocol):
+    """Chooses the card."""
+
     def contenders(self, context: RankingContext, candidates: Candidates) -> Mask:
         """Those that could be chosen, whatever their values. The rest need no ranking."""
 
@@ -59,7 +73,7 @@ class Pipeline:
     """Chooses one card. Whatever makes a run of cards varied works from those already shown.
 
     Most filters come first: they are masks over the catalogue and cost next to nothing, and this
-    way no source spends its quota on posts that would be dropped.
+    way no retriever spends its quota on posts that would be dropped.
     """
 
     filters: Sequence[Filter]
@@ -71,27 +85,33 @@ class Pipeline:
     slate: Sequence[Reranker]
     selector: Selector
 
-    def next(self, context: RankingContext) -> Candidates | None:
-        eligible = self.eligible(context)
-        while len(pool := self.retrieve(context, eligible)):
-            shortlist = self.shortlist(context, pool[self.selector.contenders(context, pool)])
-            if len(passed := self.screen(context, shortlist)):
-                ranked = self.rank(context, passed)
-                return ranked[np.array([self.selector.choose(context, ranked)])]
-            eligible[shortlist.rows] = False
-        return None
+    def run(self, context: RankingContext) -> Trace:
+        trace, mask = Trace(), context.catalogue.mask
+        eligible = self.eligible(context, trace)
+        while eligible.any():
+            pool = Candidates.merged(self.proposals(context, eligible))
+            left = trace.record("retrieval", DropReason.NOT_RETRIEVED, eligible, mask(pool.rows))
+            if not len(pool):
+                break
+            pool = pool[self.selector.contenders(context, pool)]
+            left = trace.record("turn", DropReason.OTHER_TURN, left, mask(pool.rows))
+            pool = self.shortlist(context, pool)
+            left = trace.record("light_ranker", DropReason.LIGHT_RANKER, left, mask(pool.rows))
+            if (passed := apply_filters(self.late_filters, context, left, trace)).any():
+                trace.ranked = self._rank(context, pool[passed[pool.rows]])
+                trace.record("final_ranker", DropReason.WAITING, passed, passed)
+                trace.card = trace.ranked[np.array([self.selector.choose(context, trace.ranked)])]
+                trace.record("selection", DropReason.WAITING, passed, mask(trace.card.rows))
+                break
+            eligible = eligible & ~left
+        return trace
 
-    def eligible(self, context: RankingContext) -> Mask:
-        remaining = np.ones(len(context.catalogue), bool)
-        for _, dropped in rejections(self.filters, context, remaining):
-            remaining = remaining & ~dropped
-        return remaining
+    def eligible(self, context: RankingContext, trace: Trace | None = None) -> Mask:
+        """The posts that pass the early filters."""
+        return apply_filters(self.filters, context, np.ones(len(context.catalogue), bool), trace)
 
     def proposals(self, context: RankingContext, eligible: Mask) -> dict[str, Rows]:
-        return {source.name: _proposal(source, context, eligible) for source in self.sources}
-
-    def retrieve(self, context: RankingContext, eligible: Mask) -> Candidates:
-        return Candidates.merged(self.proposals(context, eligible))
+        return {one.name: _proposal(one, context, eligible) for one in self.sources}
 
     def shortlist(self, context: RankingContext, candidates: Candidates) -> Candidates:
         if not len(candidates):
@@ -99,37 +119,28 @@ class Pipeline:
         candidates = candidates.valued(self.light.values(context, candidates.rows))
         return candidates[self.cut.keep(context, candidates)]
 
-    def screen(self, context: RankingContext, candidates: Candidates) -> Candidates:
-        for _, dropped in rejections(
-            self.late_filters, context, context.catalogue.mask(candidates.rows)
-        ):
-            candidates = candidates[~dropped[candidates.rows]]
-        return candidates
-
-    def rank(self, context: RankingContext, candidates: Candidates) -> Candidates:
+    def _rank(self, context: RankingContext, candidates: Candidates) -> Candidates:
         candidates = candidates.valued(self.final.values(context, candidates.rows))
-        for stage in self.slate:
-            candidates = stage.adjust(context, candidates)
+        for reranker in self.slate:
+            candidates = reranker.adjust(context, candidates)
         return candidates
 
 
-def rejections(
-    filters: Sequence[Filter], context: RankingContext, remaining: Mask
-) -> Iterator[tuple[DropReason, Mask]]:
-    """What each filter drops of what the earlier ones left.
-
-    A filter that fails raises: going on without it could show what must stay hidden.
-    """
+def apply_filters(
+    filters: Sequence[Filter], context: RankingContext, remaining: Mask, trace: Trace | None = None
+) -> Mask:
+    """A filter that fails raises: going on without it could show what must stay hidden."""
+    trace = trace or Trace()
     for one in filters:
         if remaining.any():
-            dropped = remaining & one.rejects(context, remaining)
-            remaining = remaining & ~dropped
-            yield one.stage, dropped
+            kept = remaining & ~one.rejects(context, remaining)
+            remaining = trace.record(type(one).__name__, one.reason, remaining, kept)
+    return remaining
 
 
-def _proposal(source: Retriever, context: RankingContext, eligible: Mask) -> Rows:
+def _proposal(retriever: Retriever, context: RankingContext, eligible: Mask) -> Rows:
     try:
-        return source.retrieve(context, eligible) if eligible.any() else NO_ROWS
+        return retriever.retrieve(context, eligible) if eligible.any() else NO_ROWS
     except Exception:
-        log.exception("Skipped the candidate source %s", source.name)
+        log.exception("Skipped the candidate source %s", retriever.name)
         return NO_ROWS

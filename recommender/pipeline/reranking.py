@@ -101,6 +101,8 @@ def author_decay(repeats: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class OutOfNetworkPenalty:
+    """Lowers the posts of sources that the reader neither added nor follows."""
+
     factor: float
 
     def adjust(self, context: RankingContext, candidates: Candidates) -> Candidates:

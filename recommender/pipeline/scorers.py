@@ -17,6 +17,8 @@ FEWEST_OF_A_BUCKET = 50
 
 @dataclass(frozen=True)
 class LightRanker:
+    """Scores every candidate, from the features that are cheap."""
+
     model: RankingModel
 
     def values(self, context: RankingContext, rows: Rows) -> Floats:
@@ -25,6 +27,8 @@ class LightRanker:
 
 @dataclass(frozen=True)
 class FinalRanker:
+    """Scores the shortlist, from all features."""
+
     model: RankingModel
 
     def values(self, context: RankingContext, rows: Rows) -> Floats:

@@ -19,15 +19,17 @@ LONGEST_QUEUE = 256
 
 
 class Batcher(Generic[Q]):
-    def __init__(self, answer: Callable[[Batch[Q]], Awaitable[None]]) -> None:
-        self._answer = answer
+    """Queues tasks, and hands them to `run` a batch at a time."""
+
+    def __init__(self, run: Callable[[Batch[Q]], Awaitable[None]]) -> None:
+        self._run = run
         self._queue: deque[tuple[Q, Future[Any]]] = deque()
         self._draining: asyncio.Task[None] | None = None
 
-    async def submit(self, question: Q) -> Any:
+    async def submit(self, task: Q) -> Any:
         if len(self._queue) >= LONGEST_QUEUE:
             raise RankingUnavailable(f"{LONGEST_QUEUE} requests are waiting to be ranked already.")
-        self._queue.append((question, future := Future[Any]()))
+        self._queue.append((task, future := Future[Any]()))
         self._draining = self._draining or asyncio.create_task(self._drain())
         return await asyncio.wrap_future(future)
 
@@ -45,10 +47,10 @@ class Batcher(Generic[Q]):
     async def _settle(self, batch: Batch[Q]) -> None:
         """After a failure each is tried alone, so that only the one at fault gets the error."""
         try:
-            await self._answer(batch)
+            await self._run(batch)
         except Exception as error:
-            for question, future in [one for one in batch if not one[1].done()]:
+            for task, future in [one for one in batch if not one[1].done()]:
                 if len(batch) == 1 or is_transient(error):
                     future.set_exception(error)
                 else:
-                    await self._settle([(question, future)])
+                    await self._settle([(task, future)])

@@ -2,67 +2,147 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from types import NoneType
-from typing import TYPE_CHECKING, Any
+from datetime import timedelta
+from typing import TYPE_CHECKING, TypeVar
 
 from recommender.interface import Recommender
-from recommender.serving.rpc.protocol import UPKEEP, answered_by
 from winnow.db.errors import is_transient
+from winnow.domain.cards import Recommendation
 from winnow.domain.errors import RankingUnavailable
+from winnow.domain.experiments import Variant
+from winnow.domain.explanations import Explanation
+from winnow.domain.health import Health
 
 if TYPE_CHECKING:
     from recommender.serving.fallback import FallbackRecommender
 
-OpenPlainFeed = Callable[[], Awaitable["FallbackRecommender"]]
-
 log = logging.getLogger(__name__)
 
-PATIENT = UPKEEP - {"refresh"} | {"page", "health"}
-"""Jobs ask for these, and lose nothing by waiting for the models."""
-PLAIN = frozenset({"next", "page", "search"})
-DISPENSABLE: dict[str, Callable[[], object]] = {
-    "commonest": list,
-    "narrower": list,
-    "suggest_interest": NoneType,
-    "refresh": NoneType,
-}
-"""Each with what makes its empty answer."""
-PATIENCE_SECONDS = 120
+T = TypeVar("T")
+OpenFallback = Callable[[], Awaitable["FallbackRecommender"]]
+
+START_SECONDS = 120
 PROBE_SECONDS = 2
 
 
-class _Standby:
-    def __init__(self, open_plain: OpenPlainFeed, on_change: Callable[[], Awaitable[None]]) -> None:
-        self._open_plain = open_plain
-        self._plain: FallbackRecommender | None = None
-        self._on_change = on_change
+class FailoverRecommender:
+    """Passes each call to the primary recommender. When that cannot answer, cards and search come
+    from the fallback, suggestions are empty, and the rest raises `RankingUnavailable`."""
+
+    def __init__(
+        self, open_fallback: OpenFallback, on_change: Callable[[], Awaitable[None]]
+    ) -> None:
+        self._open_fallback, self._on_change = open_fallback, on_change
+        self._fallback: FallbackRecommender | None = None
         self._primary: Recommender | None = None
         self._has_started, self._is_suspect = asyncio.Event(), asyncio.Event()
         self._is_down = False
         self._cause = "The models are still loading."
 
-    async def call(self, name: str, arguments: tuple[Any, ...]) -> Any:
-        if not self._has_started.is_set() and await self._is_worth_waiting(name, arguments):
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._has_started.wait(), PATIENCE_SECONDS)
+    async def next(
+        self, reader_id: int, variant: Variant = Variant.SERVED
+    ) -> Recommendation | None:
+        await self._wait_if_muting(reader_id)
+        return await self._or_fallback(lambda one: one.next(reader_id, variant))
+
+    async def page(
+        self, reader_id: int, count: int, max_age: timedelta | None
+    ) -> list[Recommendation]:
+        await self._wait_for_start()
+        return await self._or_fallback(lambda one: one.page(reader_id, count, max_age))
+
+    async def similar(self, reader_id: int, post_id: int) -> Recommendation | None:
+        return await self._ask(lambda one: one.similar(reader_id, post_id))
+
+    async def search(self, reader_id: int, text: str) -> list[int]:
+        await self._wait_if_muting(reader_id)
+        return await self._or_fallback(lambda one: one.search(reader_id, text))
+
+    async def commonest(self, reader_id: int, topics: Sequence[str]) -> list[str]:
+        return await self._or_default(lambda one: one.commonest(reader_id, topics), [])
+
+    async def narrower(self, reader_id: int, phrase: str) -> list[str]:
+        return await self._or_default(lambda one: one.narrower(reader_id, phrase), [])
+
+    async def closeness(self, phrase: str, others: Sequence[str]) -> list[float]:
+        return await self._ask(lambda one: one.closeness(phrase, others))
+
+    async def count_matches(self, reader_id: int, phrases: Sequence[str]) -> list[int]:
+        return await self._ask(lambda one: one.count_matches(reader_id, phrases))
+
+    async def suggest_interest(self, reader_id: int, liked_post_id: int) -> str | None:
+        return await self._or_default(
+            lambda one: one.suggest_interest(reader_id, liked_post_id), None
+        )
+
+    async def explain(self, reader_id: int, link: str) -> Explanation:
+        return await self._ask(lambda one: one.explain(reader_id, link))
+
+    async def hidden(self, reader_id: int, limit: int) -> list[Explanation]:
+        return await self._ask(lambda one: one.hidden(reader_id, limit))
+
+    async def languages(self, reader_id: int) -> dict[str, int]:
+        return await self._ask(lambda one: one.languages(reader_id))
+
+    async def health(self) -> Health:
+        await self._wait_for_start()
+        return await self._ask(lambda one: one.health())
+
+    async def embed_batch(self) -> int:
+        await self._wait_for_start()
+        return await self._ask(lambda one: one.embed_batch())
+
+    async def refresh(self) -> None:
+        try:
+            await self._ask(lambda one: one.refresh())
+        except RankingUnavailable:
+            self._fallback = None  # It may hold the posts of a reader who was just erased.
+
+    async def reload(self) -> None:
+        await self._wait_for_start()
+        await self._ask(lambda one: one.reload())
+
+    async def _ask(self, call: Callable[[Recommender], Awaitable[T]]) -> T:
         if self._primary and not self._is_down:
             try:
-                return await getattr(self._primary, name)(*arguments)
+                return await call(self._primary)
             except RankingUnavailable as error:
                 # The fault may be this call's alone. A health check decides for the others.
                 self._cause = str(error)
                 self._is_suspect.set()
-        if name in PLAIN:
-            return await getattr(await self._plain_feed(), name)(*arguments)
-        if name == "refresh":  # It follows an erasure, whose posts the plain feed may hold.
-            self._plain = None
-        if name in DISPENSABLE:
-            return DISPENSABLE[name]()
         raise RankingUnavailable(self._cause)
 
-    async def run(self, opening: AbstractAsyncContextManager[Recommender]) -> None:
+    async def _or_default(self, call: Callable[[Recommender], Awaitable[T]], default: T) -> T:
+        with suppress(RankingUnavailable):
+            return await self._ask(call)
+        return default
+
+    async def _or_fallback(
+        self, call: Callable[["Recommender | FallbackRecommender"], Awaitable[T]]
+    ) -> T:
+        with suppress(RankingUnavailable):
+            return await self._ask(call)
+        return await call(await self._opened_fallback())
+
+    async def _opened_fallback(self) -> "FallbackRecommender":
+        self._fallback = self._fallback or await self._open_fallback()
+        return self._fallback
+
+    async def _wait_for_start(self) -> None:
+        """For the calls of jobs, which lose nothing by waiting for the models."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(START_SECONDS):
+                await self._has_started.wait()
+
+    async def _wait_if_muting(self, reader_id: int) -> None:
+        """For muted topics, the fallback would have to load as much as the models do."""
+        if not self._primary and await (await self._opened_fallback()).has_muted_topics(reader_id):
+            await self._wait_for_start()
+
+    async def monitor(self, opening: AbstractAsyncContextManager[Recommender]) -> None:
+        """Opens the primary, and checks its health after each call that fails."""
         async with opening as primary:
             self._primary = primary
             self._has_started.set()
@@ -71,7 +151,7 @@ class _Standby:
             else:
                 await self._wait_out_failure(primary)
             while True:
-                self._plain = None
+                self._fallback = None
                 await self._is_suspect.wait()
                 self._is_suspect.clear()
                 if await self._answers(primary):
@@ -79,16 +159,6 @@ class _Standby:
                     await asyncio.sleep(PROBE_SECONDS)
                 else:
                     await self._wait_out_failure(primary)
-
-    async def _is_worth_waiting(self, name: str, arguments: tuple[Any, ...]) -> bool:
-        """For muted topics, the plain feed would have to load as much as the models do."""
-        if name in PATIENT:
-            return True
-        return name in PLAIN and await (await self._plain_feed()).has_muted_topics(arguments[0])
-
-    async def _plain_feed(self) -> "FallbackRecommender":
-        self._plain = self._plain or await self._open_plain()
-        return self._plain
 
     async def _wait_out_failure(self, primary: Recommender) -> None:
         self._is_down = True
@@ -115,15 +185,15 @@ class _Standby:
 
 
 @asynccontextmanager
-async def with_standby(
+async def with_failover(
     opening: AbstractAsyncContextManager[Recommender],
-    open_plain: OpenPlainFeed,
+    open_fallback: OpenFallback,
     on_change: Callable[[], Awaitable[None]],
 ) -> AsyncIterator[Recommender]:
-    """Yields at once, and opens the real recommender meanwhile. `on_change` hears of each of its
+    """Yields at once, and opens the primary meanwhile. `on_change` hears of each of its
     failures and recoveries."""
-    standby = _Standby(open_plain, on_change)
+    failover = FailoverRecommender(open_fallback, on_change)
     async with asyncio.TaskGroup() as tasks:
-        running = tasks.create_task(standby.run(opening))
-        yield answered_by(standby.call)
+        running = tasks.create_task(failover.monitor(opening))
+        yield failover
         running.cancel()

@@ -76,7 +76,7 @@ class _FallbackIndex:
         self.sync = StateSync(resources, encoder_id, dimension, LoadedModel())
 
     @property
-    def is_spent(self) -> bool:
+    def is_stale(self) -> bool:
         is_overgrown = len(self.sync.state.catalogue) > 2 * self._resources.window.posts
         return self.sync.is_due_for_reload or is_overgrown
 
@@ -102,9 +102,9 @@ class _FallbackIndex:
             self._user_models.forget_posts()
         await self.sync.catch_up([*nearest, *reader.latest_seen(CARDS_REMEMBERED)])
         reader = (await self.sync.readers([reader_id]))[reader_id]  # Reads them for mutes too.
-        ranker = ModelBundle().ranker(Fallback.PLAIN, self._user_models, max_age)
-        request = ranker.context(self.sync.state, reader, resources.clock(), resources.random)
-        return await resources.threads.now(lambda: ranker.page(request, count))
+        policy = ModelBundle().ranker(Fallback.PLAIN, self._user_models, max_age)
+        context = policy.context(self.sync.state, reader, resources.clock(), resources.random)
+        return await resources.executors.foreground(lambda: policy.page(context, count))
 
 
 class FallbackRecommender:
@@ -114,18 +114,20 @@ class FallbackRecommender:
         self._resources = resources
         self._encoder_name = encoder_name
         self._index: _FallbackIndex | None = None
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
-    async def next(self, reader_id: int, variant: Variant) -> Recommendation | None:
+    async def next(
+        self, reader_id: int, variant: Variant = Variant.SERVED
+    ) -> Recommendation | None:
         return next(iter(await self.page(reader_id, 1, None)), None)
 
     async def page(
         self, reader_id: int, count: int, max_age: timedelta | None
     ) -> list[Recommendation]:
         needs_whole = await self.has_muted_topics(reader_id)
-        async with self._turn:
+        async with self._lock:
             index = self._index
-            if index is None or index.is_spent or needs_whole > index.is_whole:
+            if index is None or index.is_stale or needs_whole > index.is_whole:
                 self._index = await self._load(needs_whole)
             max_age = self._resources.window.age_limit(max_age)
             return await self._index.page(reader_id, count, max_age) if self._index else []
@@ -134,7 +136,7 @@ class FallbackRecommender:
         async with self._resources.database.transaction() as tx:
             found = await search.by_word(tx, reader_id, text, MOST_BY_WORD)
             whole = await posts.whole(tx, found)
-            muted = await muted_posts(tx, self._resources.threads, reader_id, text, whole)
+            muted = await muted_posts(tx, self._resources.executors, reader_id, text, whole)
         return [post_id for post_id in found if post_id not in muted]
 
     async def has_muted_topics(self, reader_id: int) -> bool:

@@ -44,9 +44,11 @@ class TunedVectors:
 
 @dataclass(frozen=True)
 class LoadedModel:
+    """A stored model, ready to rank."""
+
     id: int | None = None
     """None for the untrained ranker."""
-    stack: ModelBundle = field(default_factory=ModelBundle)
+    bundle: ModelBundle = field(default_factory=ModelBundle)
     tuned: TunedVectors | None = None
 
     @property
@@ -69,10 +71,10 @@ async def load_model(tx: Transaction, encoder_id: int, model_id: int | None) -> 
         if not networks_id:
             return LoadedModel(model_id, ModelBundle(model))
         ensemble = NetworkSet.from_bytes(weights)
-        stack = ModelBundle(model, ensemble.networks, source_names(admissions))
+        bundle = ModelBundle(model, ensemble.networks, source_names(admissions))
         tuned = ensemble.tuned_encoder
         return LoadedModel(
-            model_id, stack, TunedVectors(tuned, encoder_id, networks_id) if tuned else None
+            model_id, bundle, TunedVectors(tuned, encoder_id, networks_id) if tuned else None
         )
 
     return await asyncio.to_thread(load)

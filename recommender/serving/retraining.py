@@ -25,6 +25,8 @@ NETWORKS_LAST = timedelta(days=7)
 
 @dataclass(frozen=True)
 class Retraining:
+    """One run of `winnow train`, from reading the log to storing the result."""
+
     database: Database
     encoder_name: str
     user_models: UserModels
@@ -47,7 +49,7 @@ class Retraining:
             kept_id, kept = await self._recent(tx, encoder_id) if may_keep else (None, None)
         interactions = await read_interactions(self.database, self.encoder_name, self.window.posts)
         trainer = Trainer(interactions, self.user_models, self.window.max_age, 0, progress)
-        training = await asyncio.to_thread(trainer.train, incumbent.stack, kept or self.recipe)
+        training = await asyncio.to_thread(trainer.train, incumbent.bundle, kept or self.recipe)
         async with self.database.transaction() as tx:
             await erasure.purge_weights(tx, erasures)
             await self._store(tx, encoder_id, training, kept_id)

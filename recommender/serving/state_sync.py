@@ -1,4 +1,4 @@
-"""Keeps a State in step with the database."""
+"""Keeps a FeatureStore in step with the database."""
 
 import asyncio
 from collections import defaultdict
@@ -25,7 +25,7 @@ from winnow.domain.sources import Visibility
 
 CACHED_READERS = 2000
 HEADROOM = 1.25
-EVENTS_ON_LOOP = 50  # Folding so few takes less than handing them to a thread.
+EVENTS_ON_LOOP = 50  # Applying so few takes less than handing them to a thread.
 POSTS_AT_ONCE = 500
 CLOCK_SKEW = timedelta(minutes=5)
 
@@ -34,16 +34,16 @@ class StateSync:
     """Its posts only grow. To shed old and erased ones, it is replaced by a newly loaded one."""
 
     def __init__(
-        self, resources: ServingResources, encoder_id: int, dimension: int, version: LoadedModel
+        self, resources: ServingResources, encoder_id: int, dimension: int, model: LoadedModel
     ) -> None:
         self.state = FeatureStore(dimension, resources.scanner(dimension), resources.window.posts)
-        self.version = version
+        self.model = model
         self.posts_lock = asyncio.Lock()
         """Whoever reads the catalogue alongside the ranking holds it, and no post is put then."""
         self.holds_erased_readers = False
         self._resources = resources
         self._encoder_id = encoder_id
-        self._moment = SnapshotCursor("")
+        self._cursor = SnapshotCursor("")
         self._loaded = self._held_for_readers = 0
         self._holds_erased_posts = False
 
@@ -51,7 +51,7 @@ class StateSync:
         """The whole window, or only so many of its newest posts."""
         size = posts or self._resources.window.posts
         async with self._resources.database.snapshot() as tx:
-            await self._fold(tx, await change_feed.live_window(tx, self._encoder_id, size))
+            await self._apply(tx, await change_feed.live_window(tx, self._encoder_id, size))
         self._loaded = len(self.state.catalogue)
 
     @property
@@ -71,8 +71,8 @@ class StateSync:
         known = self.state.readers
         async with self._resources.database.snapshot() as tx:
             await self._catch_up(tx)
-            if strangers := [reader_id for reader_id in reader_ids if reader_id not in known]:
-                known |= await self._load_readers(tx, strangers)
+            if missing := [reader_id for reader_id in reader_ids if reader_id not in known]:
+                known |= await self._load_readers(tx, missing)
             for reader_id in reader_ids:
                 for phrase in known[reader_id].preferences.exclusions.values():
                     await self._read_whole_texts(tx, phrase)
@@ -82,7 +82,7 @@ class StateSync:
         known |= asked
         return asked
 
-    async def prepare_for(self, version: LoadedModel, since: int = 0) -> int:
+    async def prepare_for(self, model: LoadedModel, since: int = 0) -> int:
         """Indexes the posts that came after the revision `since`, and returns the one reached. It
         goes in parts, between which new posts can arrive, so the ranking need not pause."""
         catalogue = self.state.catalogue
@@ -90,51 +90,53 @@ class StateSync:
             rows, reached = catalogue.changed_since(since), catalogue.revision
         for start in range(0, len(rows), POSTS_AT_ONCE):
             async with self.posts_lock, self._resources.database.transaction() as tx:
-                await self._index(tx, version, rows[start : start + POSTS_AT_ONCE])
+                await self._index(tx, model, rows[start : start + POSTS_AT_ONCE])
         return reached
 
-    def adopt(self, version: LoadedModel) -> None:
-        if version.stack.history > self.version.stack.history:
+    def adopt(self, model: LoadedModel) -> None:
+        if model.bundle.history > self.model.bundle.history:
             self.state.readers.clear()  # They are loaded again, with more of their posts.
-        self.version = version
+        self.model = model
 
     async def _catch_up(self, tx: Transaction) -> None:
-        news = await change_feed.since(tx, self._encoder_id, self._moment)
-        for source in news.sources:
+        changes = await change_feed.since(tx, self._encoder_id, self._cursor)
+        for source in changes.sources:
             if (
                 source.audience is Visibility.NOBODY
                 and source.id in self.state.catalogue.source_ids
             ):
                 self._holds_erased_posts = True
-        for reader_id in news.erased_readers:
+        for reader_id in changes.erased_readers:
             self.state.readers.pop(reader_id, None)
-        self.holds_erased_readers |= news.is_crowd_changed
-        await self._fold(tx, news)
+        self.holds_erased_readers |= changes.is_crowd_changed
+        await self._apply(tx, changes)
 
-    async def _fold(self, tx: Transaction, news: Changes) -> None:
-        """If this fails half-way it is done again, and folding the same twice changes nothing."""
-        if news.sources:
+    async def _apply(self, tx: Transaction, changes: Changes) -> None:
+        """If this fails half-way it is done again, and applying the same twice changes nothing."""
+        if changes.sources:
             async with self.posts_lock:  # A source that changes its audience moves its posts.
-                await self._resources.threads.now(lambda: self.state.put_sources(news.sources))
-        if news.posts:
-            await self._put(tx, news.posts)
-        log = self._up_to_now(news.events)
+                await self._resources.executors.foreground(
+                    lambda: self.state.put_sources(changes.sources)
+                )
+        if changes.posts:
+            await self._put(tx, changes.posts)
+        log = self._up_to_now(changes.events)
         if len(log) > EVENTS_ON_LOOP:
-            await self._resources.threads.now(lambda: self.state.apply_all(log))
+            await self._resources.executors.foreground(lambda: self.state.apply_all(log))
         else:
             self.state.apply_all(log)
-        self._moment = news.until
+        self._cursor = changes.until
 
     async def _put(self, tx: Transaction, posts: EmbeddedPosts) -> None:
-        now, post_ids = self._resources.threads.now, [post.id for post in posts.posts]
+        run, post_ids = self._resources.executors.foreground, [post.id for post in posts.posts]
         async with self.posts_lock:
-            await now(lambda: self.state.put_posts(posts))
+            await run(lambda: self.state.put_posts(posts))
             for start in range(0, len(post_ids), POSTS_AT_ONCE):
                 part = post_ids[start : start + POSTS_AT_ONCE]
                 # A post may be answered before it gets here: an import embeds after it logs.
                 if past := await events.answers_to(tx, part):
-                    await now(partial(self.state.recall, self._up_to_now(past)))
-                await self._index(tx, self.version, self.state.catalogue.rows(part))
+                    await run(partial(self.state.recall, self._up_to_now(past)))
+                await self._index(tx, self.model, self.state.catalogue.rows(part))
 
     def _up_to_now(self, log: list[Event]) -> list[Event]:
         """An event that a fast clock dated would make all that follow it look old."""
@@ -147,18 +149,18 @@ class StateSync:
         rows = catalogue.changed_since(mentions.revision)
         is_cut = catalogue.lengths[rows, 1] >= OPENING_CHARS
         post_ids = catalogue.post_ids[rows[is_cut]].tolist()
-        found = await mentioning(tx, self._resources.threads, phrase, post_ids)
+        found = await mentioning(tx, self._resources.executors, phrase, post_ids)
         mentions.rows = mentions.rows.difference(rows.tolist()).union(
             catalogue.rows(found).tolist()
         )
         mentions.revision = revision
 
-    async def _index(self, tx: Transaction, version: LoadedModel, rows: Rows) -> None:
+    async def _index(self, tx: Transaction, model: LoadedModel, rows: Rows) -> None:
         catalogue = self.state.catalogue
-        if version.tuned:
-            await version.tuned.index(tx, catalogue, catalogue.post_ids[rows].tolist())
-        if version.stack.networks:
-            await self._resources.threads.now(lambda: version.stack.index(catalogue, rows))
+        if model.tuned:
+            await model.tuned.index(tx, catalogue, catalogue.post_ids[rows].tolist())
+        if model.bundle.networks:
+            await self._resources.executors.foreground(lambda: model.bundle.index(catalogue, rows))
 
     async def _load_readers(self, tx: Transaction, reader_ids: list[int]) -> dict[int, ReaderState]:
         """Posts that they answered come too, even if they have left the window."""
@@ -169,7 +171,7 @@ class StateSync:
         needed: set[int] = set()
         for reader in loaded.values():
             # Twice the history, since the daily vector reads a window that ends at midnight.
-            needed.update(islice(reversed(reader.steps), 2 * self.version.stack.history))
+            needed.update(islice(reversed(reader.steps), 2 * self.model.bundle.history))
             needed.update(reader.latest_answers())
         await self._hold(tx, needed)
         return loaded

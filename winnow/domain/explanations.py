@@ -17,6 +17,8 @@ class DropReason(StrEnum):
     ADVERT = "advert"
     AGE = "age"
     NOT_RETRIEVED = "not_retrieved"
+    OTHER_TURN = "other_turn"
+    """The next card goes to another of the reader's interests, or to their own sources."""
     LIGHT_RANKER = "light_ranker"
     WAITING = "waiting"
     """It passed every stage, and other posts are ahead of it."""
@@ -37,6 +39,8 @@ HIDING = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
+    """Why a reader does not get a post now."""
+
     stage: DropReason
     post_id: int | None = None
     cause: str | None = None

@@ -178,6 +178,7 @@ stage-language = It is in { $cause }, which is not among your languages.
 stage-advert = It is marked as advertising.
 stage-age = It is too old, and there are newer posts for you.
 stage-not_retrieved = Nothing hides it, but neither your interests, your likes nor the sources that you follow led me to it.
+stage-other_turn = It is waiting its turn. The next card goes to another part of your feed.
 stage-light_ranker = I considered it, but in a first rough ranking too many posts suited you better.
 stage-waiting = Nothing hides it. It is waiting its turn, at no. { $place } in line.
 hidden-title = The newest posts that I hid from you:

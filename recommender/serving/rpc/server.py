@@ -1,7 +1,8 @@
-"""A Recommender over HTTP: POST /v1/METHOD with its arguments as a JSON array."""
+"""The worker's side of a call: checks it, and passes it to the local recommender."""
 
 import logging
 import secrets
+from collections.abc import Awaitable, Callable
 
 from prometheus_client import CollectorRegistry, Histogram
 from pydantic import ValidationError
@@ -10,7 +11,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from recommender.interface import Recommender
-from recommender.serving.rpc.protocol import DATABASE_HEADER, WORKER_HEADER, methods
+from recommender.serving.rpc.protocol import DATABASE_HEADER, WORKER_HEADER, RpcMethod
 from winnow.db.errors import is_transient
 from winnow.domain.errors import RankingUnavailable, WinnowError
 
@@ -23,6 +24,14 @@ def ranking_route(
     recommender: Recommender, secret: str, database: str, registry: CollectorRegistry
 ) -> Route:
     """`database` tells the one that the recommender reads from all others."""
+    served: list[Callable[..., Awaitable[object]]] = [
+        *(recommender.next, recommender.page, recommender.similar, recommender.search),
+        *(recommender.commonest, recommender.narrower, recommender.closeness),
+        *(recommender.count_matches, recommender.suggest_interest, recommender.languages),
+        *(recommender.explain, recommender.hidden, recommender.health),
+        *(recommender.embed_batch, recommender.refresh, recommender.reload),
+    ]
+    methods = {call.__name__: (RpcMethod(call), call) for call in served}
     expected = f"Bearer {secret}".encode()
     seconds = Histogram(
         "winnow_worker_seconds", "Time to answer a request", ["method"], registry=registry
@@ -42,13 +51,13 @@ def ranking_route(
         if not 0 < int(headers.get("content-length", 0)) <= LONGEST_BODY:
             return PlainTextResponse(f"A request is from 1 to {LONGEST_BODY} bytes long.", 413)
         try:
-            method = methods()[name]
+            method, call = methods[name]
             arguments = method.arguments.validate_json(await request.body())
         except (KeyError, ValidationError, ClientDisconnect):
             return PlainTextResponse("It does not know this request. Is it another version?", 400)
         try:
             with seconds.labels(name).time():
-                result = await getattr(recommender, name)(*arguments)
+                result = await call(*arguments)
         except RankingUnavailable as error:
             return PlainTextResponse(str(error), 429)
         except WinnowError as error:

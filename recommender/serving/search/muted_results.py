@@ -20,7 +20,7 @@ def muted_phrases(preferences: Preferences, query: str) -> list[str]:
 
 
 async def muted_posts(
-    tx: Transaction, threads: Executors, reader_id: int, query: str, posts: Sequence[Post]
+    tx: Transaction, executors: Executors, reader_id: int, query: str, posts: Sequence[Post]
 ) -> set[int]:
     """By source, site or word."""
     preferences = await events.preferences(tx, reader_id)
@@ -31,5 +31,5 @@ async def muted_posts(
         or covering(preferences.muted_domains, domain_of(post.url or ""))
     }
     for phrase in muted_phrases(preferences, query):
-        muted |= await mentioning(tx, threads, phrase, [post.id for post in posts])
+        muted |= await mentioning(tx, executors, phrase, [post.id for post in posts])
     return muted

@@ -14,14 +14,14 @@ from winnow.domain.posts import Post
 
 
 async def mentioning(
-    tx: Transaction, threads: Executors, phrase: str, post_ids: Sequence[int]
+    tx: Transaction, executors: Executors, phrase: str, post_ids: Sequence[int]
 ) -> set[int]:
     """Those of the posts that hold the phrase in any inflection, outside their source's footer."""
     forms = word_forms(phrase)
     if not (post_ids and (candidates := await search.holding_words(tx, post_ids, forms))):
         return set()
     latest = await vectors.latest_of_sources(tx, {one.source_id for one in candidates}, LEARN_FROM)
-    return await threads.now(lambda: _confirmed(forms, candidates, latest))
+    return await executors.foreground(lambda: _confirmed(forms, candidates, latest))
 
 
 def _confirmed(

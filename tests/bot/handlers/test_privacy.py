@@ -76,7 +76,7 @@ async def test_forgetting_leaves_no_trace_and_takes_nothing_from_others(topical_
     assert (await rows_of_reader(database, reader_id)).keys() == {"erasures"}
     for trace in ("axolotl", f": {user.id}"):
         assert await tables_holding(database, trace) == set()
-    state = bot.services.recommender._engine._sync.state
+    state = bot.services.recommender.active.models.sync.state
     assert "axolotl" not in str([state.readers, state.sources, state.catalogue.posts]).lower()
     assert not any(cached.seen for key, cached in state.readers.items() if key == reader_id)
     async with database.transaction() as tx:

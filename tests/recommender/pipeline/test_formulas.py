@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from recommender.core.arrays import l2_normalize
+from recommender.core.dpp import greedy_dpp
 from recommender.evaluation.metrics import auc, top_of_list
 from recommender.pipeline.buckets import sainte_lague
-from recommender.pipeline.dpp import greedy_dpp
 from recommender.pipeline.reranking import author_decay, cold_start, like_rate_posterior
 from recommender.profile import capsules
 from recommender.ranking.value import weighted_sum, with_offset

@@ -94,7 +94,7 @@ def test_a_filter_answers_for_every_post_and_changes_nothing(world):
             remaining.flags.writeable = False
             rejected = one.rejects(world.request(), remaining)
             assert (rejected.dtype, rejected.shape) == (bool, remaining.shape), one
-            assert one.stage in DropReason
+            assert one.reason in DropReason
 
 
 def test_a_source_proposes_only_eligible_posts_within_its_quota(world):
@@ -151,7 +151,7 @@ def test_a_score_is_finite_and_depends_on_no_other_candidate(world, model):
 
 def test_there_is_a_card_exactly_when_a_post_is_eligible(world, model):
     feed = build_pipeline(model, MAX_AGE)
-    eligible, card = feed.eligible(world.request()), feed.next(world.request())
+    eligible, card = feed.eligible(world.request()), feed.run(world.request()).card
     assert eligible[card.rows].tolist() == [True] if eligible.any() else card is None
 
 
@@ -180,11 +180,11 @@ class Broken:
 
 def test_a_failed_source_is_skipped_and_logged(caplog):
     feed = replace(FEED, sources=[Broken(), *FEED.sources])
-    assert feed.next(one_post().request()).rows.tolist() == [0]
+    assert feed.run(one_post().request()).card.rows.tolist() == [0]
     assert "broken" in caplog.text
 
 
 @pytest.mark.parametrize("place", ["filters", "late_filters"])
 def test_a_failed_filter_fails_the_request(place):
     with pytest.raises(RuntimeError, match="out of order"):
-        replace(FEED, **{place: [Broken()]}).next(one_post().request())
+        replace(FEED, **{place: [Broken()]}).run(one_post().request())

@@ -59,10 +59,12 @@ async def test_serving_has_the_features_of_training_with_a_window_smaller_than_t
             await recommender.next(reader)
         async with database.transaction() as tx:
             await events.append(tx, past[len(early) :])
-        await recommender._engine.reload()
+        await recommender.active.models.reload()
         for reader in range(1, others + 1):
             await recommender.next(reader)
-        served = await recommender._engine.ask(20, lambda _, request: features(request, live))
+        served = await recommender.active.ranking.submit(
+            20, lambda _, request: features(request, live)
+        )
 
     async with database.transaction() as tx:
         await events.append(tx, ratings.events[len(past) :])
@@ -126,9 +128,14 @@ async def test_a_source_that_is_made_private_leaves_the_others_statistics_at_onc
         await recommender.next(BOB)
         async with database.transaction() as tx:
             await sources.set_audience(tx, source, Visibility.SUBSCRIBERS)
-        now = await recommender._engine.ask(BOB, lambda _, ask: features(ask, range(1, 201)))
+        now = await recommender.active.ranking.submit(
+            BOB, lambda _, ask: features(ask, range(1, 201))
+        )
     async with running(database, ENCODER) as afresh:
-        assert_same(now, await afresh._engine.ask(BOB, lambda _, ask: features(ask, range(1, 201))))
+        assert_same(
+            now,
+            await afresh.active.ranking.submit(BOB, lambda _, ask: features(ask, range(1, 201))),
+        )
 
 
 def test_no_model_learns_from_a_private_source():
@@ -149,7 +156,7 @@ async def test_a_ban_takes_a_readers_ratings_out_and_lifting_it_puts_them_back(d
             for reader in await readers.among_ids(tx, gang):
                 await erasure.set_banned(tx, reader, is_banned, START)
         await recommender.refresh()
-        served = await recommender._engine.ask(
+        served = await recommender.active.ranking.submit(
             ANN, lambda _, request: request.crowd.engagement.by_post.totals.sum()
         )
         return served, len((await read_interactions(database, ENCODER.name)).events)
@@ -176,7 +183,9 @@ async def test_what_a_fast_clock_dated_is_superseded_by_what_came_after_it(datab
         assert not (await events.preferences(tx, ANN)).interests
     async with running(database, ENCODER) as recommender:
         assert (await recommender.next(ANN)).interest is None
-        totals = await recommender._engine.ask(ANN, lambda _, r: r.state.engagement.by_post.totals)
+        totals = await recommender.active.ranking.submit(
+            ANN, lambda _, r: r.crowd.engagement.by_post.totals
+        )
     assert totals.sum(axis=0).tolist() == [0, 1, 0]
     (showing,) = impressions((await read_interactions(database, ENCODER.name)).events)
     assert [answer.action for answer in showing.answers] == [Action.DISLIKE]
@@ -191,8 +200,8 @@ async def test_undoing_an_example_reloads_only_its_reader(database):
         def look(_, request):
             return request.crowd, len(request.profile.liked)
 
-        state, likes = await recommender._engine.ask(ANN, look)
+        state, likes = await recommender.active.ranking.submit(ANN, look)
         async with database.transaction() as tx:
             await examples.remove(tx, ANN, post, START)
         await recommender.refresh()
-        assert (likes, await recommender._engine.ask(ANN, look)) == (1, (state, 0))
+        assert (likes, await recommender.active.ranking.submit(ANN, look)) == (1, (state, 0))

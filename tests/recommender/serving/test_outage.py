@@ -246,17 +246,17 @@ async def test_one_failed_call_moves_no_other_and_counts_for_no_experiment(datab
     await add_source(database, *TEXTS)
     async with with_worker() as (bot, worker):
         await bot.embedded()
-        user, choose = await bot.reader(), worker.recommender.next
+        user, service = await bot.reader(), worker.recommender.active.ranking
         async with database.transaction() as tx:
             await experiments.start(
                 tx, Variant.UNTRAINED, next(iter(ExperimentMethod)), 100, system_clock()
             )
 
-        async def refuse_once(*_):
-            worker.recommender.next = choose
+        async def refuse_once(*_, **__):
+            del service.submit
             raise RankingUnavailable("Too busy.")
 
-        worker.recommender.next = refuse_once
+        service.submit = refuse_once
         (second,) = await tap(user, await ask(user, "/feed"), "👍")
         await tap(user, second, "👎")
         models = await query(database.url, "SELECT array_agg(model ORDER BY id) FROM cards")

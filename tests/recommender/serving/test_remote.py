@@ -1,7 +1,9 @@
 """The Recommender over HTTP."""
 
+import inspect
 import logging
 from datetime import timedelta
+from functools import wraps
 
 import httpx
 import pytest
@@ -9,9 +11,10 @@ from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route
 
+from recommender.interface import Recommender
 from recommender.serving.rpc import client
 from recommender.serving.rpc.client import remote_recommender
-from recommender.serving.rpc.protocol import answered_by, methods
+from recommender.serving.rpc.protocol import WORKER_HEADER
 from recommender.serving.rpc.server import LONGEST_BODY
 from tests.support.bot_in_process import free_port
 from tests.support.factories import logs
@@ -19,10 +22,12 @@ from tests.support.factories.catalogues import ENCODER, topical_texts
 from tests.support.factories.logs import DAY, START, running
 from tests.support.processes import SECRET
 from tests.support.replicas import DATABASE, about, link, listening, log, replica, worker_app
+from winnow.app.wiring.monitoring import new_registry
 from winnow.domain.errors import RankingUnavailable, WinnowError
 from winnow.domain.events import Action
 from winnow.domain.experiments import Variant
 
+METHODS = dict(inspect.getmembers(Recommender, inspect.iscoroutinefunction))
 CALLS = [
     ("next", 1),
     *(("next", 1, variant) for variant in Variant),
@@ -51,7 +56,7 @@ async def answers(recommender):
 
 
 async def test_every_method_answers_as_it_does_in_process(topical):
-    assert {name for name, *_ in CALLS} == methods().keys()
+    assert {name for name, *_ in CALLS} == METHODS.keys()
     await log(topical, 1, Action.ADD_INTEREST, text="space")
     await log(topical, 1, Action.ADD_EXCLUSION, text="football")
     for post in about("cooking")[:6]:
@@ -79,20 +84,24 @@ class Stub:
 
     def __init__(self, outcome):
         self.calls, self._outcome = [], outcome
-        self.app = worker_app(answered_by(self._call))
+        self.app = worker_app(self)
 
-    async def _call(self, name, arguments):
-        self.calls.append(name)
-        if isinstance(self._outcome, Exception):
-            raise self._outcome
-        return self._outcome
+    def __getattr__(self, name):
+        @wraps(METHODS[name])
+        async def method(*arguments):
+            self.calls.append(name)
+            if isinstance(self._outcome, Exception):
+                raise self._outcome
+            return self._outcome
+
+        return method
 
 
 async def failure(app, secret=SECRET, database=DATABASE, kind=RankingUnavailable):
     async with listening(app) as url, remote_recommender(url, secret, database) as client:
         with pytest.raises(kind) as raised:
             await client.next(1)
-    assert raised.type is kind
+    assert isinstance(raised.value, RankingUnavailable) == (kind is RankingUnavailable)
     assert secret not in str(raised.value)
     assert SECRET not in str(raised.value)
     return str(raised.value)
@@ -150,14 +159,22 @@ async def test_another_program_at_the_address_is_neither_believed_nor_quoted(sta
 
 
 async def test_an_answer_of_another_shape_is_blamed_on_the_version():
-    async with (
-        listening(Stub(None).app) as url,
-        remote_recommender(url, SECRET, DATABASE) as client,
-    ):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(client, "methods", lambda: {"refresh": methods()["health"]})
-            with pytest.raises(RankingUnavailable, match="another version"):
-                await client.refresh()
+    def answer(_):
+        return PlainTextResponse('{"post": 1}', headers={WORKER_HEADER: "1"})
+
+    app = Starlette(routes=[Route("/v1/next", answer, methods=["POST"])])
+    assert "another version" in await failure(app)
+
+
+async def test_the_metrics_count_each_stage_of_a_card(topical):
+    def posts_into_selection():
+        labels = {"stage": "selection", "direction": "in"}
+        return new_registry().get_sample_value("winnow_stage_posts_total", labels) or 0
+
+    before = posts_into_selection()
+    async with replica(topical) as far:
+        assert await far.next(1)
+    assert posts_into_selection() > before
 
 
 async def test_an_address_where_nothing_listens_is_named():

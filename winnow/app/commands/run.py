@@ -5,7 +5,7 @@ from bot.transport.polling import wait_for_telegram
 from jobs.scheduler import Job
 from winnow.app.settings import Settings
 from winnow.app.wiring.database import open_database
-from winnow.app.wiring.failover import open_standby
+from winnow.app.wiring.failover import open_failover
 from winnow.app.wiring.fetching import open_fetcher
 from winnow.app.wiring.receiving import serve, webhook_of
 from winnow.app.wiring.services import build_services
@@ -23,7 +23,7 @@ async def run(settings: Settings) -> None:
         async def on_change() -> None:
             services.schedule.wake(Job.WATCH)
 
-        recommender = await stack.enter_async_context(open_standby(settings, database, on_change))
+        recommender = await stack.enter_async_context(open_failover(settings, database, on_change))
         services = build_services(settings, database, recommender, fetcher)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(serve(settings, bot, services))

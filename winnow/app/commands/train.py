@@ -4,7 +4,7 @@ from recommender.serving.retraining import Retraining
 from winnow.app.progress import progress_bar
 from winnow.app.settings import Settings
 from winnow.app.wiring.database import open_database
-from winnow.app.wiring.ranking import live_window, load_encoder, recipe, understand
+from winnow.app.wiring.ranking import live_window, load_encoder, recipe, user_models
 from winnow.db.database import Lock
 from winnow.domain.clock import system_clock
 from winnow.domain.errors import WinnowError
@@ -17,7 +17,7 @@ async def train(settings: Settings, *, keep_networks: bool) -> None:
         retraining = Retraining(
             database,
             settings.encoder,
-            understand(settings, load_encoder(settings.encoder, settings.device)),
+            user_models(settings, load_encoder(settings.encoder, settings.device)),
             recipe(settings),
             live_window(settings),
             system_clock,

@@ -10,15 +10,18 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from recommender.serving.metrics import STAGE_POSTS, STAGE_SECONDS
 from winnow.domain.errors import WinnowError
 
 Probe = Callable[[], Awaitable[object]]
 
 
 def new_registry() -> CollectorRegistry:
-    """With the process's memory, CPU time and open files, where Linux tells them."""
+    """With the ranking's stages, and the process's memory, CPU time and open files."""
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
+    registry.register(STAGE_SECONDS)
+    registry.register(STAGE_POSTS)
     return registry
 
 

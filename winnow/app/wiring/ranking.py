@@ -65,7 +65,7 @@ def language_model(settings: Settings) -> LanguageModel | None:
     return LanguageModel(str(settings.llm_url), settings.llm_model, key, settings.llm_seconds)
 
 
-def understand(settings: Settings, encoder: Encoder) -> "UserModels":
+def user_models(settings: Settings, encoder: Encoder) -> "UserModels":
     from recommender.context.user_models import CACHE_MB, build_user_models
 
     is_large = settings.networks == "article" or _has_gpu()
@@ -77,10 +77,12 @@ def live_window(settings: Settings) -> LiveWindowConfig:
     return LiveWindowConfig(settings.live_posts, timedelta(hours=settings.max_age_hours))
 
 
-def workshop(settings: Settings, database: Database, threads: Executors) -> ServingResources:
+def serving_resources(
+    settings: Settings, database: Database, executors: Executors
+) -> ServingResources:
     window, random = live_window(settings), np.random.default_rng()
     return ServingResources(
-        database, partial(understand, settings), window, system_clock, random, threads
+        database, partial(user_models, settings), window, system_clock, random, executors
     )
 
 
@@ -93,8 +95,8 @@ def open_recommender(
 @asynccontextmanager
 async def open_local(settings: Settings, database: Database) -> AsyncIterator[Recommender]:
     local = await asyncio.to_thread(import_module, "recommender.serving.local")
-    with open_executors() as threads:
-        resources = replace(workshop(settings, database, threads), scanner=_scanner)
+    with open_executors() as executors:
+        resources = replace(serving_resources(settings, database, executors), scanner=_scanner)
         load = partial(load_encoder, device=settings.device)
         async with (
             local.local_recommender(resources, settings.encoder, load) as recommender,
