@@ -244,7 +244,7 @@ async def test_typed_interests_are_measured_and_tags_are_marked_as_an_oracle(eva
 
 async def test_a_learning_curve_ends_where_the_first_feed_does(evaluate, monkeypatch):
     sessions = {1: [True] * 12, 2: [False] * 11}
-    monkeypatch.setattr(evaluation.TopicReaders, "from_ratings", lambda *_: sessions)
+    monkeypatch.setattr(evaluation.SimulatedUsers, "from_ratings", lambda *_: sessions)
     run = await evaluate(topical(each=1), TOPIC_ENCODER, variants=["served"])
     assert run.tables["learning"]["curves"]["served"] == [0.5] * 11
 

@@ -74,9 +74,10 @@ def test_a_score_never_depends_on_the_other_candidates(network, state):
 def test_a_request_is_freed_without_the_garbage_collector(network, state):
     asked = request(state)
     asked = replace(asked, user_models=replace(asked.user_models, networks={"it": network}))
-    asked.reading("it")(np.arange(120))
-    assert len(asked.scope.rated()) == len(asked.taste.shift(asked.scope.rated()))
-    assert len(asked.affinities())
+    asked.network_scores("it")(np.arange(120))
+    rated = asked.typed.scope.rated()
+    assert len(rated) == len(asked.profile.taste.shift(rated))
+    assert len(asked.profile.affinities())
     left = weakref.ref(asked)
     del asked
     assert left() is None

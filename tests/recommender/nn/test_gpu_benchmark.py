@@ -47,4 +47,4 @@ def test_a_batch_and_a_tap_run(model):
 def test_it_needs_only_torch_and_numpy():
     command = [sys.executable, "-c", ONLY_TORCH_AND_NUMPY]
     imported = subprocess.check_output(command, cwd=ROOT, text=True)
-    assert imported.split() == ["benchmarks", "domain", "recommender"]
+    assert imported.split() == ["benchmarks", "recommender", "winnow"]

@@ -183,7 +183,7 @@ def test_a_search_enters_the_history_but_is_no_fine_tuning_target(monkeypatch):
         for post, surface in enumerate(surfaces, 1)
     ]
     lessons, taught = clustered_readers.lessons_of(replace(interactions(), events=events)), []
-    monkeypatch.setattr(objectives, "descend", lambda _, __, one, *___: taught.append(one))
+    monkeypatch.setattr(objectives, "run_training", lambda _, __, one, *___: taught.append(one))
     pretrained = objectives.pretrain(lessons, clustered_readers.TINY.size)
     objectives.fine_tune(
         Argus(lessons.vocabulary, clustered_readers.TINY.size), lessons, pretrained

@@ -132,7 +132,7 @@ def pools():
         RankingContext(state, reader, stop.time, np.random.default_rng(0), user_models)
         for state, reader, stop, _ in walk(log, impressions(log.events)[-16:])
     )
-    return [LiveFeatures(one, np.flatnonzero(~one.seen)).complete() for one in requests]
+    return [LiveFeatures(one, np.flatnonzero(~one.posts.seen)).complete() for one in requests]
 
 
 @pytest.fixture

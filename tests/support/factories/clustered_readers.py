@@ -109,7 +109,7 @@ def request(state, reader=1, now=START + 9 * DAY):
 def outputs(network, request, rows=None):
     """By output and post."""
     rows = np.arange(len(request.catalogue)) if rows is None else rows
-    return np.array(list(network.read(request)(rows).values()))
+    return np.array(list(network.scorer(request)(rows).values()))
 
 
 def same_weights(first, second):
