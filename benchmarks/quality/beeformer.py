@@ -46,7 +46,7 @@ class ColdPosts:
         self.cold = np.random.default_rng(seed).permutation(len(self.catalogue))[:COLD_POSTS]
         self.warm = np.setdiff1d(np.arange(len(self.catalogue)), self.cold)
 
-    def lessons(self, rows):
+    def data(self, rows):
         kept, posts = set(self.catalogue.post_ids[rows].tolist()), self.interactions.posts
         interactions = replace(
             self.interactions,
@@ -85,17 +85,17 @@ class ColdPosts:
             )
 
 
-def wordless_head(vocabulary):
-    head = BeeFormerHead(vocabulary)
+def wordless_head(featurizer):
+    head = BeeFormerHead(featurizer)
     head.words.requires_grad_(False)
     return head
 
 
-def fitted(network, lessons):
+def fitted(network, data):
     start = time.perf_counter()
-    with lessons.seeded("beeformer"):
-        network = network(lessons.vocabulary).to(lessons.device)
-        network.fit(lessons)
+    with data.seeded("beeformer"):
+        network = network(data.featurizer).to(data.device)
+        network.fit(data)
     print(f"{type(network).__name__}: {time.perf_counter() - start:.0f} s; {hardware()}")
     return network
 
@@ -105,19 +105,19 @@ def main(mode, folder, other_folder=None):
     posts = ColdPosts(folder, encoder)
     if mode == "full":
         subset = posts.most_liked(SUBSET_POSTS)
-        lessons = posts.lessons(subset)
+        data = posts.data(subset)
         networks = {
-            "head": fitted(BeeFormerHead, lessons),
-            "full tuning": fitted(lambda words: BrieflyTuned(words, encoder.name), lessons),
+            "head": fitted(BeeFormerHead, data),
+            "full tuning": fitted(lambda featurizer: BrieflyTuned(featurizer, encoder.name), data),
         }
         posts.report(networks, subset)
         return
-    networks = {"head": fitted(BeeFormerHead, posts.lessons(posts.warm))}
+    networks = {"head": fitted(BeeFormerHead, posts.data(posts.warm))}
     if mode == "cold":
-        networks["head without title words"] = fitted(wordless_head, posts.lessons(posts.warm))
+        networks["head without title words"] = fitted(wordless_head, posts.data(posts.warm))
     if mode == "transfer":
         posts = ColdPosts(other_folder, encoder)
-        networks["head trained here"] = fitted(BeeFormerHead, posts.lessons(posts.warm))
+        networks["head trained here"] = fitted(BeeFormerHead, posts.data(posts.warm))
     posts.report(networks, posts.warm)
 
 

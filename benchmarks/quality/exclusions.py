@@ -19,7 +19,7 @@ def main(folder: Path) -> None:
     news = StillCatalogue.read(folder)
     for text in TYPED:
         typed = interest_events([ReaderRecord("", text)], {"": 0}, datetime.now(UTC))
-        rows = news.readers.session(news.ranker, ReaderState.after(0, typed), 50, rates=False)
+        rows = news.readers.session(news.policy, ReaderState.after(0, typed), 50, rates=False)
         for count in (10, 50):
             cards = news.records(rows[:count])
             sport = sum("sports" in (card.tags or ()) for card in cards)

@@ -53,14 +53,14 @@ def labelled_pairs(news: StillCatalogue, folder: Path) -> None:
 
 
 def retellings(news: StillCatalogue) -> None:
-    feed = news.ranker.pipeline
+    feed = news.policy.pipeline
     others = [one for one in feed.filters if one.stage is not DropReason.RETELLING]
-    unfiltered = replace(news.ranker, pipeline=replace(feed, filters=others, late_filters=[]))
-    for name, ranker in (("served", news.ranker), ("without the story filters", unfiltered)):
+    unfiltered = replace(news.policy, pipeline=replace(feed, filters=others, late_filters=[]))
+    for name, policy in (("served", news.policy), ("without the story filters", unfiltered)):
         counts = []
-        for reader_id in news.subject.wanted_tags:
+        for reader_id in news.eval_dataset.wanted_tags:
             rows = news.readers.session(
-                ranker, news.readers.as_typed(reader_id), CARDS, rates=False
+                policy, news.readers.as_typed(reader_id), CARDS, rates=False
             )
             counts.append(len(rows) - len({card.story or card for card in news.records(rows)}))
         print(

@@ -18,7 +18,7 @@ from recommender.core.devices import best_device, for_serving, has_bfloat16
 from recommender.nn.argus.head import ArgusHead
 from recommender.nn.config import ARTICLE
 from recommender.nn.layers.kv_cache import IncrementalEncoder, KVCache, NewTokens
-from recommender.nn.layers.transformer import HistoryTransformer, Layer, perceptron
+from recommender.nn.layers.transformer import HistoryTransformer, Layer, mlp
 from recommender.state.engagement import ACTIONS, Feedback
 
 CANDIDATES, TAPS, READERS, BATCH = 3000, 5, 4, 32
@@ -32,7 +32,7 @@ class Model(nn.Module):
         super().__init__()
         self.size = size
         self.transformer, self.cross_attention = HistoryTransformer(size), Layer(size)
-        self.actions = perceptron(3 * size.width, size.width, len(ACTIONS))
+        self.actions = mlp(3 * size.width, size.width, len(ACTIONS))
         self.eval()
 
     def served_on(self, device):
@@ -52,11 +52,11 @@ class Model(nn.Module):
     def cached(self, past, posts, feedback, surfaces, candidates):
         """As a request is served: one history, of which `past` may hold the beginning."""
         events = np.arange(posts.shape[1])
-        known = past.known_of(events)
-        news = NewTokens(
+        known = past.shared_prefix(events)
+        new = NewTokens(
             past, events, known, *(one[0, known:] for one in (posts, feedback, surfaces))
         )
-        IncrementalEncoder(self.transformer, self.cross_attention.attention).catch_up([news])
+        IncrementalEncoder(self.transformer, self.cross_attention.attention).encode([new])
         return self.head.outputs(candidates[0], past)
 
 

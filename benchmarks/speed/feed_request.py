@@ -63,8 +63,8 @@ async def plain_request(database, encoder, stack, reader_id):
     for posts in found:
         state.put_posts(posts)
     start = time.perf_counter()
-    ranker = stack.ranker("plain", build_user_models(encoder), full_stack.MAX_AGE)
-    assert ranker.pick(ranker.context(state, reader, system_clock(), np.random.default_rng(0)))
+    policy = stack.ranker("plain", build_user_models(encoder), full_stack.MAX_AGE)
+    assert policy.pick(policy.context(state, reader, system_clock(), np.random.default_rng(0)))
     return reading, time.perf_counter() - start
 
 

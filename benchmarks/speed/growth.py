@@ -1,6 +1,6 @@
 """Ranking with ten times the posts, and with ten times the readers. Usage: [FOLDER...]
 
-Each case folds its log in a process of its own, without a database. The memory is what the posts,
+Each case applies its log in a process of its own, without a database. The memory is what the posts,
 their indices and all readers' answers add, with as many readers loaded as a worker keeps.
 """
 
@@ -56,11 +56,11 @@ def measure(folders, real, posts, readers):
         state.apply_all(replace(one, reader_id=one.reader_id + offset) for one in log.events)
     stack.index(state.catalogue)
     added = megabytes() - before
-    ranker = stack.ranker("model", build_user_models(encoder), full_stack.MAX_AGE)
+    policy = stack.ranker("model", build_user_models(encoder), full_stack.MAX_AGE)
     chance, random, seconds = Random(0), np.random.default_rng(0), []
     for reader in [*range(1, TIMED_READERS + 1)] * TAPS:
         start = time.perf_counter()
-        pick = ranker.pick(ranker.context(state, state.readers[reader], now, random))
+        pick = policy.pick(policy.context(state, state.readers[reader], now, random))
         seconds.append(time.perf_counter() - start)
         state.apply(Event(reader, now, chance.choice([Action.LIKE, Action.DISLIKE]), pick.post_id))
     return statistics.median(seconds[TIMED_READERS:]), added

@@ -24,16 +24,16 @@ from winnow.ingest.dataset import read_dataset
 from winnow.services.eval_datasets import dataset_subject
 
 
-def scaled(subject, scale):
-    readers = len(subject.reader_names)
+def scaled(dataset, scale):
+    readers = len(dataset.reader_names)
     if scale < 1:
-        return subject.with_audience(round(scale * readers), np.random.default_rng(0)).interactions
+        return dataset.with_audience(round(scale * readers), np.random.default_rng(0)).interactions
     copies = [
         replace(event, reader_id=event.reader_id + copy * readers)
-        for event in subject.interactions.events
+        for event in dataset.interactions.events
         for copy in range(round(scale))
     ]
-    return replace(subject.interactions, events=copies)
+    return replace(dataset.interactions, events=copies)
 
 
 def main(folder, scale):

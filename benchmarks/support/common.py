@@ -34,18 +34,18 @@ class StillCatalogue:
 
     dataset: Dataset
     encoder: CachedEncoder
-    subject: EvalDataset
+    eval_dataset: EvalDataset
     readers: SimulatedUsers
-    ranker: FeedPolicy
+    policy: FeedPolicy
 
     @classmethod
     def read(cls, folder: Path) -> "StillCatalogue":
         dataset, encoder = read_dataset(folder), CachedEncoder()
-        subject = dataset_subject(dataset, encoder.documents)
-        ranker = EvalVariants(subject, encoder, load_settings().interests, None).ranker(SERVED)
-        return cls(dataset, encoder, subject, SimulatedUsers(subject, seed=0), ranker)
+        eval_dataset = dataset_subject(dataset, encoder.documents)
+        policy = EvalVariants(eval_dataset, encoder, load_settings().interests, None).policy(SERVED)
+        return cls(dataset, encoder, eval_dataset, SimulatedUsers(eval_dataset, seed=0), policy)
 
     def records(self, rows):
         by_id = {post.id: post for post in self.dataset.posts}
-        posts = self.subject.interactions.posts.posts
-        return [by_id[self.subject.post_names[posts[row].id]] for row in rows]
+        posts = self.eval_dataset.interactions.posts.posts
+        return [by_id[self.eval_dataset.post_names[posts[row].id]] for row in rows]

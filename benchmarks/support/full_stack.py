@@ -29,18 +29,18 @@ MAX_AGE = timedelta(hours=48)
 def _train(interactions: InteractionLog, encoder) -> tuple[GbdtRanker, NetworkSet]:
     """The models have their full size. How well they rank is beside the point here."""
     few, random = interactions.of_readers(range(1, READERS + 1)), np.random.default_rng(0)
-    ensemble = NetworkSet.trained(few, NetworkConfig(), SERVED_NETWORKS, 0, unreported)
-    stops, networks = (
+    network_set = NetworkSet.trained(few, NetworkConfig(), SERVED_NETWORKS, 0, unreported)
+    sampled, networks = (
         impressions(few.events)[-EXAMPLES:],
-        OutOfSampleNetworks(ensemble.networks, -np.inf),
+        OutOfSampleNetworks(network_set.networks, -np.inf),
     )
     user_models = build_user_models(encoder)
-    gathered = build_examples(
-        few, stops, user_models, networks, OutOfSampleNetworks(), None, random, unreported
+    training_set = build_examples(
+        few, sampled, user_models, networks, OutOfSampleNetworks(), None, random, unreported
     )
-    groups, labels = [*GROUPS, *SERVED_NETWORKS], ActionLabels(few.events).of(gathered.examples)
-    heads = fit_heads(gathered.examples, labels, groups, 0)
-    return with_light_ranker(heads, gathered.pools, groups, 0), ensemble
+    groups, labels = [*GROUPS, *SERVED_NETWORKS], ActionLabels(few.events).of(training_set.examples)
+    heads = fit_heads(training_set.examples, labels, groups, 0)
+    return with_light_ranker(heads, training_set.pools, groups, 0), network_set
 
 
 def trained_once(folder: Path, interactions: InteractionLog, encoder) -> tuple[bytes, bytes]:

@@ -21,7 +21,7 @@ LIKE_A_SHOWN_POST = 7.5
 def assign_stories(
     catalogue: Catalogue, posts: Sequence[Post], vectors: Floats, among: Mask | None = None
 ) -> list[int]:
-    """For each post, the story of the likest post before it, or else its own id.
+    """For each post, the story of the most similar post before it, or else its own id.
 
     `among` are the posts that all readers of these may see. Anybody can write a private post, and
     one with the link of an old post and the words of a coming one would otherwise hide the second
@@ -33,13 +33,13 @@ def assign_stories(
     # An edited post must not be compared with what it used to say.
     is_compared[catalogue.rows(post.id for post in posts)] = False
     rows = np.flatnonzero(is_compared)
-    comparison = PairSimilarity(catalogue, rows, posts, vectors)
+    pairs = PairSimilarity(catalogue, rows, posts, vectors)
     stories = np.append(catalogue.stories[rows], np.array([post.id for post in posts], np.int64))
     for start in range(len(rows), len(stories), POSTS_AT_ONCE):
         stop = start + POSTS_AT_ONCE
-        lines = comparison.likeness(slice(start, stop), slice(stop))
-        for index, likeness in enumerate(lines, start):
-            stories[index] = _story_of(index, likeness[:index], stories, comparison.sources)
+        lines = pairs.similarity(slice(start, stop), slice(stop))
+        for index, similarity in enumerate(lines, start):
+            stories[index] = _story_of(index, similarity[:index], stories, pairs.sources)
     return [int(story) for story in stories[len(rows) :]]
 
 
@@ -54,12 +54,12 @@ def _could_matter(catalogue: Catalogue, posts: Sequence[Post], vectors: Floats) 
     return is_near | is_copy | np.isin(catalogue.source_ids, [post.source_id for post in posts])
 
 
-def _story_of(index: int, likeness: Floats, stories: Integers, sources: Integers) -> int:
-    """A source has one say in a story. So a chain of likenesses cannot swallow a running subject,
+def _story_of(index: int, similarity: Floats, stories: Integers, sources: Integers) -> int:
+    """A source adds one post to a story. So a chain of similar posts cannot absorb a subject,
     and tomorrow's digest does not join today's by way of another source's copy."""
     told = stories[:index][sources[:index] == sources[index]]
-    for match in top_k(likeness, index, likeness >= SAME_EVENT):
-        if likeness[match] == SAME_ARTICLE or stories[match] not in told:
+    for match in top_k(similarity, index, similarity >= SAME_EVENT):
+        if similarity[match] == SAME_ARTICLE or stories[match] not in told:
             return int(stories[match])
     return int(stories[index])
 
@@ -69,12 +69,12 @@ def retellings(catalogue: Catalogue, rows: Rows, shown: Rows) -> Mask:
 
     Stories never merge, so an event whose first reports were worded differently has several.
     """
-    comparison = PairSimilarity(catalogue, np.append(shown, rows), [], catalogue.space.raw[NO_ROWS])
-    likeness = comparison.likeness(slice(len(shown)), slice(len(shown), None))
-    return np.asarray((likeness >= LIKE_A_SHOWN_POST).any(axis=0))
+    pairs = PairSimilarity(catalogue, np.append(shown, rows), [], catalogue.space.raw[NO_ROWS])
+    similarity = pairs.similarity(slice(len(shown)), slice(len(shown), None))
+    return np.asarray((similarity >= LIKE_A_SHOWN_POST).any(axis=0))
 
 
 def same_story(catalogue: Catalogue, first: Post, second: Post, vectors: Floats) -> bool:
     """The rule for one pair, given their two vectors. The catalogue lends only its statistics."""
-    comparison = PairSimilarity(catalogue, NO_ROWS, [first, second], vectors)
-    return bool(comparison.likeness(slice(1, 2), slice(1)).item() >= SAME_EVENT)
+    pairs = PairSimilarity(catalogue, NO_ROWS, [first, second], vectors)
+    return bool(pairs.similarity(slice(1, 2), slice(1)).item() >= SAME_EVENT)

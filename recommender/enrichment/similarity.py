@@ -14,7 +14,7 @@ from recommender.state.embedding_index import EmbeddingIndex
 from recommender.state.fingerprints import MISSING, Fingerprint, fingerprints
 from winnow.domain.posts import Post
 
-# Likeness is counted in `EmbeddingIndex.spread`. Sharing every word adds `WORDS_WEIGHT` to it.
+# Similarity is counted in `EmbeddingIndex.spread`. Sharing every word adds `WORDS_WEIGHT` to it.
 WORDS_WEIGHT = 12.0
 MOST_FROM_MEANING = 6.5  # So that, whatever the encoder, meaning is not enough by itself.
 SAME_EVENT = 9.0  # Cross-validated on pairs of news articles that people labelled.
@@ -40,26 +40,26 @@ class PairSimilarity:
         sources = np.array([post.source_id for post in posts], np.int64)
         self.sources = np.concatenate([catalogue.source_ids[rows], sources])
 
-    def likeness(self, these: slice, those: slice) -> Floats:
+    def similarity(self, these: slice, those: slice) -> Floats:
         """A line for each of these, a column for each of those. 0 rules one story out."""
         closeness = self._vectors[these] @ self._vectors[those].T / self._spread
         overlap = (self._words[those] @ self._words[these].T).toarray().T
-        likeness = np.minimum(closeness, MOST_FROM_MEANING) + WORDS_WEIGHT * overlap
+        similarity = np.minimum(closeness, MOST_FROM_MEANING) + WORDS_WEIGHT * overlap
 
         apart = np.abs(self._published[these, None] - self._published[those])
         # A source does not retell itself: what looks so is a series, a template or a follow-up.
         elsewhere = self.sources[these, None] != self.sources[those]
         same_title = self._share(Fingerprint.TITLE, these, those)
         renumbered = self._share(Fingerprint.TEMPLATE, these, those) & ~same_title
-        likeness *= elsewhere & (apart <= EVENT_SECONDS) & ~renumbered
+        similarity *= elsewhere & (apart <= EVENT_SECONDS) & ~renumbered
 
         same_article = self._share(Fingerprint.CONTENT, these, those) | elsewhere & (
             self._share_particular(Fingerprint.LINK, these, those)
             | self._share_particular(Fingerprint.HEADLINE, these, those)
             & (apart <= HEADLINE_SECONDS)
         )
-        likeness[same_article] = SAME_ARTICLE
-        return np.asarray(likeness)
+        similarity[same_article] = SAME_ARTICLE
+        return np.asarray(similarity)
 
     def _share(self, kind: Fingerprint, these: slice, those: slice) -> Mask:
         prints = np.ascontiguousarray(self._prints[:, kind])

@@ -1,4 +1,4 @@
-"""What is evaluated: a recording, and apart from it the answers, which no ranker sees."""
+"""What is evaluated: a log, and apart from it the ground truth, which no ranker sees."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Runs every protocol that the subject has the data for."""
+"""Runs every protocol that the data set allows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,18 +28,18 @@ from winnow.domain.events import Action
 from winnow.domain.progress import Progress
 
 HELD_OUT_SHARE = 0.3
-"""Of the answers, where the subject does not say from when to test."""
+"""Of the answers, where the data set does not say from when to test."""
 FUNNEL_REQUESTS = 200
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    contenders: EvalVariants
+    variants: EvalVariants
     chosen: Sequence[str]
     """Variants to compare with the served ranker. Empty for all that apply."""
     seed: int
     progress: Progress
-    recipe: NetworkConfig | None = None
+    network_config: NetworkConfig | None = None
     ablate: bool = False
     """Also measure what each group of features and each network adds."""
 
@@ -49,33 +49,35 @@ class Evaluation:
                 raise WinnowError(
                     f"There is no variant {name}. Choose from: {', '.join(names.NAMES)}"
                 )
-        if names.TAGS in self.chosen and not self.contenders.subject.tags:
+        if names.TAGS in self.chosen and not self.variants.dataset.tags:
             raise WinnowError(f"The variant {names.TAGS} needs posts with tags.")
 
     def topics(self) -> list[Table]:
-        subject = self.contenders.subject
-        if not subject.wanted_tags:
+        dataset = self.variants.dataset
+        if not dataset.wanted_tags:
             return []
-        readers = SimulatedUsers(subject, self.seed)
+        readers = SimulatedUsers(dataset, self.seed)
         if not readers.count:
             raise WinnowError("No reader's wanted_tags tell some posts from the rest.")
         return [self._typed_text(readers), self._learning(readers)]
 
     def ratings(self, *, with_funnel: bool) -> ReplayResult | None:
         """Trains as the bot would on the earlier events, and replays the later ones."""
-        subject, user_models = self.contenders.subject, self.contenders.user_models
-        interactions, everything = subject.interactions, impressions(subject.interactions.events)
+        dataset, user_models = self.variants.dataset, self.variants.user_models
+        interactions, everything = dataset.interactions, impressions(dataset.interactions.events)
         if not everything:
             return None
         test_from = (
-            subject.test_from or everything[int(len(everything) * (1 - HELD_OUT_SHARE))].time
+            dataset.test_from or everything[int(len(everything) * (1 - HELD_OUT_SHARE))].time
         )
-        if not (tests := [showing for showing in everything if showing.time >= test_from]):
+        if not (tests := [impression for impression in everything if impression.time >= test_from]):
             return None
         trainer = Trainer(
             interactions.before(test_from), user_models, names.ANY_AGE, self.seed, self.progress
         )
-        training = trainer.train(ModelBundle(), self.recipe, ARGUS_VARIANTS if self.ablate else ())
+        training = trainer.train(
+            ModelBundle(), self.network_config, ARGUS_VARIANTS if self.ablate else ()
+        )
         served = training.stack or ModelBundle()
 
         has_interests = any(event.action is Action.ADD_INTEREST for event in interactions.events)
@@ -85,9 +87,7 @@ class Evaluation:
             names.UNTRAINED: HeuristicRanker(),
         }
         models = {name: known[name] for name in chosen if name in known}
-        probes = {
-            self.contenders.label(n): self.contenders.probe(n) for n in chosen if n not in known
-        }
+        probes = {self.variants.label(n): self.variants.probe(n) for n in chosen if n not in known}
         networks = served.networks
         if self.ablate and training.examples:
             ablation = Ablation.of(trainer, training)
@@ -109,17 +109,17 @@ class Evaluation:
         return ReplayResult(training, scored, funnel)
 
     def retrieval(self) -> Table:
-        subject, user_models = self.contenders.subject, self.contenders.user_models
+        dataset, user_models = self.variants.dataset, self.variants.user_models
         return last_likes_table(
-            subject.interactions, user_models, self.recipe, self.seed, self.progress
+            dataset.interactions, user_models, self.network_config, self.seed, self.progress
         )
 
     def _typed_text(self, readers: SimulatedUsers) -> Table:
         results, chosen = {}, self._among(names.FOR_TYPED_TEXT)
         with self.progress("Ranking from typed text", len(chosen)) as advance:
             for name in chosen:
-                measurements = readers.from_typed_text(self.contenders.ranker(name))
-                results[self.contenders.label(name)] = list(measurements)
+                measurements = readers.from_typed_text(self.variants.policy(name))
+                results[self.variants.label(name)] = list(measurements)
                 advance(1)
         method = "All posts ranked from the typed text alone, whatever their age; by reader."
         return Table("topics", method, summarise(results, self.seed))
@@ -128,17 +128,17 @@ class Evaluation:
         results, curves = {}, {}
         for name in self._among([names.MAX_MIN] if self.chosen else []):
             with self.progress(f"Simulating readers: {name}", readers.count) as advance:
-                sessions = readers.from_ratings(self.contenders.ranker(name), advance)
+                sessions = readers.from_ratings(self.variants.policy(name), advance)
             # In a small catalogue, one reader's feed may end before another's.
             curves[name] = [float(np.mean(hits)) for hits in zip(*sessions.values(), strict=False)]
             results[name] = [
                 Measurement(reader, (), _precision_by_tens(hits))
                 for reader, hits in sessions.items()
             ]
-        curves["random"] = [readers.chance] * SIMULATED_CARDS
+        curves["random"] = [readers.random_precision] * SIMULATED_CARDS
         method = (
             "Precision for simulated readers who type nothing and rate every card by their wanted "
-            f"tags; random cards give {readers.chance:.3f}."
+            f"tags; random cards give {readers.random_precision:.3f}."
         )
         return Table("learning", method, summarise(results, self.seed), curves)
 
@@ -147,7 +147,7 @@ class Evaluation:
             return [names.SERVED, *(name for name in applicable if name in self.chosen)]
         # Asking a language model costs time and perhaps money, so it is never done unasked.
         unasked = {str(variant) for variant in InterestVariant if variant.needs_language_model}
-        if not self.contenders.subject.tags:
+        if not self.variants.dataset.tags:
             unasked.add(names.TAGS)
         return [names.SERVED, *(name for name in applicable if name not in unasked)]
 

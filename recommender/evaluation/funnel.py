@@ -1,4 +1,4 @@
-"""Judges the stages that a replay bypasses: the candidate sources and the light ranker."""
+"""Measures the stages that a replay bypasses: the candidate sources and the light ranker."""
 
 from collections import defaultdict
 from collections.abc import Sequence

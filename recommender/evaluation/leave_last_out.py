@@ -16,7 +16,7 @@ from recommender.nn.config import RETRIEVERS, NetworkConfig
 from recommender.pipeline.model_bundle import ModelBundle
 from recommender.state.interaction_log import InteractionLog
 from recommender.state.reader import ReaderState
-from recommender.training.forward_selection import trial_feed
+from recommender.training.forward_selection import pipeline_with_all_sources
 from recommender.training.retrieval_recall import FIRST
 from recommender.training.trainer import Trainer
 from winnow.domain.errors import WinnowError
@@ -49,7 +49,7 @@ def hold_out_last_likes(
 def last_likes_table(
     interactions: InteractionLog,
     user_models: UserModels,
-    recipe: NetworkConfig | None,
+    network_config: NetworkConfig | None,
     seed: int,
     progress: Progress,
 ) -> Table:
@@ -57,10 +57,10 @@ def last_likes_table(
     if not held_out:
         raise WinnowError(f"--retrieval needs a reader with {FEWEST_LIKES} likes or more.")
     trainer = Trainer(past, user_models, ANY_AGE, seed, progress)
-    generation = trainer.train(ModelBundle(), recipe).generation
+    generation = trainer.train(ModelBundle(), network_config).generation
     networks = trainer.completed(generation.final, RETRIEVERS) if generation else {}
     admitted = source_names(generation.admissions) if generation else []
-    feed = trial_feed(list(networks), ANY_AGE)
+    pipeline = pipeline_with_all_sources(list(networks), ANY_AGE)
     user_models, random = replace(user_models, networks=networks), np.random.default_rng(seed)
     state = past.empty_state()
     state.put_posts(past.posts)
@@ -78,7 +78,7 @@ def last_likes_table(
             liked = reader.likes
             eligible = context.posts.visible & ~context.catalogue.mask(catalogue.rows(liked))
             wanted = catalogue.rows(like.post_id or 0 for like in likes)
-            proposals = feed.proposals(context, eligible)
+            proposals = pipeline.proposals(context, eligible)
             for name, sources in lists.items():
                 metrics = measured(fused([proposals[source] for source in sources]), wanted)
                 results[name].append(Measurement(reader_id, (), metrics))

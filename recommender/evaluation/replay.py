@@ -66,9 +66,9 @@ def replay(
     answers: list[Event] = []
     segments: list[tuple[str, ...]] = []
     probed: dict[str, list[Floats]] = {name: [] for name in probes}
-    for index, (state, reader, showing, rows) in enumerate(walk(interactions, tests)):
-        context = RankingContext(state, reader, showing.time, random, user_models).prepared()
-        answers += showing.answers
+    for index, (state, reader, impression, rows) in enumerate(walk(interactions, tests)):
+        context = RankingContext(state, reader, impression.time, random, user_models).prepared()
+        answers += impression.answers
         segments += [segments_of(reader)] * len(rows)
         table.add(context, rows)
         for name, probe in probes.items():

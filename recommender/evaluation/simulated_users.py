@@ -18,19 +18,19 @@ SIMULATED_CARDS = 30
 
 
 class SimulatedUsers:
-    def __init__(self, subject: EvalDataset, seed: int) -> None:
-        interactions = subject.interactions
-        self._subject = subject
+    def __init__(self, dataset: EvalDataset, seed: int) -> None:
+        interactions = dataset.interactions
+        self._dataset = dataset
         self._seed = seed
         self._state = interactions.empty_state()
         self._state.put_posts(interactions.posts)
         self._now = interactions.posts.posts[-1].published_at
-        tags = [set(subject.tags.get(post.id, ())) for post in interactions.posts.posts]
+        tags = [set(dataset.tags.get(post.id, ())) for post in interactions.posts.posts]
         by_reader = {
             reader: np.array(
                 [[not has.isdisjoint(topic) for has in tags] for topic in topics], bool
             )
-            for reader, topics in subject.wanted_tags.items()
+            for reader, topics in dataset.wanted_tags.items()
         }
         self._relevant: dict[int, Mask] = {
             reader: topics
@@ -48,43 +48,43 @@ class SimulatedUsers:
         return len(self._relevant)
 
     @property
-    def chance(self) -> float:
+    def random_precision(self) -> float:
         """The precision of random cards."""
         return float(np.mean([topics.any(axis=0).mean() for topics in self._relevant.values()]))
 
-    def from_typed_text(self, ranker: FeedPolicy) -> Iterator[Measurement]:
+    def from_typed_text(self, policy: FeedPolicy) -> Iterator[Measurement]:
         """The first ten cards, and the order of all posts, from the interests alone."""
         catalogue = self._state.catalogue
         for reader_id, topics in self._relevant.items():
             reader, relevant = self.as_typed(reader_id), topics.max(axis=0)
-            request = ranker.context(
+            context = policy.context(
                 self._state, reader, self._now, self._random(reader_id)
             ).prepared()
-            scores = ranker.pipeline.final.values(request, np.arange(len(catalogue)))
-            cards = self.session(ranker, self.as_typed(reader_id), DEPTH, rates=False)
+            scores = policy.pipeline.final.values(context, np.arange(len(catalogue)))
+            cards = self.session(policy, self.as_typed(reader_id), DEPTH, rates=False)
             metrics = {"AUC": auc(scores, relevant)} | top_of_list(
                 relevant[cards], int(relevant.sum())
             )
             metrics["coverage"] = float(topics[:, cards].any(axis=1).mean())
-            if request.typed.interests:
-                metrics["drift"] = float(np.mean([one.drift for one in request.typed.interests]))
+            if context.typed.interests:
+                metrics["drift"] = float(np.mean([one.drift for one in context.typed.interests]))
             yield Measurement(reader_id, segments_of(reader), metrics)
 
-    def from_ratings(self, ranker: FeedPolicy, advance: Advance) -> dict[int, list[bool]]:
+    def from_ratings(self, policy: FeedPolicy, advance: Advance) -> dict[int, list[bool]]:
         """Each reader types nothing, likes what is relevant and dislikes the rest."""
         sessions = {}
         for reader, topics in self._relevant.items():
-            cards = self.session(ranker, ReaderState(reader), SIMULATED_CARDS, rates=True)
+            cards = self.session(policy, ReaderState(reader), SIMULATED_CARDS, rates=True)
             sessions[reader] = topics.max(axis=0)[cards].tolist()
             advance(1)
         return sessions
 
-    def session(self, ranker: FeedPolicy, reader: ReaderState, count: int, *, rates: bool) -> Rows:
+    def session(self, policy: FeedPolicy, reader: ReaderState, count: int, *, rates: bool) -> Rows:
         """Cards one at a time, as the bot serves them, to a reader who is alone on the bot."""
         state, random = self._state.without_events(), self._random(reader.id)
         state.readers[reader.id] = reader
         for _ in range(count):
-            if (pick := ranker.pick(ranker.context(state, reader, self._now, random))) is None:
+            if (pick := policy.pick(policy.context(state, reader, self._now, random))) is None:
                 break
             state.apply(Event(reader.id, self._now, Action.SHOWN, pick.post_id, text=pick.interest))
             if rates:
@@ -94,7 +94,7 @@ class SimulatedUsers:
         return state.catalogue.rows(reader.seen)
 
     def as_typed(self, reader_id: int) -> ReaderState:
-        events = self._subject.interactions.events
+        events = self._dataset.interactions.events
         return ReaderState.after(
             reader_id, (e for e in events if e.reader_id == reader_id and e.post_id is None)
         )

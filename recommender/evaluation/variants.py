@@ -30,7 +30,7 @@ ANY_AGE = timedelta.max
 
 @dataclass(frozen=True)
 class EvalVariants:
-    subject: EvalDataset
+    dataset: EvalDataset
     encoder: Encoder
     served_variant: InterestVariant
     language_model: LanguageModel | None
@@ -40,29 +40,31 @@ class EvalVariants:
         return build_user_models(self.encoder, self.served_variant, self.language_model)
 
     def label(self, name: str) -> str:
-        return f"{name} (oracle)" if name == TAGS and self.subject.wanted_tags else name
+        return f"{name} (oracle)" if name == TAGS and self.dataset.wanted_tags else name
 
-    def ranker(self, name: str) -> FeedPolicy:
+    def policy(self, name: str) -> FeedPolicy:
         """For a catalogue that stands still, so with the age filter and freshness off."""
-        feed = build_pipeline(HeuristicRanker(timeless=True), ANY_AGE)
+        pipeline = build_pipeline(HeuristicRanker(timeless=True), ANY_AGE)
         if name == SERVED:
-            return FeedPolicy(name, self.user_models, feed)
+            return FeedPolicy(name, self.user_models, pipeline)
         if name == MAX_MIN:
-            return FeedPolicy(name, replace(self.user_models, capsule_start=max_min_start), feed)
-        return FeedPolicy(name, self._reading(name), baselines.by_interest_alone())
+            return FeedPolicy(
+                name, replace(self.user_models, capsule_start=max_min_start), pipeline
+            )
+        return FeedPolicy(name, self._user_models_for(name), baselines.by_interest_alone())
 
     def probe(self, name: str) -> ProbeFn:
         if name in baselines.PROBES:
             return baselines.PROBES[name]
-        reading = self._reading(name)
-        return lambda request, rows: (
-            replace(request, user_models=reading).prepared().typed.fit(rows)
+        user_models = self._user_models_for(name)
+        return lambda context, rows: (
+            replace(context, user_models=user_models).prepared().typed.fit(rows)
         )
 
-    def _reading(self, name: str) -> UserModels:
+    def _user_models_for(self, name: str) -> UserModels:
         variant = InterestVariant.ONE_VECTOR if name == TAGS else InterestVariant(name)
         user_models = build_user_models(self.encoder, variant, self.language_model)
         if name != TAGS:
             return user_models
-        with_tags = baselines.TagBonus(user_models.interests, self.encoder, self.subject.tags)
+        with_tags = baselines.TagBonus(user_models.interests, self.encoder, self.dataset.tags)
         return replace(user_models, interests=with_tags)

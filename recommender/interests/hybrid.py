@@ -44,8 +44,8 @@ class HybridSearch:
         known = {phrase: self._cache.get((phrase, scope.key)) for phrase in phrases}
         found = {phrase: one for phrase, one in known.items() if one and one.catch_up(scope)}
         if missing := [phrase for phrase in known if phrase not in found]:
-            for phrase, findings in zip(missing, self._search(missing, scope), strict=True):
-                found[phrase] = self._cache[phrase, scope.key] = findings
+            for phrase, search in zip(missing, self._search(missing, scope), strict=True):
+                found[phrase] = self._cache[phrase, scope.key] = search
         return [found[phrase].relevance(scope) for phrase in phrases]
 
     def forget_posts(self) -> None:
@@ -68,11 +68,11 @@ class HybridSearch:
         words = np.array([index.bm25(phrase) for phrase in phrases])
         cosines = space.cosines(queries)
         # Judged without the feedback, which makes even an absent subject look well covered.
-        matches, criteria = matching(cosines, words, scope)
+        matches, thresholds = matching(cosines, words, scope)
         reliability = _reliability(words, matches)
         words *= reliability
         scores = scope.standardised(cosines) + FIRST_WORD_WEIGHT * words
-        formulas: list[ExpandedQuery | None] = [None] * len(phrases)
+        expanded: list[ExpandedQuery | None] = [None] * len(phrases)
         if scope.allowed.sum() >= FEEDBACK_FROM:
             for depth in FEEDBACK_DEPTHS:
                 centroids, bags, overlaps = _feedback(scores, depth, scope)
@@ -85,11 +85,11 @@ class HybridSearch:
                 scores = by_meaning * cosines + by_bag * overlaps
                 offsets = scope.mean(scores)
                 scores += WORD_WEIGHT * words - offsets
-            formulas = [
+            expanded = [
                 ExpandedQuery(
                     phrase,
                     queries[n].copy(),
-                    criteria.of(n),
+                    thresholds.of(n),
                     by_meaning[n] * refined[n],
                     terms := top_k(np.abs(bags[n]), TERMS_KEPT).astype(np.int32),
                     by_bag[n] * bags[n, terms],
@@ -100,7 +100,7 @@ class HybridSearch:
             ]
         drifts = (1 - (queries * refined).sum(axis=1)).tolist()
         found = map(Relevance, phrases, scores, matches, drifts)
-        return [CachedSearch(*pair, scope) for pair in zip(found, formulas, strict=True)]
+        return [CachedSearch(*pair, scope) for pair in zip(found, expanded, strict=True)]
 
 
 def _reliability(words: Floats, matches: Mask) -> Floats:
@@ -123,7 +123,7 @@ def _feedback(scores: Floats, depth: int, scope: SearchScope) -> tuple[Floats, F
     contrast = weights - np.array([_typical(line, scope) for line in weights], np.float32)
     bags = catalogue.words.bags()
     words = contrast @ bags
-    # Less its own weight: a post may not vouch for itself.
+    # Less its own weight: a post may not support itself.
     overlaps = (bags @ words.T).T - weights
     return l2_normalize(contrast @ catalogue.space.vectors), words, overlaps
 

@@ -57,14 +57,14 @@ def matching(cosines: Floats, words: Floats, scope: SearchScope) -> tuple[Mask, 
     evidence = own = closeness + WORD_WEIGHT * words
     bar = _bar(scope, found=np.zeros(len(own), np.intp))
     for _ in range(VOUCHING_ROUNDS):
-        say = np.maximum(evidence - (bar - VOUCHING_MARGIN), 0) * scope.allowed
-        centroids, support = _support(say, scope)
+        weights = np.maximum(evidence - (bar - VOUCHING_MARGIN), 0) * scope.allowed
+        centroids, support = _support(weights, scope)
         evidence = own + VOUCHING_WEIGHT * support / spread
         bar = _bar(scope, found=((evidence > bar) & scope.allowed).sum(axis=1))
     groups = (evidence > bar) & scope.allowed
     floors = [_floor(line[group]) for line, group in zip(closeness, groups, strict=True)]
-    criteria = MatchThresholds(centroids, bar, np.array(floors)[:, None])
-    return criteria.met_by(cosines, words, support, spread) & scope.allowed, criteria
+    thresholds = MatchThresholds(centroids, bar, np.array(floors)[:, None])
+    return thresholds.met_by(cosines, words, support, spread) & scope.allowed, thresholds
 
 
 def _bar(scope: SearchScope, found: Integers) -> Floats:
@@ -75,11 +75,11 @@ def _bar(scope: SearchScope, found: Integers) -> Floats:
     return np.maximum(against_chance - relief, LOWEST_BAR, dtype=np.float32)[:, None]
 
 
-def _support(say: Floats, scope: SearchScope) -> tuple[Floats, Floats]:
+def _support(weights: Floats, scope: SearchScope) -> tuple[Floats, Floats]:
     """The centroid by say, and each post's mean cosine to the other posts, weighted likewise."""
     space = scope.catalogue.space
-    weights = say / (say.sum(axis=1, keepdims=True) + DOUBT)
-    sure = np.flatnonzero(say.any(axis=0))
+    weights = weights / (weights.sum(axis=1, keepdims=True) + DOUBT)
+    sure = np.flatnonzero(weights.any(axis=0))
     centroids = weights[:, sure] @ space.vectors[sure]
     return centroids, space.cosines(centroids) - weights
 

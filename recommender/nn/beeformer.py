@@ -47,20 +47,20 @@ class BeeFormer(ItemEmbeddingModel):
     chunk: ClassVar[int]
 
     @abstractmethod
-    def encode(self, lessons: TrainingData, rows: Rows) -> Tensor: ...
+    def encode(self, data: TrainingData, rows: Rows) -> Tensor: ...
 
-    def fit(self, lessons: TrainingData) -> None:
-        everything = np.arange(len(lessons.catalogue))
+    def fit(self, data: TrainingData) -> None:
+        everything = np.arange(len(data.catalogue))
 
         def losses(baskets: Sequence[Rows]) -> Iterator[Tensor]:
-            columns, likes = sample_columns(baskets, everything, self.columns, lessons)
+            columns, likes = sample_columns(baskets, everything, self.columns, data)
             return checkpointed_losses(
-                lambda rows: self.encode(lessons, rows), columns, likes, self.chunk
+                lambda rows: self.encode(data, rows), columns, likes, self.chunk
             )
 
-        batches = baskets_of(lessons.likes, BASKET, self.batch, lessons.random)
+        batches = baskets_of(data.likes, BASKET, self.batch, data.random)
         optimiser = torch.optim.NAdam(self.parameters(), self.rate)
-        run_training(self, optimiser, batches, losses, lessons.epochs(self.epochs), lessons.random)
+        run_training(self, optimiser, batches, losses, data.epochs(self.epochs), data.random)
 
 
 class BeeFormerHead(BeeFormer):
@@ -69,22 +69,22 @@ class BeeFormerHead(BeeFormer):
 
     epochs, rate, batch, columns, chunk = 2, 3e-3, 128, 2000, 4096
 
-    def __init__(self, vocabulary: ItemFeaturizer) -> None:
-        super().__init__(vocabulary, vocabulary.dimension)
-        self.text = nn.Linear(vocabulary.dimension, HEAD_WIDTH)
+    def __init__(self, featurizer: ItemFeaturizer) -> None:
+        super().__init__(featurizer, featurizer.dimension)
+        self.text = nn.Linear(featurizer.dimension, HEAD_WIDTH)
         self.words = nn.EmbeddingBag(
-            len(vocabulary.common_words), HEAD_WIDTH, mode="sum", padding_idx=0
+            len(featurizer.common_words), HEAD_WIDTH, mode="sum", padding_idx=0
         )
-        self.out = nn.Linear(HEAD_WIDTH, vocabulary.dimension)
+        self.out = nn.Linear(HEAD_WIDTH, featurizer.dimension)
         nn.init.zeros_(self.words.weight)
 
-    def encode(self, lessons: TrainingData, rows: Rows) -> Tensor:
-        text = lessons.posts.text[rows]
+    def encode(self, data: TrainingData, rows: Rows) -> Tensor:
+        text = data.posts.text[rows]
         noisy = functional.normalize(text + NOISE * functional.normalize(torch.randn_like(text)))
-        return self._tuned(noisy, lessons.title_words[rows])
+        return self._tuned(noisy, data.title_words[rows])
 
     def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
-        inputs = self.vocabulary.text(catalogue, rows), self.vocabulary.title_words(catalogue, rows)
+        inputs = self.featurizer.text(catalogue, rows), self.featurizer.title_words(catalogue, rows)
         return self._tuned(*(torch.as_tensor(one, device=self.device) for one in inputs))
 
     def _tuned(self, text: Tensor, words: Tensor) -> Tensor:

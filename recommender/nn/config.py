@@ -23,7 +23,7 @@ class TransformerConfig:
     """In events."""
 
     @property
-    def pace(self) -> float:
+    def lr_scale(self) -> float:
         """A wider network needs smaller steps."""
         return SMALL.width / self.width
 

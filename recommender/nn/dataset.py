@@ -40,10 +40,10 @@ class TrainingData:
         self.catalogue = Catalogue(posts.vectors.shape[1])
         self.catalogue.put(posts.take(existing))
         readers = (ReaderState.after(reader, past) for reader, past in by_reader.items())
-        self.timelines = [
+        self.sequences = [
             InteractionSequence.of(one, self.catalogue) for one in readers if one.steps
         ]
-        self.vocabulary = ItemFeaturizer.fit(self.catalogue, self.timelines, self.random)
+        self.featurizer = ItemFeaturizer.fit(self.catalogue, self.sequences, self.random)
 
     @contextmanager
     def seeded(self, purpose: str) -> Iterator[None]:
@@ -55,21 +55,23 @@ class TrainingData:
     @cached_property
     def posts(self) -> ItemFeatures:
         """All of the catalogue, by row."""
-        return self.vocabulary.describe(self.catalogue, np.arange(len(self.catalogue)), self.device)
+        return self.featurizer.transform(
+            self.catalogue, np.arange(len(self.catalogue)), self.device
+        )
 
     @cached_property
     def title_words(self) -> torch.Tensor:
         rows = np.arange(len(self.catalogue))
-        return self.tensor(self.vocabulary.title_words(self.catalogue, rows))
+        return self.tensor(self.featurizer.title_words(self.catalogue, rows))
 
     @cached_property
     def likes(self) -> list[Rows]:
         """By reader, oldest first."""
-        return [timeline.liked for timeline in self.timelines]
+        return [sequence.liked for sequence in self.sequences]
 
     @cached_property
     def answer_counts(self) -> Integers:
-        return self._counts([timeline.rows for timeline in self.timelines])
+        return self._counts([sequence.rows for sequence in self.sequences])
 
     @cached_property
     def like_counts(self) -> Integers:
@@ -79,8 +81,8 @@ class TrainingData:
     def novelty(self) -> float:
         """How often a network will meet a post that it does not know: the share of the latest
         answers that are about posts unanswered before. Near 1 for news, and near 0 for films."""
-        rows = np.concatenate([timeline.rows for timeline in self.timelines])
-        times = np.concatenate([timeline.times for timeline in self.timelines])
+        rows = np.concatenate([sequence.rows for sequence in self.sequences])
+        times = np.concatenate([sequence.times for sequence in self.sequences])
         is_latest = times >= np.quantile(times, 1 - LATEST_SHARE)
         return float(np.clip(1 - np.isin(rows[is_latest], rows[~is_latest]).mean(), *NOVELTY))
 

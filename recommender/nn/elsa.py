@@ -49,13 +49,13 @@ def baskets_of(
 
 
 def sample_columns(
-    baskets: Sequence[Rows], among: Rows, count: int, lessons: TrainingData
+    baskets: Sequence[Rows], among: Rows, count: int, data: TrainingData
 ) -> tuple[Rows, Tensor]:
     """The posts that the baskets hold, filled up to `count` with others; and X over them."""
     liked, places = np.unique(np.concatenate(baskets), return_inverse=True)
-    rest = lessons.random.permutation(np.setdiff1d(among, liked))
+    rest = data.random.permutation(np.setdiff1d(among, liked))
     columns = np.concatenate([liked, rest[: max(count - len(liked), 1)]])
-    likes = torch.zeros(len(baskets), len(columns), device=lessons.device)
+    likes = torch.zeros(len(baskets), len(columns), device=data.device)
     likes[np.repeat(np.arange(len(baskets)), list(map(len, baskets))), places] = 1
     return columns, likes
 
@@ -64,7 +64,7 @@ class ItemEmbeddingModel(IndexedNetwork):
     """A space of unit vectors in which a reader is the sum of what they liked."""
 
     @abstractmethod
-    def fit(self, lessons: TrainingData) -> None: ...
+    def fit(self, data: TrainingData) -> None: ...
 
     def scorer(self, context: RankingContext) -> ScoreFn:
         catalogue, ratings = (
@@ -78,37 +78,37 @@ class ItemEmbeddingModel(IndexedNetwork):
         sums = torch.as_tensor(weights, device=self.device) @ self.indexed(catalogue, ratings.rows)
         products = self.products(catalogue, functional.normalize(sums, eps=EPSILON))
 
-        def reading(rows: Rows) -> Mapping[str, Floats]:
+        def scores_of(rows: Rows) -> Mapping[str, Floats]:
             score, to_likes, to_dislikes = products(rows)
             return {"score": score, "to_likes": to_likes, "lean": to_likes - to_dislikes}
 
-        return reading
+        return scores_of
 
 
 class Elsa(ItemEmbeddingModel):
     """Collaborative: it knows nothing of a post that nobody had liked when it was trained."""
 
-    def __init__(self, vocabulary: ItemFeaturizer) -> None:
-        super().__init__(vocabulary, FACTORS)
-        self.factors = nn.Embedding(len(vocabulary.known), FACTORS, padding_idx=0)
+    def __init__(self, featurizer: ItemFeaturizer) -> None:
+        super().__init__(featurizer, FACTORS)
+        self.factors = nn.Embedding(len(featurizer.known), FACTORS, padding_idx=0)
         nn.init.zeros_(self.factors.weight)
 
     def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
-        return functional.normalize(self.factors(self.describe(catalogue, rows).slots))
+        return functional.normalize(self.factors(self.item_features(catalogue, rows).slots))
 
-    def fit(self, lessons: TrainingData) -> None:
-        slots = lessons.posts.slots
-        is_learned = (slots.numpy(force=True) > 0) & (lessons.like_counts > 1)
+    def fit(self, data: TrainingData) -> None:
+        slots = data.posts.slots
+        is_learned = (slots.numpy(force=True) > 0) & (data.like_counts > 1)
         learned = np.flatnonzero(is_learned)
-        start = nn.init.xavier_uniform_(torch.empty(len(learned), FACTORS, device=lessons.device))
+        start = nn.init.xavier_uniform_(torch.empty(len(learned), FACTORS, device=data.device))
         self.factors.weight.data[slots[learned]] = start
 
         def losses(baskets: Sequence[Rows]) -> Iterator[Tensor]:
-            columns, likes = sample_columns(baskets, learned, COLUMNS, lessons)
+            columns, likes = sample_columns(baskets, learned, COLUMNS, data)
             yield elsa_loss(likes, functional.normalize(self.factors(slots[columns])))
 
         batches = baskets_of(
-            [one[is_learned[one]] for one in lessons.likes], BASKET, BATCH, lessons.random
+            [one[is_learned[one]] for one in data.likes], BASKET, BATCH, data.random
         )
         optimiser = torch.optim.NAdam(self.parameters(), RATE)
-        run_training(self, optimiser, batches, losses, EPOCHS, lessons.random)
+        run_training(self, optimiser, batches, losses, EPOCHS, data.random)

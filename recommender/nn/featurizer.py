@@ -48,11 +48,11 @@ class ItemFeaturizer:
     def fit(
         cls,
         catalogue: Catalogue,
-        timelines: Sequence[InteractionSequence],
+        sequences: Sequence[InteractionSequence],
         random: np.random.Generator,
     ) -> Self:
         raw = catalogue.space.raw
-        answers = np.bincount(np.concatenate([one.rows for one in timelines]), minlength=len(raw))
+        answers = np.bincount(np.concatenate([one.rows for one in sequences]), minlength=len(raw))
         answered = np.flatnonzero(answers >= FEWEST_ANSWERS)
         newest = answered[np.argsort(-catalogue.published[answered])[:MOST_KNOWN]]
         mean = raw.mean(axis=0)
@@ -76,7 +76,7 @@ class ItemFeaturizer:
         """By post: places among the common words, padded with 0."""
         return _places(_title_words(catalogue, rows), self.common_words)
 
-    def describe(self, catalogue: Catalogue, rows: Rows, device: torch.device) -> ItemFeatures:
+    def transform(self, catalogue: Catalogue, rows: Rows, device: torch.device) -> ItemFeatures:
         text, slots = self.text(catalogue, rows), _places(catalogue.post_ids[rows], self.known)
         columns = (
             text,

@@ -28,7 +28,7 @@ ATTENTION_TEMPERATURE, TEMPERATURE = 0.1, 0.2
 POWER, PRIOR_COUNT = 0.75, 10
 
 
-def negative_chances(counts: Integers) -> Floats:
+def negative_probabilities(counts: Integers) -> Floats:
     """The prior count lets a post that nobody liked be pushed down too."""
     weights = (counts + PRIOR_COUNT) ** POWER
     return weights / weights.sum()
@@ -36,24 +36,24 @@ def negative_chances(counts: Integers) -> Floats:
 
 def label_aware(capsules: Tensor, is_real: Tensor, targets: Tensor) -> Tensor:
     """For each target, the reader as that target sees them: mostly their nearest capsule."""
-    agreement = targets @ capsules.mT / ATTENTION_TEMPERATURE
+    similarity = targets @ capsules.mT / ATTENTION_TEMPERATURE
     # Finite, since where all texts are the same, even a reader's only capsule is zero.
-    agreement = agreement.masked_fill(~is_real[:, None], torch.finfo(agreement.dtype).min)
-    return agreement.softmax(dim=-1) @ capsules
+    similarity = similarity.masked_fill(~is_real[:, None], torch.finfo(similarity.dtype).min)
+    return similarity.softmax(dim=-1) @ capsules
 
 
 class Mind(IndexedNetwork):
-    def __init__(self, vocabulary: ItemFeaturizer) -> None:
-        super().__init__(vocabulary, vocabulary.dimension)
+    def __init__(self, featurizer: ItemFeaturizer) -> None:
+        super().__init__(featurizer, featurizer.dimension)
         # Output vectors are kept as shifts from the input ones, where an unknown post stays.
-        self.shifts = nn.Embedding(len(vocabulary.known), vocabulary.dimension, padding_idx=0)
+        self.shifts = nn.Embedding(len(featurizer.known), featurizer.dimension, padding_idx=0)
         nn.init.zeros_(self.shifts.weight)
 
     def outputs(self, posts: ItemFeatures) -> Tensor:
         return posts.text + self.shifts(posts.slots)
 
     def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
-        return self.outputs(self.describe(catalogue, rows))
+        return self.outputs(self.item_features(catalogue, rows))
 
     def scorer(self, context: RankingContext) -> ScoreFn:
         catalogue = context.catalogue
@@ -65,31 +65,31 @@ class Mind(IndexedNetwork):
         products = self.products(catalogue, capsules)
         return lambda rows: {"score": products(rows).max(axis=0)}
 
-    def fit(self, lessons: TrainingData) -> None:
+    def fit(self, data: TrainingData) -> None:
         cuts = [
             (likes[:cut][::-1], likes[cut : cut + TARGETS])
-            for likes in lessons.likes
+            for likes in data.likes
             for cut in range(len(likes) % TARGETS or TARGETS, len(likes), TARGETS)
         ]
-        cuts = [cuts[index] for index in lessons.random.permutation(len(cuts))]
+        cuts = [cuts[index] for index in data.random.permutation(len(cuts))]
         batches = [cuts[start : start + BATCH] for start in range(0, len(cuts), BATCH)]
-        losses = partial(self._losses, lessons, negative_chances(lessons.like_counts))
+        losses = partial(self._losses, data, negative_probabilities(data.like_counts))
         run_training(
-            self, adam(self, RATE, decay=0), batches, losses, lessons.epochs(EPOCHS), lessons.random
+            self, adam(self, RATE, decay=0), batches, losses, data.epochs(EPOCHS), data.random
         )
 
     def _capsules(self, catalogue: Catalogue, newest_first: Rows) -> Floats:
-        inputs = self.vocabulary.text(catalogue, newest_first[:LATEST_LIKES])
+        inputs = self.featurizer.text(catalogue, newest_first[:LATEST_LIKES])
         return find_capsules(inputs, catalogue.space.spread, markov_start).vectors
 
     def _losses(
-        self, lessons: TrainingData, chances: Floats, cuts: Sequence[tuple[Rows, Rows]]
+        self, data: TrainingData, probabilities: Floats, cuts: Sequence[tuple[Rows, Rows]]
     ) -> Iterator[Tensor]:
-        found = [lessons.tensor(self._capsules(lessons.catalogue, past)) for past, _ in cuts]
+        found = [data.tensor(self._capsules(data.catalogue, past)) for past, _ in cuts]
         capsules = pad_sequence(found, batch_first=True)
-        rows = lessons.tensor(np.array([following for _, following in cuts]))
-        drawn = lessons.tensor(lessons.random.choice(len(chances), NEGATIVES, p=chances))
-        outputs = self.outputs(lessons.posts.take(torch.cat([rows.flatten(), drawn])))
+        rows = data.tensor(np.array([following for _, following in cuts]))
+        drawn = data.tensor(data.random.choice(len(probabilities), NEGATIVES, p=probabilities))
+        outputs = self.outputs(data.posts.take(torch.cat([rows.flatten(), drawn])))
         targets, negatives = outputs[:-NEGATIVES].view(*rows.shape, -1), outputs[-NEGATIVES:]
         readers = label_aware(capsules, capsules.any(dim=-1), targets) / TEMPERATURE
         positives = (readers * targets).sum(dim=-1)

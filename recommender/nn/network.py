@@ -60,9 +60,9 @@ class PostIndex:
 class IndexedNetwork(nn.Module, ABC):
     """It owns its indices, so they are built for it and replaced with it."""
 
-    def __init__(self, vocabulary: ItemFeaturizer, index_width: int, history: int = 0) -> None:
+    def __init__(self, featurizer: ItemFeaturizer, index_width: int, history: int = 0) -> None:
         super().__init__()
-        self.vocabulary = vocabulary
+        self.featurizer = featurizer
         self.history = history
         self._index_width = index_width
         self._indices: WeakKeyDictionary[Identity, PostIndex] = WeakKeyDictionary()
@@ -112,5 +112,5 @@ class IndexedNetwork(nn.Module, ABC):
 
         return LazyScores(compute, len(catalogue))
 
-    def describe(self, catalogue: Catalogue, rows: Rows) -> ItemFeatures:
-        return self.vocabulary.describe(catalogue, rows, self.device)
+    def item_features(self, catalogue: Catalogue, rows: Rows) -> ItemFeatures:
+        return self.featurizer.transform(catalogue, rows, self.device)

@@ -26,17 +26,19 @@ from recommender.nn.tuned_encoder import TunedEncoder
 from recommender.state.interaction_log import InteractionLog
 from winnow.domain.progress import Progress
 
-Kind = Argus | Phoenix | Mind | ItemEmbeddingModel
+AnyNetwork = Argus | Phoenix | Mind | ItemEmbeddingModel
 
-_BUILDERS: dict[str, Callable[[ItemFeaturizer, NetworkConfig], Kind]] = {
-    "argus": lambda words, recipe: CrossAttendingArgus(words, recipe.size),
-    "argus-two-tower": lambda words, recipe: Argus(words, recipe.size),
-    "argus-daily": lambda words, recipe: DailyArgus(words, recipe.size),
-    "phoenix": lambda words, recipe: Phoenix(words, recipe.size),
-    "mind": lambda words, _: Mind(words),
-    "elsa": lambda words, _: Elsa(words),
-    "beeformer": lambda words, recipe: (
-        TunedEncoder(words, recipe.tuned_encoder) if recipe.tuned_encoder else BeeFormerHead(words)
+_BUILDERS: dict[str, Callable[[ItemFeaturizer, NetworkConfig], AnyNetwork]] = {
+    "argus": lambda featurizer, config: CrossAttendingArgus(featurizer, config.size),
+    "argus-two-tower": lambda featurizer, config: Argus(featurizer, config.size),
+    "argus-daily": lambda featurizer, config: DailyArgus(featurizer, config.size),
+    "phoenix": lambda featurizer, config: Phoenix(featurizer, config.size),
+    "mind": lambda featurizer, _: Mind(featurizer),
+    "elsa": lambda featurizer, _: Elsa(featurizer),
+    "beeformer": lambda featurizer, config: (
+        TunedEncoder(featurizer, config.tuned_encoder)
+        if config.tuned_encoder
+        else BeeFormerHead(featurizer)
     ),
 }
 
@@ -44,38 +46,38 @@ _BUILDERS: dict[str, Callable[[ItemFeaturizer, NetworkConfig], Kind]] = {
 @dataclass(frozen=True)
 class NetworkSet:
     recipe: NetworkConfig
-    vocabulary: ItemFeaturizer
+    featurizer: ItemFeaturizer
     networks: Mapping[str, IndexedNetwork]
 
     @classmethod
     def trained(
         cls,
         interactions: InteractionLog,
-        recipe: NetworkConfig,
+        config: NetworkConfig,
         names: Collection[str],
         seed: int,
         progress: Progress,
     ) -> Self:
         """Each network comes out the same whichever others are trained with it."""
-        lessons, networks = TrainingData(interactions, best_device(), seed), {}
+        data, networks = TrainingData(interactions, best_device(), seed), {}
 
         @cache
         def pretrained() -> Argus:
-            with lessons.seeded("pre-training"):
-                return pretrain(lessons, recipe.size)
+            with data.seeded("pre-training"):
+                return pretrain(data, config.size)
 
         with progress("Training networks", len(names)) as advance:
             for name in names:
                 is_pretrained = name.startswith("argus") and not name.endswith(FROM_SCRATCH)
                 start = pretrained() if is_pretrained else None
-                with lessons.seeded(name):
-                    network = networks[name] = _build(name, lessons.vocabulary, recipe)
+                with data.seeded(name):
+                    network = networks[name] = _build(name, data.featurizer, config)
                     if isinstance(network, Argus):
-                        fine_tune(network, lessons, start)
+                        fine_tune(network, data, start)
                     else:
-                        network.fit(lessons)
+                        network.fit(data)
                 advance(1)
-        return cls(recipe, lessons.vocabulary, networks)
+        return cls(config, data.featurizer, networks)
 
     @property
     def tuned_encoder(self) -> TunedEncoder | None:
@@ -88,7 +90,7 @@ class NetworkSet:
         buffer = io.BytesIO()
         with ZipFile(buffer, "w") as archive:
             archive.writestr("recipe.json", json.dumps(asdict(self.recipe)))
-            archive.writestr("vocabulary", safetensors.numpy.save(asdict(self.vocabulary)))
+            archive.writestr("vocabulary", safetensors.numpy.save(asdict(self.featurizer)))
             for name, network in self.networks.items():
                 learned = {
                     key: weights.detach().contiguous()
@@ -102,18 +104,18 @@ class NetworkSet:
     def from_bytes(cls, artefact: bytes) -> Self:
         with ZipFile(io.BytesIO(artefact)) as archive:
             stored = json.loads(archive.read("recipe.json"))
-            recipe = NetworkConfig(TransformerConfig(**stored["size"]), stored["tuned_encoder"])
-            vocabulary = ItemFeaturizer(**safetensors.numpy.load(archive.read("vocabulary")))
+            config = NetworkConfig(TransformerConfig(**stored["size"]), stored["tuned_encoder"])
+            featurizer = ItemFeaturizer(**safetensors.numpy.load(archive.read("vocabulary")))
             networks = {}
             for path in archive.namelist():
                 if name := path.partition("networks/")[2]:
-                    networks[name] = _build(name, vocabulary, recipe).eval()
+                    networks[name] = _build(name, featurizer, config).eval()
                     weights = safetensors.torch.load(archive.read(path))
                     for key, parameter in networks[name].named_parameters():
                         if parameter.requires_grad:
                             parameter.data.copy_(weights[key])
-        return cls(recipe, vocabulary, networks)
+        return cls(config, featurizer, networks)
 
 
-def _build(name: str, vocabulary: ItemFeaturizer, recipe: NetworkConfig) -> Kind:
-    return _BUILDERS[name.removesuffix(FROM_SCRATCH)](vocabulary, recipe).to(best_device())
+def _build(name: str, featurizer: ItemFeaturizer, config: NetworkConfig) -> AnyNetwork:
+    return _BUILDERS[name.removesuffix(FROM_SCRATCH)](featurizer, config).to(best_device())

@@ -29,8 +29,8 @@ _REJECTIONS = [ACTIONS.index(action) for action in (Action.DISLIKE, Action.MUTE,
 
 
 class Phoenix(SequentialNetwork):
-    def __init__(self, vocabulary: ItemFeaturizer, size: TransformerConfig) -> None:
-        super().__init__(vocabulary, size)
+    def __init__(self, featurizer: ItemFeaturizer, size: TransformerConfig) -> None:
+        super().__init__(featurizer, size)
         self.log_temperature = nn.Parameter(torch.tensor(0.1).log())
         # In events. X takes the plain mean of the states, which a long history would freeze.
         self.log_half_life = nn.Parameter(torch.tensor(FIRST_HALF_LIFE).log())
@@ -50,29 +50,29 @@ class Phoenix(SequentialNetwork):
         products = self.products(context.catalogue, reader)
         return lambda rows: {"score": products(rows)[0]}
 
-    def fit(self, lessons: TrainingData) -> None:
-        self.embedding.start_from(lessons.posts)
+    def fit(self, data: TrainingData) -> None:
+        self.embedding.start_from(data.posts)
         batches = batches_of(
-            lessons.timelines,
-            lambda timeline: timeline.feedback[:, [_LIKE, *_REJECTIONS]].max(axis=1),
+            data.sequences,
+            lambda sequence: sequence.feedback[:, [_LIKE, *_REJECTIONS]].max(axis=1),
             self.size.history,
             self.size.batch,
         )
-        likes = lessons.like_counts
-        log_q = lessons.tensor(np.log(likes / max(likes.sum(), 1) + 1 / len(likes))).float()
+        likes = data.like_counts
+        log_q = data.tensor(np.log(likes / max(likes.sum(), 1) + 1 / len(likes))).float()
         run_training(
             self,
-            adam(self, RATE * self.size.pace),
+            adam(self, RATE * self.size.lr_scale),
             batches,
-            lambda windows: self._losses(windows, lessons, CORRECTION * log_q),
-            lessons.epochs(EPOCHS),
-            lessons.random,
+            lambda windows: self._losses(windows, data, CORRECTION * log_q),
+            data.epochs(EPOCHS),
+            data.random,
         )
 
     def _losses(
-        self, windows: Sequence[TrainingWindow], lessons: TrainingData, correction: Tensor
+        self, windows: Sequence[TrainingWindow], data: TrainingData, correction: Tensor
     ) -> Iterator[Tensor]:
-        batch = TrainingBatch.of(windows, lessons.device)
+        batch = TrainingBatch.of(windows, data.device)
         rows, feedback = batch.targets.rows, batch.targets.feedback
         is_rejected = feedback[..., _REJECTIONS].any(dim=-1)
         is_positive = feedback[..., _LIKE] & ~is_rejected
@@ -85,7 +85,7 @@ class Phoenix(SequentialNetwork):
                 torch.randint(len(correction), half, device=rows.device),
             ]
         )
-        history, targets, negatives = self.embed(lessons, batch.history.rows, rows, pool)
+        history, targets, negatives = self.embed(data, batch.history.rows, rows, pool)
         states = self.transformer(history, batch.history.feedback, batch.history.surfaces)
         readers = self._pooled(states, batch.known) / self.log_temperature.exp()
 

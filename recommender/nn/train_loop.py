@@ -11,7 +11,7 @@ from torch import Tensor, nn
 Batch = TypeVar("Batch")
 
 WARM_UP = 0.05
-LONGEST_GRADIENT = 5.0
+MAX_GRADIENT_NORM = 5.0
 
 
 def adam(model: nn.Module, rate: float, decay: float = 0.01) -> torch.optim.Optimizer:
@@ -37,7 +37,7 @@ def run_training(
     for index in islice(order, steps):
         for loss in losses(batches[index]):
             torch.autograd.backward(loss)
-        nn.utils.clip_grad_norm_(model.parameters(), LONGEST_GRADIENT)
+        nn.utils.clip_grad_norm_(model.parameters(), MAX_GRADIENT_NORM)
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()

@@ -16,8 +16,8 @@ class TunedEncoder(BeeFormer):
 
     epochs, rate, batch, columns, chunk = 2, 5e-5, 512, 5000, 64
 
-    def __init__(self, vocabulary: ItemFeaturizer, encoder_name: str) -> None:
-        super().__init__(vocabulary, vocabulary.dimension)
+    def __init__(self, featurizer: ItemFeaturizer, encoder_name: str) -> None:
+        super().__init__(featurizer, featurizer.dimension)
         self.encoder = SentenceEncoder(encoder_name, trainable=True)
         self.model = self.encoder.model
         # The table of tokens is most of a multilingual model, and a log meets little of it.
@@ -25,9 +25,9 @@ class TunedEncoder(BeeFormer):
             if isinstance(module, torch.nn.Embedding):
                 module.requires_grad_(False)
 
-    def encode(self, lessons: TrainingData, rows: Rows) -> Tensor:
+    def encode(self, data: TrainingData, rows: Rows) -> Tensor:
         with half_precision(self.device):
-            return self.encoder.differentiable(_texts(lessons.catalogue, rows))
+            return self.encoder.differentiable(_texts(data.catalogue, rows))
 
     def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
         return torch.from_numpy(self.encoder.documents(_texts(catalogue, rows)))

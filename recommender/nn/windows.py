@@ -1,4 +1,4 @@
-"""Timelines cut into the windows that serving would read, with the events that each predicts."""
+"""Histories cut into the windows that serving would read, with the events that each predicts."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,8 +22,8 @@ class EventTensors(NamedTuple):
     surfaces: Tensor
 
     @classmethod
-    def padded(cls, timelines: Sequence[InteractionSequence], device: torch.device) -> Self:
-        columns = zip(*((one.rows, one.feedback, one.surfaces) for one in timelines), strict=True)
+    def padded(cls, sequences: Sequence[InteractionSequence], device: torch.device) -> Self:
+        columns = zip(*((one.rows, one.feedback, one.surfaces) for one in sequences), strict=True)
         return cls(*(_padded(column, device) for column in columns))
 
     @property
@@ -58,29 +58,29 @@ class TrainingBatch(NamedTuple):
 
 
 def windows_of(
-    timeline: InteractionSequence, is_target: Mask, length: int, lag: float
+    sequence: InteractionSequence, is_target: Mask, length: int, lag: float
 ) -> Iterator[TrainingWindow]:
     """A target sees what had happened `lag` seconds before it was shown, and nothing later."""
-    targets = timeline[is_target]
-    known = np.searchsorted(timeline.times, targets.shown - lag, "left")
+    targets = sequence[is_target]
+    known = np.searchsorted(sequence.times, targets.shown - lag, "left")
     starts = window_start(known, length)
     for start in np.unique(starts):
         members = np.flatnonzero(starts == start)
         for part in np.array_split(members, -(-len(members) // length)):
             yield TrainingWindow(
-                timeline[start : known[part].max()], targets[part], known[part] - start
+                sequence[start : known[part].max()], targets[part], known[part] - start
             )
 
 
 def batches_of(
-    timelines: Sequence[InteractionSequence],
+    sequences: Sequence[InteractionSequence],
     is_target: Callable[[InteractionSequence], Mask],
     length: int,
     tokens: int,
     lag: float = 0.0,
 ) -> list[list[TrainingWindow]]:
     """Each of about `tokens` events, in windows of like length, which waste little on padding."""
-    windows = [w for one in timelines for w in windows_of(one, is_target(one), length, lag)]
+    windows = [w for one in sequences for w in windows_of(one, is_target(one), length, lag)]
     windows.sort(key=lambda window: len(window.history))
     ends = np.cumsum([len(window.history) + len(window.targets) for window in windows])
     bounds = [0, *np.flatnonzero(np.diff(ends // tokens)) + 1, len(windows)]

@@ -14,7 +14,7 @@ from recommender.state.recent_feedback import RecentFeedback
 
 BAG_VARIANCE, SOURCE_VARIANCE, OFFSET_VARIANCE = 2.0, 0.3, 0.5  # The vectors' variance is 1.
 PRIOR_VARIANCE = 1 + BAG_VARIANCE + SOURCE_VARIANCE + OFFSET_VARIANCE
-NOISE = np.array([2.0, 2.0, 8.0])  # By Answer: a skip says little.
+NOISE = np.array([2.0, 2.0, 8.0])  # By `Feedback`: a skip says little.
 
 
 class GaussianProcess:
@@ -30,7 +30,7 @@ class GaussianProcess:
         surprise = (RATING[history.answers] - expected).astype(np.float32)
         weights = cho_solve((self._factor, True), surprise, check_finite=False)
         # Not a method, or the two would hold each other until the next collection of garbage.
-        self.shift = LazyScores(_posterior_mean(catalogue, *known, weights), len(catalogue))
+        self.mean = LazyScores(_posterior_mean(catalogue, *known, weights), len(catalogue))
 
     def deviation(self, rows: Rows) -> Floats:
         """The posterior standard deviation."""
@@ -60,11 +60,11 @@ def _posterior_mean(
     space, direction = catalogue.space, weights @ vectors
     words = BAG_VARIANCE * (weights @ bags)
 
-    def shift(rows: Rows | None) -> Floats:
+    def mean(rows: Rows | None) -> Floats:
         chosen = slice(None) if rows is None else rows
         own = catalogue.source_ids[chosen]
         by_source = SOURCE_VARIANCE * np.bincount(sources, weights, own.max(initial=0) + 1)
         (meaning,) = space.cosines(direction[None], rows)
         return meaning + catalogue.words.bags(chosen) @ words + by_source[own]
 
-    return shift
+    return mean

@@ -7,7 +7,7 @@ import numpy as np
 
 from recommender.context.context import RankingContext
 from recommender.core.arrays import Floats, Rows, l2_normalize
-from recommender.ranking.quorum import hears_crowd
+from recommender.ranking.quorum import crowd_mask
 from recommender.state.engagement import EVER, HALF_LIVES, HOUR, RATING, TODAY, Feedback
 
 Features = Mapping[str, Floats]
@@ -35,7 +35,7 @@ def crowd(context: RankingContext, rows: Rows) -> Group:
     """Shares and lifts, not counts, so that they keep their meaning as the audience grows."""
     engagement, now = context.crowd.engagement, context.now.timestamp()
     counts, overall = engagement.by_post.at(rows, now), engagement.overall(now)
-    counts *= hears_crowd(context, rows)[:, None, None]
+    counts *= crowd_mask(context, rows)[:, None, None]
     answered, all_answered = counts.sum(axis=2), overall.sum(axis=1)
     usual = (overall + 1) / (all_answered[:, None] + len(Feedback))
     excess = counts - answered[..., None] * usual
@@ -108,8 +108,8 @@ def reader(context: RankingContext, rows: Rows) -> Group:
 
 def taste(context: RankingContext, rows: Rows) -> Group:
     to_likes, to_others, today = context.profile.affinities(rows)
-    shift = context.profile.taste.shift(rows)
-    return {"shift": shift, "to_likes": to_likes, "to_others": to_others, "today": today}
+    mean = context.profile.taste.mean(rows)
+    return {"shift": mean, "to_likes": to_likes, "to_others": to_others, "today": today}
 
 
 def nearest(context: RankingContext, rows: Rows) -> Group:
@@ -128,8 +128,8 @@ def nearest(context: RankingContext, rows: Rows) -> Group:
 def likers(context: RankingContext, rows: Rows) -> Group:
     space = context.catalogue.space
     own_taste = l2_normalize(space.vectors[context.profile.liked].sum(axis=0))
-    kinship = context.crowd.likers.kinship(rows, own_taste, space)
-    return {"kinship": kinship * hears_crowd(context, rows)}
+    liker_similarity = context.crowd.likers.liker_similarity(rows, own_taste, space)
+    return {"kinship": liker_similarity * crowd_mask(context, rows)}
 
 
 GROUPS: dict[str, Callable[[RankingContext, Rows], Group]] = {
@@ -144,7 +144,7 @@ class LiveFeatures(dict[str, Floats]):
     """Computes a group when one of its features is first read."""
 
     def __init__(self, context: RankingContext, rows: Rows) -> None:
-        self._request = context
+        self._context = context
         self._rows = rows
 
     def __missing__(self, name: str) -> Floats:
@@ -159,7 +159,7 @@ class LiveFeatures(dict[str, Floats]):
         return self
 
     def _compute(self, group: str) -> None:
-        context, rows = self._request, self._rows
+        context, rows = self._context, self._rows
         found = (
             GROUPS[group](context, rows) if group in GROUPS else context.network_scores(group)(rows)
         )

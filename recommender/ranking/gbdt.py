@@ -19,7 +19,7 @@ from recommender.ranking.features import Features, as_matrix
 from recommender.ranking.scoring import interest_prior
 from recommender.ranking.value import from_value, weighted_sum, with_offset
 
-WORTH = {
+ACTION_WEIGHTS = {
     "like": 1.0,
     "dislike": -0.5,
     "skip": -0.1,
@@ -58,7 +58,7 @@ class Head:
     slope: float = 0.0
     intercept: float = 0.0
 
-    def chance(self, features: Features, pools: Pools | None = None) -> Floats:
+    def probability(self, features: Features, pools: Pools | None = None) -> Floats:
         if self.trees is None:
             return np.full(len(features["post.hours"]), self.base_rate)
         return expit(self.slope * self.trees.predict(features, pools) + self.intercept)
@@ -69,26 +69,29 @@ class GbdtRanker:
     heads: Mapping[str, Head]
     trained_until: float
     """The time of its newest example."""
-    imitation: Trees | None = None
+    distilled: Trees | None = None
 
     @property
     def weights(self) -> dict[str, float]:
         """Each action's worth over its base rate. X's own weights are made for rare dislikes, and
         would put nearly every post of a 👍/👎 feed below zero."""
         return {
-            name: WORTH[name] / max(head.base_rate, RAREST) for name, head in self.heads.items()
+            name: ACTION_WEIGHTS[name] / max(head.base_rate, RAREST)
+            for name, head in self.heads.items()
         }
 
     def combined(self, features: Features) -> Floats:
         pools: Pools = {}
-        chances = {action: head.chance(features, pools) for action, head in self.heads.items()}
-        return weighted_sum(chances, self.weights)
+        probabilities = {
+            action: head.probability(features, pools) for action, head in self.heads.items()
+        }
+        return weighted_sum(probabilities, self.weights)
 
     def final(self, features: Features) -> Floats:
         return self._rating(self.combined(features), features)
 
     def light(self, features: Features) -> Floats:
-        estimate = self.imitation.predict if self.imitation else self.combined
+        estimate = self.distilled.predict if self.distilled else self.combined
         return self._rating(estimate(features), features)
 
     def _rating(self, combined: Floats, features: Features) -> Floats:
@@ -96,7 +99,7 @@ class GbdtRanker:
 
     def to_bytes(self) -> bytes:
         heads = {name: [h.base_rate, h.slope, h.intercept] for name, h in self.heads.items()}
-        trees = {name: head.trees for name, head in self.heads.items()} | {"light": self.imitation}
+        trees = {name: head.trees for name, head in self.heads.items()} | {"light": self.distilled}
         inputs = {name: list(one.names) for name, one in trees.items() if one}
         buffer = io.BytesIO()
         with ZipFile(buffer, "w", ZIP_DEFLATED) as archive, tempfile.TemporaryDirectory() as folder:

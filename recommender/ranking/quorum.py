@@ -7,11 +7,11 @@ from recommender.context.context import RankingContext
 from recommender.core.arrays import Floats, Integers, Mask, Rows
 
 QUORUM = 10
-"""With this many answers, every reader hears the crowd."""
+"""With this many answers, a post's crowd features reach every reader."""
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
 
 
-def hears_crowd(context: RankingContext, rows: Rows) -> Mask:
+def crowd_mask(context: RankingContext, rows: Rows) -> Mask:
     """Where the reader does not, a post looks as if unanswered."""
     answers = context.crowd.engagement.by_post.totals[rows].sum(axis=1)
     return _draws(context.reader.id, context.catalogue.post_ids[rows]) < answers

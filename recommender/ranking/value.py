@@ -13,7 +13,9 @@ TEMPERATURE = 0.15
 
 def weighted_sum(predictions: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
     """A missing prediction counts as 0."""
-    return np.asarray(sum(weights[action] * chance for action, chance in predictions.items()))
+    return np.asarray(
+        sum(weights[action] * probability for action, probability in predictions.items())
+    )
 
 
 def with_offset(combined: Floats, weights: Mapping[str, float]) -> Floats:

@@ -14,4 +14,4 @@ class GaussianProcessRetriever:
     def retrieve(self, context: RankingContext, eligible: Mask) -> Rows:
         if not len(context.profile.history):
             return NO_ROWS
-        return top_k(context.profile.taste.shift(), self.quota, eligible)
+        return top_k(context.profile.taste.mean(), self.quota, eligible)

@@ -77,8 +77,8 @@ class SimClusters:
             communities = Communities.find(likers, sources, len(crowd.is_shared))
         decay = 0.5 ** (np.maximum(now - times, 0) / HALF_LIFE)
         if len(posts) > MOST_POSTS:
-            heat: Floats = np.bincount(post_of_like, decay).astype(float)
-            kept = context.catalogue.mask(posts[top_k(heat, MOST_POSTS)])[rows]
+            trend_score: Floats = np.bincount(post_of_like, decay).astype(float)
+            kept = context.catalogue.mask(posts[top_k(trend_score, MOST_POSTS)])[rows]
             posts, post_of_like, likes = np.unique(
                 rows[kept], return_inverse=True, return_counts=True
             )

@@ -16,6 +16,6 @@ class Trending:
 
     def retrieve(self, context: RankingContext, eligible: Mask) -> Rows:
         counts = context.crowd.engagement.by_post
-        heat = counts.heat(context.now.timestamp())
-        is_hot = (counts.totals[:, Feedback.LIKE] >= FEWEST_LIKES) & (heat > 0)
-        return top_k(heat, self.quota, eligible & is_hot)
+        trend_score = counts.trend_score(context.now.timestamp())
+        is_trending = (counts.totals[:, Feedback.LIKE] >= FEWEST_LIKES) & (trend_score > 0)
+        return top_k(trend_score, self.quota, eligible & is_trending)

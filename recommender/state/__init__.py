@@ -1,1 +1,1 @@
-"""Posts and events folded into what ranking needs. Serving and evaluation share it."""
+"""Posts and events reduced to what ranking needs. Serving and evaluation share it."""

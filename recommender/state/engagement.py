@@ -34,16 +34,16 @@ FEEDBACK_OF = {
     Action.SKIP: Feedback.SKIP,
 }
 RATING = np.array([1.0, -0.5, 0.0])
-"""By Answer. Most posts are unwanted, so a dislike says less than a like."""
+"""By `Feedback`. Most posts are unwanted, so a dislike says less than a like."""
 ACTIONS = (*FEEDBACK_OF, *UNDOING)
-"""All that a reader can do with a card. The first three are by Answer."""
+"""All that a reader can do with a card. The first three are by `Feedback`."""
 _WITHDRAWN = -1
 _MOST_READERS = 2**38
 _MOST_UNCOUNTED = 5000
 
 
 class DecayedCounts:
-    """Counts by row, half-life and Answer. The order of additions does not matter."""
+    """Counts by row, half-life and `Feedback`. The order of additions does not matter."""
 
     def __init__(self) -> None:
         self._counts = GrowableArray(np.float64, len(HALF_LIVES), len(Feedback))
@@ -69,7 +69,7 @@ class DecayedCounts:
             self._counts.values.take(rows, axis=0) * np.exp(-elapsed[:, None] * _DECAY)[..., None]
         )
 
-    def heat(self, now: float) -> Floats:
+    def trend_score(self, now: float) -> Floats:
         """Each row's sum of ratings today."""
         decay = np.exp(np.minimum(self._as_of.values - now, 0) * _DECAY[TODAY])
         return self._counts.values[:, TODAY] @ RATING * decay
@@ -80,7 +80,7 @@ class DecayedCounts:
 
 
 class Engagement:
-    """One standing answer for each reader and post. Folding a run of events twice changes nothing.
+    """One standing answer for each reader and post. Applying events twice changes nothing.
 
     An answer always counts for its post, and beyond that as far as its `Reach`.
     """

@@ -1,4 +1,4 @@
-"""A recorded log, and the walk through it that shows each request only its past."""
+"""A recorded log, and the replay of it that shows each request only its past."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -84,33 +84,33 @@ def impressions(events: Sequence[Event]) -> list[Impression]:
 
 
 def walk(
-    interactions: InteractionLog, stops: Sequence[Impression]
+    interactions: InteractionLog, selected: Sequence[Impression]
 ) -> Iterator[tuple[FeatureStore, ReaderState, Impression, Rows]]:
-    """Folds the log, and stops at each showing before any event of that moment is applied."""
+    """Replays the log, and pauses at each selected impression, before that moment's events."""
     state, posts = interactions.empty_state(), interactions.posts
     published = [post.published_at for post in posts.posts]
     position = {post.id: index for index, post in enumerate(posts.posts)}
-    is_folded = np.zeros(len(published), bool)
+    is_stored = np.zeros(len(published), bool)
     due = 0
-    pending = iter(stops)
-    stop = next(pending, None)
+    pending = iter(selected)
+    impression = next(pending, None)
 
     for time, group in groupby(interactions.events, key=lambda event: event.time):
-        if stop is None:
+        if impression is None:
             return
         events = list(group)
         newly_due = range(due, due := max(due, bisect_right(published, time)))
         # A post that is answered before its stated date evidently exists already.
         mentioned = (position[event.post_id] for event in events if event.post_id in position)
-        if arrivals := sorted({i for i in (*newly_due, *mentioned) if not is_folded[i]}):
-            is_folded[arrivals] = True
+        if arrivals := sorted({i for i in (*newly_due, *mentioned) if not is_stored[i]}):
+            is_stored[arrivals] = True
             state.put_posts(posts.take(arrivals))
         for event in events:
             if event.reader_id not in state.readers:
                 state.readers[event.reader_id] = ReaderState(event.reader_id)
-        while stop and stop.time <= time:
-            rows = state.catalogue.rows(answer.post_id or 0 for answer in stop.answers)
-            yield state, state.readers[stop.reader_id], stop, rows
-            stop = next(pending, None)
+        while impression and impression.time <= time:
+            rows = state.catalogue.rows(answer.post_id or 0 for answer in impression.answers)
+            yield state, state.readers[impression.reader_id], impression, rows
+            impression = next(pending, None)
         for event in events:
             state.apply(event)

@@ -40,7 +40,7 @@ class Likers:
         else:
             latest[latest == place] = 0
 
-    def kinship(self, rows: Rows, taste: Floats, space: EmbeddingIndex) -> Floats:
+    def liker_similarity(self, rows: Rows, taste: Floats, space: EmbeddingIndex) -> Floats:
         """For each post, the cosine between `taste` and the mean taste of its likers."""
         latest = self._latest.values[rows]
         is_liker = latest > 0

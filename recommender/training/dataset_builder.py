@@ -1,4 +1,4 @@
-"""One walk through the log, which collects all that training and its gates need."""
+"""One replay of the log, which collects all that training and its gates need."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -42,7 +42,7 @@ class TrainingSet:
 
 def build_examples(
     interactions: InteractionLog,
-    stops: Sequence[Impression],
+    impressions: Sequence[Impression],
     user_models: UserModels,
     challenger: OutOfSampleNetworks,
     incumbent: OutOfSampleNetworks,
@@ -50,34 +50,38 @@ def build_examples(
     random: np.random.Generator,
     progress: Progress,
 ) -> TrainingSet:
-    """`sources` is a feed whose candidate sources are to be judged."""
+    """`sources` is a pipeline whose candidate sources are to be measured."""
     plain, pools = FeatureTable(GROUPS), FeatureTable([*GROUPS, *challenger.networks])
     new, old = FeatureTable(challenger.networks), FeatureTable(incumbent.networks)
-    times = np.array([stop.time.timestamp() for stop in stops])
+    times = np.array([impression.time.timestamp() for impression in impressions])
     # Pools come from the later half, when the catalogue is most like what the model will meet.
     first_new = int(np.searchsorted(times, challenger.since)) if challenger.networks else 0
-    pool_stops = set(np.linspace(max(len(stops) // 2, first_new), len(stops) - 1, POOLS, dtype=int))
-    retrieval_stops = _one_a_sitting(stops, first_new, random)
+    pool_at = set(
+        np.linspace(max(len(impressions) // 2, first_new), len(impressions) - 1, POOLS, dtype=int)
+    )
+    retrieval_at = _one_per_reader_day(impressions, first_new, random)
     later_likes = LaterLikes(interactions.events)
     retrievals: list[Retrieval] = []
-    informed = replace(user_models, networks=challenger.networks)
-    serving = replace(user_models, networks=incumbent.networks)
+    with_challenger = replace(user_models, networks=challenger.networks)
+    with_incumbent = replace(user_models, networks=incumbent.networks)
 
-    with progress("Building features", len(stops)) as advance:
-        for index, (state, reader, stop, rows) in enumerate(walk(interactions, stops)):
-            context = RankingContext(state, reader, stop.time, random, informed).prepared()
+    with progress("Building features", len(impressions)) as advance:
+        for index, (state, reader, impression, rows) in enumerate(walk(interactions, impressions)):
+            context = RankingContext(
+                state, reader, impression.time, random, with_challenger
+            ).prepared()
             plain.add(context, rows)
             if times[index] >= challenger.since:
                 new.add(context, rows)
             if times[index] >= incumbent.since:
-                old.add(replace(context, user_models=serving), rows)
-            if index in pool_stops:
+                old.add(replace(context, user_models=with_incumbent), rows)
+            if index in pool_at:
                 pools.add(context, random.permutation(newest_unseen(context))[:POOL_SIZE])
-            if sources and index in retrieval_stops:
+            if sources and index in retrieval_at:
                 retrievals += filter(None, [later_likes.retrieval(sources, context)])
             advance(1)
     features = {**plain.features(), **new.features(padded_to=len(plain))}
-    return TrainingSet(Examples.of(stops, features), old.features(), pools, retrievals)
+    return TrainingSet(Examples.of(impressions, features), old.features(), pools, retrievals)
 
 
 def newest_unseen(context: RankingContext) -> Rows:
@@ -87,12 +91,12 @@ def newest_unseen(context: RankingContext) -> Rows:
     )
 
 
-def _one_a_sitting(
-    stops: Sequence[Impression], first: int, random: np.random.Generator
+def _one_per_reader_day(
+    impressions: Sequence[Impression], first: int, random: np.random.Generator
 ) -> set[int]:
     """Requests of one reader's day share their later likes, and would count as new evidence."""
-    by_sitting = {
-        (stops[index].reader_id, stops[index].time.timestamp() // DAY_SECONDS): index
-        for index in random.permutation(range(first, len(stops))).tolist()
+    by_reader_day = {
+        (impressions[index].reader_id, impressions[index].time.timestamp() // DAY_SECONDS): index
+        for index in random.permutation(range(first, len(impressions))).tolist()
     }
-    return set(random.permutation(list(by_sitting.values()))[:RETRIEVALS].tolist())
+    return set(random.permutation(list(by_reader_day.values()))[:RETRIEVALS].tolist())

@@ -51,14 +51,20 @@ class Examples:
     """Whether the log says that the post was shown together with others."""
 
     @classmethod
-    def of(cls, showings: Sequence[Impression], features: Features) -> Self:
-        events = [answer for showing in showings for answer in showing.answers]
+    def of(cls, impressions: Sequence[Impression], features: Features) -> Self:
+        events = [answer for impression in impressions for answer in impression.answers]
         return cls(
             features,
             np.array([FEEDBACK_OF[event.action] for event in events]),
             np.array([event.reader_id for event in events]),
             np.array([event.post_id for event in events]),
-            np.array([showing.time.timestamp() for showing in showings for _ in showing.answers]),
+            np.array(
+                [
+                    impression.time.timestamp()
+                    for impression in impressions
+                    for _ in impression.answers
+                ]
+            ),
             np.array([event.request is not None for event in events]),
         )
 
@@ -76,14 +82,14 @@ class Examples:
             in_request=self.in_request[chosen],
         )
 
-    def sittings(self) -> Integers:
+    def reader_days(self) -> Integers:
         """Numbers each reader's days."""
         return _numbered(self.readers, self.times // DAY_SECONDS)
 
-    def rivals(self) -> Integers:
+    def group_ids(self) -> Integers:
         """Numbers the groups within which answers can be compared: posts that were shown together,
-        and for cards that came one at a time, the sitting."""
-        return _numbered(self.sittings(), self.times * self.in_request)
+        and for cards that came one at a time, the reader-day."""
+        return _numbered(self.reader_days(), self.times * self.in_request)
 
 
 def _numbered(*keys: Integers | Floats) -> Integers:

@@ -12,7 +12,7 @@ from recommender.ranking.gbdt import GbdtRanker, Head, Trees
 from recommender.training.examples import Examples, FeatureTable
 
 FEWEST_EXAMPLES = 50
-"""Of an action beside its absence among rivals. With fewer, its head is the base rate."""
+"""Of an action beside its absence within a group. With fewer, its head is the base rate."""
 TYPICAL_PAIRS, MOST_PAIRS = 30, 200
 
 _BOOSTING = {
@@ -36,7 +36,7 @@ def fit_heads(
     examples: Examples, labels: Mapping[str, Mask], groups: Collection[str], seed: int
 ) -> GbdtRanker:
     names = [name for name in examples.features if group_of(name) in groups]
-    rivals = examples.rivals()
+    group_ids = examples.group_ids()
     heads: dict[str, Head] = {}
     for action, happened in labels.items():
         # Where readers only ever give two answers, one head is the other's mirror.
@@ -46,19 +46,19 @@ def fit_heads(
                 1 - opposite.base_rate, opposite.trees, -opposite.slope, -opposite.intercept
             )
         else:
-            heads[action] = _fit_head(examples.features, names, happened, rivals, seed)
+            heads[action] = _fit_head(examples.features, names, happened, group_ids, seed)
     return GbdtRanker(heads, float(examples.times.max()))
 
 
 def _fit_head(
-    features: Features, names: Sequence[str], happened: Mask, rivals: Integers, seed: int
+    features: Features, names: Sequence[str], happened: Mask, group_ids: Integers, seed: int
 ) -> Head:
-    counts, sizes = np.bincount(rivals, happened), np.bincount(rivals)
+    counts, sizes = np.bincount(group_ids, happened), np.bincount(group_ids)
     if np.minimum(counts, sizes - counts).sum() < FEWEST_EXAMPLES:
         return Head(float(happened.mean()))
     # A long list has more pairs than it has evidence.
     weights = np.sqrt(TYPICAL_PAIRS / np.clip(counts * (sizes - counts), 1, MOST_PAIRS))
-    trees = _fit(features, names, happened * 1.0, rivals, {"random_seed": seed}, weights)
+    trees = _fit(features, names, happened * 1.0, group_ids, {"random_seed": seed}, weights)
     return Head(float(happened.mean()), trees, *_platt(trees.predict(features), happened))
 
 
@@ -73,7 +73,7 @@ def with_light_ranker(
         return model
     names = [name for name in features if group_of(name) in set(groups) - COSTLY_GROUPS]
     options = _LIGHT | {"random_seed": seed}
-    return replace(model, imitation=_fit(features, names, targets, pools.requests(), options))
+    return replace(model, distilled=_fit(features, names, targets, pools.requests(), options))
 
 
 def _fit(

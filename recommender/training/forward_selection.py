@@ -17,11 +17,11 @@ from recommender.ranking.features import group_of
 from recommender.ranking.scoring import HeuristicRanker
 from recommender.retrieval.neural import NeuralRetriever
 from recommender.training.examples import Examples
-from recommender.training.gate import judge, ordered_pairs, paired_trial
+from recommender.training.gate import compare_models, ordered_pairs, paired_t_test
 from recommender.training.retrieval_recall import Retrieval
 from winnow.domain.models import GateOutcome, GateResult
 
-PAIRS_A_SITTING = 100
+PAIRS_PER_READER_DAY = 100
 RIDGE = 10.0
 LEAST_RECALL_GAIN = 0.01
 """Less is not worth a source's time on every request, however sure."""
@@ -34,10 +34,12 @@ def as_features(names: Collection[str], base: Floats, examples: Examples) -> dic
         columns = [c for name, c in examples.features.items() if group_of(name) in joined]
         return _blend(np.column_stack([base, *columns]), examples) if joined else base
 
-    return _one_at_a_time(names, scores, lambda new, old: judge(new, old, examples, len(examples)))
+    return _select_greedily(
+        names, scores, lambda new, old: compare_models(new, old, examples, len(examples))
+    )
 
 
-def trial_feed(names: Sequence[str], max_age: timedelta) -> Pipeline:
+def pipeline_with_all_sources(names: Sequence[str], max_age: timedelta) -> Pipeline:
     """Every source at its largest quota, so that any smaller one can be cut from its proposal."""
     plain = build_pipeline(HeuristicRanker(), max_age)
     learned = (NeuralRetriever(name, LEARNED_QUOTA) for name in names)
@@ -52,14 +54,14 @@ def as_sources(names: Collection[str], retrievals: Sequence[Retrieval]) -> dict[
         quotas = {source.name: source.quota for source in sources}
         return np.array([retrieval.recall(quotas) for retrieval in retrievals])
 
-    return _one_at_a_time(
+    return _select_greedily(
         names,
         recalls,
-        lambda new, old: paired_trial(new, old, np.ones(len(new)), len(new), LEAST_RECALL_GAIN),
+        lambda new, old: paired_t_test(new, old, np.ones(len(new)), len(new), LEAST_RECALL_GAIN),
     )
 
 
-def _one_at_a_time(
+def _select_greedily(
     names: Collection[str],
     results: Callable[[Sequence[str]], Floats],
     compare: Callable[[Floats, Floats], GateResult],
@@ -78,11 +80,11 @@ def _one_at_a_time(
 
 
 def _blend(columns: Floats, examples: Examples) -> Floats:
-    """Logistic regression on the gate's own pairs. Each half of the sittings is scored by the
+    """Logistic regression on the gate's own pairs. Each half of the reader-days is scored by the
     other half's weights, or any column would seem to help."""
     # Normal scores, since a line fits a skewed column in its tail and not where most pairs are.
     columns = ndtri(rankdata(columns, axis=0) / (len(columns) + 1))
-    is_odd, blended = examples.sittings() % 2 == 1, np.zeros(len(columns))
+    is_odd, blended = examples.reader_days() % 2 == 1, np.zeros(len(columns))
     for half in (is_odd, ~is_odd):
         blended[half] = columns[half] @ _pairwise_weights(columns[~half], examples[~half])
     return blended
@@ -91,7 +93,7 @@ def _blend(columns: Floats, examples: Examples) -> Floats:
 def _pairwise_weights(columns: Floats, examples: Examples) -> Floats:
     random, leads, weights = np.random.default_rng(0), [np.empty((0, columns.shape[1]))], []
     for better, worse, weight in ordered_pairs(examples):
-        drawn = random.permutation(len(better))[:PAIRS_A_SITTING]
+        drawn = random.permutation(len(better))[:PAIRS_PER_READER_DAY]
         leads.append(columns[better[drawn]] - columns[worse[drawn]])
         weights += [weight / len(drawn)] * len(drawn)
     lead, weight_of_pair = np.vstack(leads), np.array(weights)

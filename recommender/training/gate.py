@@ -11,9 +11,9 @@ from recommender.training.examples import Examples
 from winnow.domain.models import GateOutcome, GateResult
 
 HELD_OUT = 0.25
-FEWEST_SITTINGS = 20
+FEWEST_READER_DAYS = 20
 CONFIDENCE = 0.95
-HEAVIEST_SITTING = 10  # About 40 answers. No single day of one reader may decide.
+MAX_READER_DAY_WEIGHT = 10  # About 40 answers. No single day of one reader may decide.
 
 
 def held_out_from(times: Floats, incumbent_trained_until: float) -> float:
@@ -26,19 +26,23 @@ def held_out_from(times: Floats, incumbent_trained_until: float) -> float:
 
 
 def ordered_pairs(examples: Examples) -> Iterator[tuple[Rows, Rows, float]]:
-    """For each sitting with differing answers: the better and the worse of each such pair, and the
-    sitting's weight, which is the inverse of its variance by Mann-Whitney, up to a constant."""
-    sittings = examples.sittings()
-    bounds = np.cumsum(np.bincount(sittings))[:-1]
-    for rows in np.split(np.argsort(sittings, kind="stable"), bounds):
+    """For each reader-day with differing answers: the better and the worse of each such pair, and
+    the day's weight, which is the inverse of its variance by Mann-Whitney, up to a constant."""
+    reader_days = examples.reader_days()
+    bounds = np.cumsum(np.bincount(reader_days))[:-1]
+    for rows in np.split(np.argsort(reader_days, kind="stable"), bounds):
         ratings = RATING[examples.answers[rows]]
         better, worse = np.nonzero(ratings[:, None] > ratings)
         if len(better):
-            yield rows[better], rows[worse], min(len(better) / (len(rows) + 1), HEAVIEST_SITTING)
+            yield (
+                rows[better],
+                rows[worse],
+                min(len(better) / (len(rows) + 1), MAX_READER_DAY_WEIGHT),
+            )
 
 
-def concordance(scores: Floats, examples: Examples) -> tuple[Floats, Floats]:
-    """By sitting: the share of pairs that are in order, and its weight."""
+def pairwise_accuracy(scores: Floats, examples: Examples) -> tuple[Floats, Floats]:
+    """By reader-day: the share of pairs that are in order, and its weight."""
     found = [
         ((1 + np.sign(scores[better] - scores[worse]).mean()) / 2, weight)
         for better, worse, weight in ordered_pairs(examples)
@@ -47,21 +51,26 @@ def concordance(scores: Floats, examples: Examples) -> tuple[Floats, Floats]:
     return shares, weights
 
 
-def judge(challenger: Floats, incumbent: Floats, held_out: Examples, examples: int) -> GateResult:
-    """A one-sided paired t-test over sittings. Unweighted, the many with two or three answers
+def compare_models(
+    challenger: Floats, incumbent: Floats, held_out: Examples, examples: int
+) -> GateResult:
+    """A one-sided paired t-test over reader-days. Unweighted, the many with two or three answers
     would drown a real gain in their noise."""
-    (new, weights), (old, _) = concordance(challenger, held_out), concordance(incumbent, held_out)
-    return paired_trial(new, old, weights, examples)
+    (new, weights), (old, _) = (
+        pairwise_accuracy(challenger, held_out),
+        pairwise_accuracy(incumbent, held_out),
+    )
+    return paired_t_test(new, old, weights, examples)
 
 
-def paired_trial(
+def paired_t_test(
     new: Floats, old: Floats, weights: Floats, examples: int, least_gain: float = 0.0
 ) -> GateResult:
-    if len(new) < FEWEST_SITTINGS:
+    if len(new) < FEWEST_READER_DAYS:
         return GateResult(GateOutcome.TOO_LITTLE_DATA, examples, len(new))
     weights = weights / weights.sum()
     gain = weights @ (new - old)
-    # Each residual is enlarged by its own pull on the mean, or a few heavy sittings would pass.
+    # Each residual is enlarged by its own pull on the mean, or a few heavy reader-days would pass.
     error = np.linalg.norm(weights * (new - old - gain) / np.sqrt(1 - weights))
     margin = max(float(stdtrit(1 / (weights @ weights) - 1, CONFIDENCE) * error), least_gain)
     outcome = GateOutcome.PROMOTED if gain > margin else GateOutcome.NOT_BETTER

@@ -20,12 +20,17 @@ from recommender.training.checkpoint import NetworkCheckpoint
 from recommender.training.dataset_builder import OutOfSampleNetworks, TrainingSet, build_examples
 from recommender.training.examples import Examples
 from recommender.training.fit_gbdt import fit_heads, with_light_ranker
-from recommender.training.gate import FEWEST_SITTINGS, concordance, held_out_from, judge
+from recommender.training.gate import (
+    FEWEST_READER_DAYS,
+    compare_models,
+    held_out_from,
+    pairwise_accuracy,
+)
 from recommender.training.labels import ActionLabels
 from winnow.domain.models import Admission, GateOutcome, GateResult, feature_names, source_names
 from winnow.domain.progress import Progress
 
-MOST_SHOWINGS = 20_000
+MOST_IMPRESSIONS = 20_000
 FEWEST_FOR_NETWORKS = 2000
 NETWORKS_SHARE = 0.5
 """Of the examples: the earlier ones, on which the networks learn before they are judged."""
@@ -64,16 +69,18 @@ class Trainer:
         """`networks` are to be trained anew, or built on, or done without. `also` names more of
         them, whose scores are wanted among the examples although they will not serve."""
         random = np.random.default_rng(self.seed)
-        stops = _sample(impressions(self._shared.events), random)
-        bare = Examples.of(stops, {})
+        sampled = _sample(impressions(self._shared.events), random)
+        bare = Examples.of(sampled, {})
         if len(bare) < FEWEST_ANSWERS:
             return TrainingResult(GateResult(GateOutcome.TOO_LITTLE_DATA, len(bare)))
         # Checked before the features, which are the slow part.
         held_out_since = held_out_from(bare.times, incumbent.model.trained_until)
         later = bare.times >= held_out_since
-        sittings = len(concordance(bare.times[later], bare[later])[0]) if later.any() else 0
-        if later.all() or sittings < FEWEST_SITTINGS:
-            return TrainingResult(GateResult(GateOutcome.TOO_LITTLE_DATA, len(bare), sittings))
+        reader_days = (
+            len(pairwise_accuracy(bare.times[later], bare[later])[0]) if later.any() else 0
+        )
+        if later.all() or reader_days < FEWEST_READER_DAYS:
+            return TrainingResult(GateResult(GateOutcome.TOO_LITTLE_DATA, len(bare), reader_days))
 
         generation = networks if isinstance(networks, NetworkCheckpoint) else None
         early, cut = (generation.early, generation.cut) if generation else (None, np.inf)
@@ -84,27 +91,29 @@ class Trainer:
             if bare.times[0] < cut < held_out_since and impressions(past.events):
                 names = [*SERVED_NETWORKS, *also]
                 early = NetworkSet.trained(past, networks, names, self.seed, self.progress)
-        gathered = build_examples(
+        training_set = build_examples(
             self.interactions,
-            stops,
+            sampled,
             self.user_models,
             OutOfSampleNetworks(early.networks, cut) if early else OutOfSampleNetworks(),
             OutOfSampleNetworks(incumbent.networks, held_out_since),
-            forward_selection.trial_feed(RETRIEVERS, self.max_age)
+            forward_selection.pipeline_with_all_sources(RETRIEVERS, self.max_age)
             if early and not generation
             else None,
             random,
             self.progress,
         )
         if early and not generation:
-            generation = self._admit(early, cut, gathered, later)
-        return self._rankers(gathered, later, incumbent, generation)
+            generation = self._admit(early, cut, training_set, later)
+        return self._rankers(training_set, later, incumbent, generation)
 
-    def completed(self, ensemble: NetworkSet, names: Sequence[str]) -> dict[str, Network]:
+    def completed(self, network_set: NetworkSet, names: Sequence[str]) -> dict[str, Network]:
         """The named networks, with those that the gate left out trained as if it had not."""
-        missing = [name for name in names if name not in ensemble.networks]
-        rest = NetworkSet.trained(self._shared, ensemble.recipe, missing, self.seed, self.progress)
-        return {name: {**ensemble.networks, **rest.networks}[name] for name in names}
+        missing = [name for name in names if name not in network_set.networks]
+        rest = NetworkSet.trained(
+            self._shared, network_set.recipe, missing, self.seed, self.progress
+        )
+        return {name: {**network_set.networks, **rest.networks}[name] for name in names}
 
     @cached_property
     def _shared(self) -> InteractionLog:
@@ -116,15 +125,15 @@ class Trainer:
         return ActionLabels(self.interactions.events)
 
     def _admit(
-        self, early: NetworkSet, cut: float, gathered: TrainingSet, later: Mask
+        self, early: NetworkSet, cut: float, training_set: TrainingSet, later: Mask
     ) -> NetworkCheckpoint:
-        examples, labels = gathered.examples, self._labels
+        examples, labels = training_set.examples, self._labels
         before, between = examples[examples.times < cut], examples[(examples.times >= cut) & ~later]
         plain = fit_heads(before, labels.of(before), GROUPS, self.seed)
         as_features = forward_selection.as_features(
             SERVED_NETWORKS, plain.combined(between.features), between
         )
-        as_sources = forward_selection.as_sources(RETRIEVERS, gathered.retrievals)
+        as_sources = forward_selection.as_sources(RETRIEVERS, training_set.retrievals)
         admissions = {
             name: Admission(as_features[name], as_sources.get(name)) for name in as_features
         }
@@ -136,19 +145,19 @@ class Trainer:
 
     def _rankers(
         self,
-        gathered: TrainingSet,
+        training_set: TrainingSet,
         later: Mask,
         incumbent: ModelBundle,
         generation: NetworkCheckpoint | None,
     ) -> TrainingResult:
-        examples, labels = gathered.examples, self._labels
+        examples, labels = training_set.examples, self._labels
         earlier, held_out = examples[~later], examples[later]
         groups = [*GROUPS, *(generation.early.networks if generation else ())]
         with self.progress("Fitting", 3) as advance:
             challenger = fit_heads(earlier, labels.of(earlier), groups, self.seed)
-            trial = judge(
+            trial = compare_models(
                 challenger.final(held_out.features),
-                incumbent.model.final({**held_out.features, **gathered.incumbent_features}),
+                incumbent.model.final({**held_out.features, **training_set.incumbent_features}),
                 held_out,
                 len(examples),
             )
@@ -156,10 +165,10 @@ class Trainer:
                 advance(3)
                 return TrainingResult(trial, None, generation, examples)
             advance(1)
-            # The recipe has passed, so it may now learn from the newest events too.
+            # The challenger has passed, so it may now learn from the newest events too.
             model = fit_heads(examples, labels.of(examples), groups, self.seed)
             advance(1)
-            model = with_light_ranker(model, gathered.pools, groups, self.seed)
+            model = with_light_ranker(model, training_set.pools, groups, self.seed)
             advance(1)
         return TrainingResult(trial, model, generation, examples)
 
@@ -169,5 +178,5 @@ def _sample(everything: Sequence[Impression], random: np.random.Generator) -> li
     _, readers, counts = np.unique(
         [one.reader_id for one in everything], return_inverse=True, return_counts=True
     )
-    kept = top_k(-random.random(len(everything)) * counts[readers], MOST_SHOWINGS)
+    kept = top_k(-random.random(len(everything)) * counts[readers], MOST_IMPRESSIONS)
     return [everything[index] for index in np.sort(kept)]

@@ -29,9 +29,9 @@ class ArgusHead:
 
     def judge(self, candidates: Tensor, reader: Tensor) -> Tensor:
         """The score that BPR trains, then a logit for each action."""
-        agreement = candidates * reader
-        both = torch.cat([agreement, candidates, reader.expand_as(candidates)], dim=-1)
-        return torch.cat([agreement.mean(dim=-1, keepdim=True), self.actions(both)], dim=-1)
+        similarity = candidates * reader
+        both = torch.cat([similarity, candidates, reader.expand_as(candidates)], dim=-1)
+        return torch.cat([similarity.mean(dim=-1, keepdim=True), self.actions(both)], dim=-1)
 
     @torch.inference_mode()
     def outputs(self, candidates: Tensor, past: KVCache) -> Tensor:
@@ -45,14 +45,14 @@ class ArgusHead:
         if not (is_quicker and self.cross_attention and memory is not None):
             return self(candidates, reader, memory)[0].float()
         with half_precision(device):
-            informed = _rough_reading(self.cross_attention, candidates, memory)
-            outputs = self.judge(informed, reader)[0].float()
+            attended = _cross_attend_in_bfloat16(self.cross_attention, candidates, memory)
+            outputs = self.judge(attended, reader)[0].float()
         leaders = outputs[:, 0].topk(min(RESCORED, len(outputs))).indices
         outputs[leaders] = self(candidates[:, leaders], reader, memory)[0]
         return outputs
 
 
-def _rough_reading(layer: Layer, candidates: Tensor, memory: Tensor) -> Tensor:
+def _cross_attend_in_bfloat16(layer: Layer, candidates: Tensor, memory: Tensor) -> Tensor:
     """On a CPU, torch's fused attention gains nothing from bfloat16. Plain products do, in blocks
     whose weights fit the processor's cache."""
     (queries,) = layer.attention.queries(layer.attention_norm(candidates))
@@ -62,4 +62,4 @@ def _rough_reading(layer: Layer, candidates: Tensor, memory: Tensor) -> Tensor:
         torch.cat([(block @ k).softmax(-1) @ v for block in torch.split(q, CANDIDATES_AT_ONCE)])
         for q, k, v in zip(queries, keys, values, strict=True)
     ]
-    return layer.absorb(candidates, torch.stack(read)[None])
+    return layer.residual_ffn(candidates, torch.stack(read)[None])

@@ -14,7 +14,7 @@ from recommender.nn.argus.head import ArgusHead
 from recommender.nn.config import TransformerConfig
 from recommender.nn.featurizer import ItemFeaturizer
 from recommender.nn.layers.kv_cache import IncrementalEncoder, KVCache
-from recommender.nn.layers.transformer import Layer, perceptron
+from recommender.nn.layers.transformer import Layer, mlp
 from recommender.nn.sequential import SequentialNetwork
 from recommender.state.engagement import ACTIONS
 from recommender.state.sequence import InteractionSequence
@@ -29,9 +29,9 @@ class Argus(SequentialNetwork):
     lag = 0.0
     """How old the reader's state is in fine-tuning, in seconds."""
 
-    def __init__(self, vocabulary: ItemFeaturizer, size: TransformerConfig) -> None:
-        super().__init__(vocabulary, size)
-        self.actions = perceptron(3 * size.width, size.width, len(ACTIONS))
+    def __init__(self, featurizer: ItemFeaturizer, size: TransformerConfig) -> None:
+        super().__init__(featurizer, size)
+        self.actions = mlp(3 * size.width, size.width, len(ACTIONS))
         self.cross_attention: Layer | None = None
 
     @property
@@ -42,7 +42,7 @@ class Argus(SequentialNetwork):
     def head(self) -> ArgusHead:
         return ArgusHead(self.actions, self.cross_attention)
 
-    def inform(self, candidates: Tensor, states: Tensor, visible: Tensor) -> Tensor:
+    def cross_attend(self, candidates: Tensor, states: Tensor, visible: Tensor) -> Tensor:
         """In training: what candidates learn from the history before they meet the reader."""
         if (layer := self.cross_attention) is None:
             return candidates
@@ -51,12 +51,12 @@ class Argus(SequentialNetwork):
     def scorer(self, context: RankingContext) -> ScoreFn:
         (past,), catalogue = self.pasts([context]), context.catalogue
 
-        def reading(rows: Rows) -> Mapping[str, Floats]:
+        def scores_of(rows: Rows) -> Mapping[str, Floats]:
             candidates = self.indexed(catalogue, rows)[:, self.size.width :]
             outputs = self._served_head.outputs(candidates, past).numpy(force=True)
             return dict(zip(OUTPUTS, outputs.T, strict=True))
 
-        return reading
+        return scores_of
 
     @cached_property
     def _served_head(self) -> ArgusHead:
@@ -64,14 +64,14 @@ class Argus(SequentialNetwork):
         return ArgusHead(for_serving(self.actions), layer)
 
     @cached_property
-    def _reader(self) -> IncrementalEncoder:
+    def _encoder(self) -> IncrementalEncoder:
         layer = self._served_head.cross_attention
         return IncrementalEncoder(for_serving(self.transformer), layer.attention if layer else None)
 
 
 class CrossAttendingArgus(Argus):
-    def __init__(self, vocabulary: ItemFeaturizer, size: TransformerConfig) -> None:
-        super().__init__(vocabulary, size)
+    def __init__(self, featurizer: ItemFeaturizer, size: TransformerConfig) -> None:
+        super().__init__(featurizer, size)
         self.cross_attention = Layer(size)
         # Queries start equal to keys, so that a candidate first attends to posts like itself.
         attention = self.cross_attention.attention
@@ -84,12 +84,12 @@ class DailyArgus(Argus):
 
     lag = float(DAY_SECONDS)
 
-    def timeline(self, context: RankingContext) -> InteractionSequence:
+    def sequence(self, context: RankingContext) -> InteractionSequence:
         midnight = context.now.timestamp() // DAY_SECONDS * DAY_SECONDS
         return context.profile.sequence(self.size.history, midnight)
 
     def cache(self, context: RankingContext) -> ByteCache:
         return context.user_models.daily_states
 
-    def worth_keeping(self, past: KVCache) -> KVCache:
-        return past.concluded()
+    def to_cache(self, past: KVCache) -> KVCache:
+        return past.last_state_only()

@@ -13,7 +13,7 @@ from recommender.nn.argus.model import Argus
 from recommender.nn.config import TransformerConfig
 from recommender.nn.dataset import TrainingData
 from recommender.nn.layers.sampled_softmax import sampled_softmax
-from recommender.nn.layers.transformer import perceptron
+from recommender.nn.layers.transformer import mlp
 from recommender.nn.train_loop import adam, run_training
 from recommender.nn.windows import TrainingBatch, TrainingWindow, batches_of
 from recommender.state.engagement import ACTIONS, RATING, Feedback
@@ -29,37 +29,37 @@ TEMPERATURES = 0.01, 100
 class Pretraining(nn.Module):
     """The two heads that predict the next event. They are dropped afterwards."""
 
-    def __init__(self, lessons: TrainingData, size: TransformerConfig) -> None:
+    def __init__(self, data: TrainingData, size: TransformerConfig) -> None:
         super().__init__()
-        self.lessons = lessons
-        self.argus = Argus(lessons.vocabulary, size)
+        self.data = data
+        self.argus = Argus(data.featurizer, size)
         self.context = nn.Embedding(len(Surface), size.width)
-        self.next_post = perceptron(2 * size.width, size.hidden, size.width)
-        self.next_feedback = perceptron(3 * size.width, size.hidden, len(ACTIONS))
+        self.next_post = mlp(2 * size.width, size.hidden, size.width)
+        self.next_feedback = mlp(3 * size.width, size.hidden, len(ACTIONS))
         self.log_temperature = nn.Parameter(torch.tensor(0.1).log())
         # Half of the negatives are uniform; half come from the batch, and so by frequency.
-        counts = lessons.answer_counts
-        self._log_q = lessons.tensor(np.log((counts / counts.sum() + 1 / len(counts)) / 2)).float()
+        counts = data.answer_counts
+        self._log_q = data.tensor(np.log((counts / counts.sum() + 1 / len(counts)) / 2)).float()
 
     def losses(self, windows: Sequence[TrainingWindow]) -> Iterator[Tensor]:
-        batch = TrainingBatch.of(windows, self.lessons.device)
+        batch = TrainingBatch.of(windows, self.data.device)
         real = batch.targets.is_real
         rows, negative_rows = batch.targets.rows[real], self._negatives(batch.targets.rows[real])
         history, targets, negatives = self.argus.embed(
-            self.lessons, batch.history.rows, rows, negative_rows
+            self.data, batch.history.rows, rows, negative_rows
         )
         states = self.argus.transformer(history, batch.history.feedback, batch.history.surfaces)
-        asked = torch.cat(
+        query = torch.cat(
             [batch.at_request(states)[real], self.context(batch.targets.surfaces[real])], dim=-1
         )
         temperature = self.log_temperature.exp().clamp(*TEMPERATURES)
-        guess = functional.normalize(self.next_post(asked)) / temperature
+        predicted = functional.normalize(self.next_post(query)) / temperature
         next_post = sampled_softmax(
-            (guess * functional.normalize(targets)).sum(dim=-1),
-            guess @ functional.normalize(negatives).T - self._log_q[negative_rows],
+            (predicted * functional.normalize(targets)).sum(dim=-1),
+            predicted @ functional.normalize(negatives).T - self._log_q[negative_rows],
             rows[:, None] == negative_rows,
         )
-        logits = self.next_feedback(torch.cat([asked, targets], dim=-1))
+        logits = self.next_feedback(torch.cat([query, targets], dim=-1))
         yield next_post.mean() + action_loss(logits, batch.targets.feedback[real])
 
     def _negatives(self, in_batch: Tensor) -> Tensor:
@@ -69,32 +69,30 @@ class Pretraining(nn.Module):
         return torch.cat([in_batch[draw(len(in_batch))], draw(len(self._log_q))])
 
 
-def pretrain(lessons: TrainingData, size: TransformerConfig) -> Argus:
+def pretrain(data: TrainingData, size: TransformerConfig) -> Argus:
     """On every event, whoever chose the post and whatever the answer."""
-    model = Pretraining(lessons, size).to(lessons.device)
-    model.argus.embedding.start_from(lessons.posts)
+    model = Pretraining(data, size).to(data.device)
+    model.argus.embedding.start_from(data.posts)
     batches = batches_of(
-        lessons.timelines, lambda timeline: np.ones(len(timeline), bool), size.history, size.batch
+        data.sequences, lambda sequence: np.ones(len(sequence), bool), size.history, size.batch
     )
-    optimiser = adam(model, PRETRAINING_RATE * size.pace)
+    optimiser = adam(model, PRETRAINING_RATE * size.lr_scale)
     run_training(
-        model, optimiser, batches, model.losses, lessons.epochs(PRETRAINING_EPOCHS), lessons.random
+        model, optimiser, batches, model.losses, data.epochs(PRETRAINING_EPOCHS), data.random
     )
     return model.argus
 
 
-def fine_tune(argus: Argus, lessons: TrainingData, pretrained: Argus | None) -> None:
+def fine_tune(argus: Argus, data: TrainingData, pretrained: Argus | None) -> None:
     if pretrained:
         argus.embedding.load_state_dict(pretrained.embedding.state_dict())
         argus.transformer.load_state_dict(pretrained.transformer.state_dict())
     else:
-        argus.embedding.start_from(lessons.posts)
+        argus.embedding.start_from(data.posts)
     size = argus.size
-    batches = batches_of(lessons.timelines, _is_recommended, size.history, size.batch, argus.lag)
-    optimiser, losses = adam(argus, FINE_TUNING_RATE * size.pace), partial(_losses, argus, lessons)
-    run_training(
-        argus, optimiser, batches, losses, lessons.epochs(FINE_TUNING_EPOCHS), lessons.random
-    )
+    batches = batches_of(data.sequences, _is_recommended, size.history, size.batch, argus.lag)
+    optimiser, losses = adam(argus, FINE_TUNING_RATE * size.lr_scale), partial(_losses, argus, data)
+    run_training(argus, optimiser, batches, losses, data.epochs(FINE_TUNING_EPOCHS), data.random)
 
 
 def bpr(better: Tensor, worse: Tensor) -> Tensor:
@@ -107,27 +105,27 @@ def action_loss(logits: Tensor, feedback: Tensor) -> Tensor:
     return total / len(logits)
 
 
-def _is_recommended(timeline: InteractionSequence) -> Mask:
-    return np.isin(timeline.surfaces, [SURFACE_NUMBER[surface] for surface in RECOMMENDED])
+def _is_recommended(sequence: InteractionSequence) -> Mask:
+    return np.isin(sequence.surfaces, [SURFACE_NUMBER[surface] for surface in RECOMMENDED])
 
 
 def _losses(
-    argus: Argus, lessons: TrainingData, windows: Sequence[TrainingWindow]
+    argus: Argus, data: TrainingData, windows: Sequence[TrainingWindow]
 ) -> Iterator[Tensor]:
-    batch = TrainingBatch.of(windows, lessons.device)
-    history, targets = argus.embed(lessons, batch.history.rows, batch.targets.rows)
+    batch = TrainingBatch.of(windows, data.device)
+    history, targets = argus.embed(data, batch.history.rows, batch.targets.rows)
     states = argus.transformer(history, batch.history.feedback, batch.history.surfaces)
     # Each target is scored from its own request, and so is the one after it. From its own, the
     # second of a pair could read the answer to the first.
     candidates = argus.as_candidates(targets)
     pairs = torch.cat([candidates, candidates.roll(-1, dims=1)], dim=1)
     visible = torch.arange(states.shape[1], device=states.device) <= batch.known[..., None]
-    informed = argus.inform(pairs, states, visible.repeat(1, 2, 1))
+    attended = argus.cross_attend(pairs, states, visible.repeat(1, 2, 1))
     readers = batch.at_request(states).repeat(1, 2, 1)
-    own, following = argus.head.judge(informed, readers).chunk(2, dim=1)
+    own, following = argus.head.judge(attended, readers).chunk(2, dim=1)
 
     real, feedback = batch.targets.is_real, batch.targets.feedback
-    ratings = feedback[..., : len(Feedback)].float() @ lessons.tensor(RATING).float()
+    ratings = feedback[..., : len(Feedback)].float() @ data.tensor(RATING).float()
     order = (ratings[:, :-1] - ratings[:, 1:]).sign() * real[:, 1:]
     pair_losses = bpr(order * own[:, :-1, 0], order * following[:, :-1, 0])[order != 0]
     yield pair_losses.sum() / max(len(pair_losses), 1) + action_loss(

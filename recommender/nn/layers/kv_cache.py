@@ -37,7 +37,7 @@ class KVCache:
         """By key or value, batch of one, head, token and width."""
         return self._keys_values[layer, :, None, :, : len(self.events) + 1]
 
-    def known_of(self, events: Integers) -> int:
+    def shared_prefix(self, events: Integers) -> int:
         """How many of the first events it has read just so."""
         shared = min(len(events), len(self.events))
         differences = np.flatnonzero(events[:shared] != self.events[:shared])
@@ -47,7 +47,7 @@ class KVCache:
     def holds(self, events: Integers) -> bool:
         return len(self._states) > 0 and np.array_equal(events, self.events)
 
-    def concluded(self) -> "KVCache":
+    def last_state_only(self) -> "KVCache":
         """Its last state alone. Anything else that it is to hold will be read from the start."""
         brief = KVCache()
         brief.events, brief._states = self.events, self.states[-1:].clone()
@@ -85,36 +85,39 @@ class NewTokens:
 @dataclass(frozen=True)
 class IncrementalEncoder:
     transformer: HistoryTransformer
-    listener: Attention | None = None
-    """One that reads the final states. Its keys and values are kept as those of layer -1."""
+    cross_attention: Attention | None = None
+    """It reads the final states. Its keys and values are kept as those of layer -1."""
 
     @torch.inference_mode()
-    def catch_up(self, batch: Sequence[NewTokens]) -> None:
+    def encode(self, batch: Sequence[NewTokens]) -> None:
         """Whole histories go through together, and so do the short ends of known ones."""
         for is_whole in (True, False):
-            if alike := [news for news in batch if is_whole == (not news.known)]:
+            if alike := [new for new in batch if is_whole == (not new.known)]:
                 self._read(alike, is_whole)
 
     def _read(self, batch: Sequence[NewTokens], is_whole: bool) -> None:
         tokens, layers = self._tokens(batch, is_whole), self.transformer.stack
-        depth, heads = len(layers) + bool(self.listener), layers[0].attention.heads
-        for news in batch:
-            news.past.make_room(news.events, news.tokens.start, depth, heads, tokens)
+        depth, heads = len(layers) + bool(self.cross_attention), layers[0].attention.heads
+        for new in batch:
+            new.past.make_room(new.events, new.tokens.start, depth, heads, tokens)
         for number, layer in enumerate(layers):
-            askers = layer.attention_norm(tokens)
-            queries, own = layer.attention.queries(askers), layer.attention.keys_values(askers)
-            _keep(batch, number, own)
+            query_input = layer.attention_norm(tokens)
+            queries, own = (
+                layer.attention.queries(query_input),
+                layer.attention.keys_values(query_input),
+            )
+            _store(batch, number, own)
             if is_whole:
                 read = scaled_dot_product_attention(queries, own[0], own[1], is_causal=True)
             else:
                 lines = zip(batch, torch.split(queries, 1), strict=True)
-                read = torch.cat([_recall(news, number, line) for news, line in lines])
-            tokens = layer.absorb(tokens, read)
+                read = torch.cat([_attend_to_cache(new, number, line) for new, line in lines])
+            tokens = layer.residual_ffn(tokens, read)
         states = self.transformer.norm(tokens)
-        if self.listener:
-            _keep(batch, -1, self.listener.keys_values(states))
-        for news, line in zip(batch, states, strict=True):
-            place = news.past.states[news.tokens]
+        if self.cross_attention:
+            _store(batch, -1, self.cross_attention.keys_values(states))
+        for new, line in zip(batch, states, strict=True):
+            place = new.past.states[new.tokens]
             place.copy_(line[: len(place)])
 
     def _tokens(self, batch: Sequence[NewTokens], is_whole: bool) -> Tensor:
@@ -123,24 +126,24 @@ class IncrementalEncoder:
             pad_sequence(list(column), batch_first=True).to(like.device)
             for column in zip(*((n.posts, n.feedback, n.surfaces) for n in batch), strict=True)
         )
-        places = np.array([news.known for news in batch])[:, None] + np.arange(posts.shape[1])
+        places = np.array([new.known for new in batch])[:, None] + np.arange(posts.shape[1])
         tokens = self.transformer.tokens(
             posts.to(like.dtype), feedback, surfaces, torch.from_numpy(places % len(like))
         )
         return self.transformer.started(tokens) if is_whole else tokens
 
 
-def _keep(batch: Sequence[NewTokens], layer: int, keys_values: Tensor) -> None:
-    for news, own in zip(batch, torch.split(keys_values, 1, dim=1), strict=True):
-        place = news.past.keys_values(layer)[..., news.tokens, :]
+def _store(batch: Sequence[NewTokens], layer: int, keys_values: Tensor) -> None:
+    for new, own in zip(batch, torch.split(keys_values, 1, dim=1), strict=True):
+        place = new.past.keys_values(layer)[..., new.tokens, :]
         place.copy_(own[..., : place.shape[-2], :])
 
 
-def _recall(news: NewTokens, layer: int, queries: Tensor) -> Tensor:
+def _attend_to_cache(new: NewTokens, layer: int, queries: Tensor) -> Tensor:
     """Each new token reads the tokens up to itself. A single one may read them all."""
-    keys, values = news.past.keys_values(layer)
+    keys, values = new.past.keys_values(layer)
     visible = None
     if queries.shape[-2] > 1:
         shape = queries.shape[-2], keys.shape[-2]
-        visible = torch.ones(shape, dtype=torch.bool, device=keys.device).tril(news.tokens.start)
+        visible = torch.ones(shape, dtype=torch.bool, device=keys.device).tril(new.tokens.start)
     return scaled_dot_product_attention(queries, keys, values, visible)

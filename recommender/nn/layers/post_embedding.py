@@ -13,12 +13,12 @@ TABLE_GAIN = 8.0
 class PostEmbedding(nn.Module):
     """Text vector + semantic ID + the hashed ids of post and source from one unified table."""
 
-    def __init__(self, vocabulary: ItemFeaturizer, width: int) -> None:
+    def __init__(self, featurizer: ItemFeaturizer, width: int) -> None:
         super().__init__()
-        levels, codes, _ = vocabulary.codebooks.shape
-        self.text = nn.Linear(vocabulary.dimension, width, bias=False)
+        levels, codes, _ = featurizer.codebooks.shape
+        self.text = nn.Linear(featurizer.dimension, width, bias=False)
         self.codes = nn.Embedding(levels * codes, width)
-        self.ids = nn.Embedding(vocabulary.table_size, width // LOOKUPS, padding_idx=0)
+        self.ids = nn.Embedding(featurizer.table_size, width // LOOKUPS, padding_idx=0)
         self.level_starts: Tensor
         self.register_buffer("level_starts", codes * torch.arange(levels), persistent=False)
         nn.init.zeros_(self.text.weight)

@@ -16,7 +16,7 @@ SIDE_SCALE = 0.3
 """Of position and feedback at the start, against 1 for the post."""
 
 
-def perceptron(inputs: int, hidden: int, outputs: int) -> nn.Module:
+def mlp(inputs: int, hidden: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.SiLU(), nn.Linear(hidden, outputs))
 
 
@@ -31,9 +31,9 @@ class Attention(nn.Module):
         nn.init.eye_(self.key_value.weight[width:])
         nn.init.eye_(self.out.weight)
 
-    def queries(self, askers: Tensor) -> Tensor:
+    def queries(self, query_input: Tensor) -> Tensor:
         """By batch, head, token and width."""
-        return self.query(askers).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return self.query(query_input).unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
     def keys_values(self, states: Tensor) -> Tensor:
         """The two stacked, each like the queries."""
@@ -48,7 +48,7 @@ class Layer(nn.Module):
         self.attention_norm = nn.LayerNorm(size.width)
         self.attention = Attention(size.width)
         self.feed_forward = nn.Sequential(
-            nn.LayerNorm(size.width), perceptron(size.width, size.hidden, size.width)
+            nn.LayerNorm(size.width), mlp(size.width, size.hidden, size.width)
         )
 
     def forward(
@@ -56,18 +56,18 @@ class Layer(nn.Module):
     ) -> Tensor:
         """Tokens read the earlier tokens; or, given the keys and values of a `memory`, that alone
         and never each other."""
-        askers = self.attention_norm(tokens)
-        queries = self.attention.queries(askers)
-        keys, values = self.attention.keys_values(askers) if memory is None else memory
+        query_input = self.attention_norm(tokens)
+        queries = self.attention.queries(query_input)
+        keys, values = self.attention.keys_values(query_input) if memory is None else memory
         mask = None if visible is None else visible[:, None]
-        return self.absorb(
+        return self.residual_ffn(
             tokens,
             functional.scaled_dot_product_attention(
                 queries, keys, values, mask, is_causal=memory is None
             ),
         )
 
-    def absorb(self, tokens: Tensor, read: Tensor) -> Tensor:
+    def residual_ffn(self, tokens: Tensor, read: Tensor) -> Tensor:
         tokens = tokens + self.attention.out(read.transpose(1, 2).flatten(2))
         return tokens + self.feed_forward(tokens)
 

@@ -39,7 +39,7 @@ def test_c_plus_plus_and_c_sharp_find_different_posts():
     assert rows(search("C#", scope).matches) == [1]
 
 
-def test_sure_posts_vouch_for_neighbours_that_are_only_fairly_close():
+def test_sure_posts_support_neighbours_that_are_only_fairly_close():
     scope = scope_of(topical_texts())
     assert matches_for_closeness([3.2] * 3 + [2] * 7, scope) == list(range(10))
     assert matches_for_closeness([2] * 10, scope) == []
@@ -49,7 +49,7 @@ def test_a_narrow_phrase_does_not_take_the_group_around_its_post():
     assert matches_for_closeness([5] + [1.5] * 9, scope_of(topical_texts())) == [0]
 
 
-def test_posts_outside_the_scope_never_match_and_vouch_for_nothing():
+def test_posts_outside_the_scope_never_match_and_support_nothing():
     scope = scope_of(topical_texts(), hidden=[0, 1, 2])
     assert matches_for_closeness([3.2] * 3 + [2] * 7, scope) == []
     assert rows(search("offside penalty", scope).matches) == list(range(3, 10))

@@ -185,7 +185,7 @@ def test_different_phrases_keep_different_keys():
     assert len({phrase_key(phrase) for phrase in phrases}) == len(phrases)
 
 
-def test_folding_leaves_ordinary_russian_alone():
+def test_normalising_leaves_ordinary_russian_alone():
     text = "сор с роса, класс++ и it-отдел за 21с"
     assert normalise(text) == text
 

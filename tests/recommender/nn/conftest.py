@@ -1,7 +1,7 @@
 import pytest
 
 from recommender.training import fit_gbdt
-from tests.support.factories.clustered_readers import CLANS
+from tests.support.factories.clustered_readers import CLUSTERS
 from tests.support.factories.logs import ENCODER
 from tests.support.tiny_transformer import save_tiny_transformer
 
@@ -17,5 +17,5 @@ def few_trees():
 @pytest.fixture(scope="session")
 def tiny_transformer(tmp_path_factory):
     """The folder of a one-layer sentence-transformer with random weights and dropout."""
-    words = [*(f"clan{n}" for n in range(CLANS)), *(f"word{n}" for n in range(2000))]
+    words = [*(f"clan{n}" for n in range(CLUSTERS)), *(f"word{n}" for n in range(2000))]
     return save_tiny_transformer(tmp_path_factory.mktemp("transformer"), words, ENCODER.dimension)

@@ -24,7 +24,7 @@ def admitted(trials):
     return [name for name, trial in trials.items() if trial.outcome is GateOutcome.PROMOTED]
 
 
-class Sittings:
+class ReaderDays:
     def __init__(self, seed, count=60):
         self.random = np.random.default_rng(seed)
         self.readers = np.repeat(np.arange(count), 10)
@@ -45,13 +45,13 @@ class Sittings:
 def test_noise_is_rarely_admitted(base_knows):
     passes = [
         bool(admitted(one.trials(one.score(base_knows), noise=one.score(0))))
-        for one in map(Sittings, range(100))
+        for one in map(ReaderDays, range(100))
     ]
     assert np.mean(passes) <= 0.1
 
 
 def test_a_real_signal_is_admitted_and_its_duplicate_is_not():
-    one = Sittings(0)
+    one = ReaderDays(0)
     signal = one.score(1.5)
     trials = one.trials(one.score(0.5), noise=one.score(0), first=signal, second=2 * signal)
     assert admitted(trials) == ["first"]
@@ -59,20 +59,21 @@ def test_a_real_signal_is_admitted_and_its_duplicate_is_not():
 
 
 def test_two_networks_that_know_different_things_are_both_admitted():
-    one = Sittings(0, count=200)
+    one = ReaderDays(0, count=200)
     assert admitted(one.trials(one.score(0.5), a=one.score(1), b=one.score(1))) == ["a", "b"]
 
 
 @pytest.mark.parametrize("count", [1, 19])
-def test_too_few_sittings_admit_nothing(count):
-    one = Sittings(0, count)
+def test_too_few_reader_days_admit_nothing(count):
+    one = ReaderDays(0, count)
     assert one.trials(one.score(0), a=one.score(9))["a"].outcome is GateOutcome.TOO_LITTLE_DATA
 
 
 def retrievals(**proposals):
     """Thirty requests, after each of which posts 0 to 2 were liked."""
     silent = {
-        one.name: NO_ROWS for one in forward_selection.trial_feed(RETRIEVERS, timedelta.max).sources
+        one.name: NO_ROWS
+        for one in forward_selection.pipeline_with_all_sources(RETRIEVERS, timedelta.max).sources
     }
     found = {name: np.array(rows) for name, rows in proposals.items()}
     return [Retrieval(silent | found, np.arange(3))] * 30
@@ -84,8 +85,8 @@ def test_a_source_is_admitted_only_for_likes_that_no_other_finds():
 
 
 def test_a_source_must_find_more_than_it_displaces():
-    feed = forward_selection.trial_feed([], timedelta.max)
-    (quota,) = (one.quota for one in feed.sources if one.name == "newest")
+    pipeline = forward_selection.pipeline_with_all_sources([], timedelta.max)
+    (quota,) = (one.quota for one in pipeline.sources if one.name == "newest")
     found = retrievals(newest=[9] * (quota - 1) + [0], mind=[1] + [9] * LEARNED_QUOTA + [2])
     trial = forward_selection.as_sources(["mind"], found)["mind"]
     assert trial.outcome is GateOutcome.NOT_BETTER
@@ -108,7 +109,7 @@ def watched():
         ), given
 
 
-def test_a_network_that_finds_the_clans_is_admitted_and_read_by_the_ranker(watched):
+def test_a_network_that_finds_the_clusters_is_admitted_and_read_by_the_ranker(watched):
     training, _ = watched
     admissions = training.generation.admissions
     features, sources = feature_names(admissions), source_names(admissions)
@@ -152,8 +153,8 @@ def without_requests(log):
 )
 def test_a_degenerate_log_gives_trials_that_can_be_stored(log, monkeypatch):
     monkeypatch.setattr(trainer, "FEWEST_FOR_NETWORKS", 500)
-    monkeypatch.setattr(gate, "FEWEST_SITTINGS", 10)
-    monkeypatch.setattr(trainer, "FEWEST_SITTINGS", 10)
+    monkeypatch.setattr(gate, "FEWEST_READER_DAYS", 10)
+    monkeypatch.setattr(trainer, "FEWEST_READER_DAYS", 10)
     training = logs.trained_on(log(), networks=clustered_readers.TINY)
     trials = [training.trial, *(one.as_feature for one in training.generation.admissions.values())]
     assert np.isfinite([(one.challenger, one.incumbent, one.margin) for one in trials]).all()

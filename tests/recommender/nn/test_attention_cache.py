@@ -34,7 +34,7 @@ class Audience:
         self.cache, self.random, self.now = ByteCache(megabytes), np.random.default_rng(seed), START
         with torch.random.fork_rng(), torch.no_grad():
             torch.manual_seed(seed)
-            self.network = kind(clustered_readers.lessons_of(log).vocabulary, size).eval()
+            self.network = kind(clustered_readers.training_data(log).featurizer, size).eval()
             for weights in self.network.parameters():
                 weights += 0.1 * torch.randn_like(weights)
 
@@ -62,22 +62,22 @@ class Audience:
             )
             self.state.put_posts(clustered_readers.embedded([edited]))
 
-    def request(self, reader):
+    def context_for(self, reader):
         user_models = replace(
-            clustered_readers.UNDERSTANDING, attention=self.cache, daily_states=self.cache
+            clustered_readers.USER_MODELS, attention=self.cache, daily_states=self.cache
         )
         return replace(
-            clustered_readers.request(self.state, reader, self.now), user_models=user_models
+            clustered_readers.context_for(self.state, reader, self.now), user_models=user_models
         )
 
     def read(self, *readers):
-        return self.network.pasts(list(map(self.request, readers)))
+        return self.network.pasts(list(map(self.context_for, readers)))
 
     @torch.inference_mode()
     def whole_pass(self, reader):
-        timeline = self.network.timeline(self.request(reader))
-        posts = self.network.indexed(self.state.catalogue, timeline.rows)[:, : SIZE.width]
-        inputs = (posts, *map(torch.from_numpy, (timeline.feedback, timeline.surfaces)))
+        sequence = self.network.sequence(self.context_for(reader))
+        posts = self.network.indexed(self.state.catalogue, sequence.rows)[:, : SIZE.width]
+        inputs = (posts, *map(torch.from_numpy, (sequence.feedback, sequence.surfaces)))
         return self.network.transformer(*(one[None] for one in inputs))[0]
 
     def check(self, *readers):
@@ -170,7 +170,7 @@ def test_a_failure_half_way_leaves_nothing_half_read(monkeypatch):
     audience.read(1)
     audience.tap(1)
     with monkeypatch.context() as patch:
-        patch.setattr(audience.network.transformer.stack[1], "absorb", lambda *_: 1 / 0)
+        patch.setattr(audience.network.transformer.stack[1], "residual_ffn", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             audience.read(1)
     audience.check(1)
@@ -179,11 +179,11 @@ def test_a_failure_half_way_leaves_nothing_half_read(monkeypatch):
 def test_the_rough_pass_keeps_the_top_ten_and_their_scores(monkeypatch):
     audience = Audience()
     audience.tap(1, SIZE.history)
-    exact = clustered_readers.outputs(audience.network, audience.request(1))
+    exact = clustered_readers.outputs(audience.network, audience.context_for(1))
     monkeypatch.setattr(head, "ROUGH_FROM", 0)
     monkeypatch.setattr(head, "has_bfloat16", lambda _: True)
     monkeypatch.setattr(head, "half_precision", lambda _: torch.autocast("cpu"))
-    rough = clustered_readers.outputs(audience.network, audience.request(1))
+    rough = clustered_readers.outputs(audience.network, audience.context_for(1))
 
     top = np.argsort(-exact[0])[:10]
     assert np.argsort(-rough[0])[:10].tolist() == top.tolist()

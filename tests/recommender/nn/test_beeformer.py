@@ -15,8 +15,8 @@ EVERY_POST = np.arange(120)
 
 
 @pytest.fixture
-def lessons():
-    return clustered_readers.lessons_of(clustered_readers.interactions())
+def data():
+    return clustered_readers.training_data(clustered_readers.interactions())
 
 
 def gradient(network, losses):
@@ -28,12 +28,12 @@ def gradient(network, losses):
     return torch.cat([one.grad.flatten() for one in network.parameters() if one.grad is not None])
 
 
-def checkpointing_error(network, lessons):
+def checkpointing_error(network, data):
     """Relative to the plain gradient, which keeps the activations of all chunks at once."""
-    columns, likes = sample_columns(lessons.likes[:3], EVERY_POST, 70, lessons)
+    columns, likes = sample_columns(data.likes[:3], EVERY_POST, 70, data)
 
     def encode(rows):
-        return network.encode(lessons, rows)
+        return network.encode(data, rows)
 
     def plain():
         chunks = np.split(columns, range(CHUNK, len(columns), CHUNK))
@@ -45,17 +45,15 @@ def checkpointing_error(network, lessons):
     return ((found - expected).norm() / expected.norm()).item()
 
 
-def test_checkpointing_gives_the_plain_gradient_of_the_noisy_head(lessons):
-    with lessons.seeded("head"):
-        assert checkpointing_error(BeeFormerHead(lessons.vocabulary), lessons) < 1e-5
+def test_checkpointing_gives_the_plain_gradient_of_the_noisy_head(data):
+    with data.seeded("head"):
+        assert checkpointing_error(BeeFormerHead(data.featurizer), data) < 1e-5
 
 
 @pytest.mark.parametrize("bfloat16", [False, True])
-def test_and_of_a_sentence_transformer_with_dropout(
-    lessons, tiny_transformer, monkeypatch, bfloat16
-):
+def test_and_of_a_sentence_transformer_with_dropout(data, tiny_transformer, monkeypatch, bfloat16):
     monkeypatch.setattr(devices, "has_bfloat16", lambda device: bfloat16)
-    assert checkpointing_error(TunedEncoder(lessons.vocabulary, tiny_transformer), lessons) < 1e-5
+    assert checkpointing_error(TunedEncoder(data.featurizer, tiny_transformer), data) < 1e-5
 
 
 @pytest.mark.parametrize(
@@ -63,40 +61,40 @@ def test_and_of_a_sentence_transformer_with_dropout(
     [(20, 10, 10), (20, 2, 5), (6, 10, 6), (4, 10, 4)],
     ids=["filled up", "a target and no cap", "few to draw from", "the batch touches every post"],
 )
-def test_the_columns_are_the_batchs_posts_and_some_others(lessons, catalogue, count, columns):
+def test_the_columns_are_the_batchs_posts_and_some_others(data, catalogue, count, columns):
     baskets = [np.array([3, 0]), np.array([1, 2, 3])]
-    found, likes = sample_columns(baskets, np.arange(catalogue), count, lessons)
+    found, likes = sample_columns(baskets, np.arange(catalogue), count, data)
     assert len(found) == len(set(found)) == columns
     assert [set(found[line > 0]) for line in likes.numpy()] == [{0, 3}, {1, 2, 3}]
 
 
 def test_it_learns_when_every_batch_touches_the_whole_catalogue():
     log = clustered_readers.interactions(readers=8, days=1, posts=8)
-    lessons = clustered_readers.lessons_of(log)
-    assert lessons.like_counts.all()
-    head = BeeFormerHead(lessons.vocabulary)
+    data = clustered_readers.training_data(log)
+    assert data.like_counts.all()
+    head = BeeFormerHead(data.featurizer)
     before = head.out.weight.clone()
-    with lessons.seeded("head"):
-        head.fit(lessons)
+    with data.seeded("head"):
+        head.fit(data)
     assert head.out.weight.isfinite().all()
     assert not torch.equal(head.out.weight, before)
 
 
-def loss_of(vectors, lessons):
-    columns, likes = sample_columns(lessons.likes, EVERY_POST, len(EVERY_POST), lessons)
+def loss_of(vectors, data):
+    columns, likes = sample_columns(data.likes, EVERY_POST, len(EVERY_POST), data)
     return elsa_loss(likes, vectors[columns], rectified=True).item()
 
 
 def test_the_head_explains_likes_better_than_the_frozen_vectors(monkeypatch):
     monkeypatch.setattr(BeeFormerHead, "batch", 16)
     monkeypatch.setattr(BeeFormerHead, "epochs", 20)
-    lessons = clustered_readers.lessons_of(log := clustered_readers.interactions(topical=False))
+    data = clustered_readers.training_data(log := clustered_readers.interactions(topical=False))
     (head,) = clustered_readers.trained(log, ["beeformer"]).networks.values()
-    learned = head.post_vectors(lessons.catalogue, EVERY_POST)
-    assert loss_of(learned, lessons) < loss_of(lessons.posts.text, lessons) - 0.02
+    learned = head.post_vectors(data.catalogue, EVERY_POST)
+    assert loss_of(learned, data) < loss_of(data.posts.text, data) - 0.02
 
 
-def test_full_tuning_lowers_the_loss_and_survives_storage(lessons, tiny_transformer, monkeypatch):
+def test_full_tuning_lowers_the_loss_and_survives_storage(data, tiny_transformer, monkeypatch):
     monkeypatch.setattr(TunedEncoder, "rate", 3e-3)
     monkeypatch.setattr(TunedEncoder, "batch", 16)
     tuned = clustered_readers.trained(
@@ -105,12 +103,12 @@ def test_full_tuning_lowers_the_loss_and_survives_storage(lessons, tiny_transfor
         NetworkConfig(tuned_encoder=tiny_transformer),
     )
     frozen, learned, loaded = (
-        network.post_vectors(lessons.catalogue, EVERY_POST)
+        network.post_vectors(data.catalogue, EVERY_POST)
         for network in (
-            TunedEncoder(lessons.vocabulary, tiny_transformer),
+            TunedEncoder(data.featurizer, tiny_transformer),
             tuned.tuned_encoder,
             NetworkSet.from_bytes(tuned.to_bytes()).tuned_encoder,
         )
     )
-    assert loss_of(learned, lessons) < loss_of(frozen, lessons) - 0.02
+    assert loss_of(learned, data) < loss_of(frozen, data) - 0.02
     assert torch.equal(loaded, learned)

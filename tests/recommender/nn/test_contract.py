@@ -20,10 +20,10 @@ from recommender.nn.network_set import NetworkSet
 from tests.support.factories import clustered_readers
 from tests.support.factories.clustered_readers import (
     NAMES,
-    ensemble,
+    context_for,
     interactions,
+    network_set,
     outputs,
-    request,
     state_after,
 )
 from winnow.domain.events import Action, Surface
@@ -38,7 +38,7 @@ def name(request):
 
 @pytest.fixture
 def network(name):
-    return ensemble().networks[name]
+    return network_set().networks[name]
 
 
 @pytest.fixture
@@ -51,50 +51,50 @@ def small():
 
 
 def test_an_unknown_reader_gets_finite_scores(network, state):
-    reading = network.scorer(request(state, STRANGER))(np.arange(120))
-    assert reading["score"].shape == (120,)
-    assert np.isfinite(list(reading.values())).all()
+    found = network.scorer(context_for(state, STRANGER))(np.arange(120))
+    assert found["score"].shape == (120,)
+    assert np.isfinite(list(found.values())).all()
 
 
 @pytest.mark.parametrize("reader", [1, STRANGER])
 def test_no_rows_give_no_scores(network, state, reader):
-    assert outputs(network, request(state, reader), NO_ROWS).shape[1] == 0
+    assert outputs(network, context_for(state, reader), NO_ROWS).shape[1] == 0
 
 
 def test_a_score_never_depends_on_the_other_candidates(network, state):
     random = np.random.default_rng(0)
     for reader in (1, 2, STRANGER):
-        together = outputs(network, request(state, reader))
+        together = outputs(network, context_for(state, reader))
         for count in (1, 2, *random.integers(3, 200, size=5)):
             rows = random.integers(120, size=count)
-            apart = outputs(network, request(state, reader), rows)
+            apart = outputs(network, context_for(state, reader), rows)
             np.testing.assert_allclose(apart, together[:, rows], atol=1e-4)
 
 
-def test_a_request_is_freed_without_the_garbage_collector(network, state):
-    asked = request(state)
-    asked = replace(asked, user_models=replace(asked.user_models, networks={"it": network}))
-    asked.network_scores("it")(np.arange(120))
-    rated = asked.typed.scope.rated()
-    assert len(rated) == len(asked.profile.taste.shift(rated))
-    assert len(asked.profile.affinities())
-    left = weakref.ref(asked)
-    del asked
+def test_a_context_is_freed_without_the_garbage_collector(network, state):
+    context = context_for(state)
+    context = replace(context, user_models=replace(context.user_models, networks={"it": network}))
+    context.network_scores("it")(np.arange(120))
+    rated = context.typed.scope.rated()
+    assert len(rated) == len(context.profile.taste.mean(rated))
+    assert len(context.profile.affinities())
+    left = weakref.ref(context)
+    del context
     assert left() is None
 
 
-def clan_auc(network, state, posts):
+def cluster_auc(network, state, posts):
     """Over the posts that each reader has not answered."""
     results = []
     for reader in range(1, 9):
         unread = np.array([post for post in posts if post not in state.readers[reader].seen])
-        scores = network.scorer(request(state, reader))(state.catalogue.rows(unread))["score"]
+        scores = network.scorer(context_for(state, reader))(state.catalogue.rows(unread))["score"]
         results.append(auc(scores, clustered_readers.is_own(reader, unread)))
     return np.mean(results)
 
 
 def test_it_learns_the_readers_topics(network, state):
-    assert clan_auc(network, state, range(1, 121)) > 0.9
+    assert cluster_auc(network, state, range(1, 121)) > 0.9
 
 
 @pytest.mark.parametrize(
@@ -111,11 +111,11 @@ def test_it_learns_who_likes_alike_where_the_text_says_nothing(name, audience, l
     monkeypatch.setattr(mind, "EPOCHS", 40)  # So few likes make one batch.
     log = interactions(topical=False, **audience)
     state, network = state_after(log), clustered_readers.trained(log, [name]).networks[name]
-    assert clan_auc(network, state, state.catalogue.post_ids) > least
+    assert cluster_auc(network, state, state.catalogue.post_ids) > least
 
 
 def test_a_post_published_after_training_is_judged_by_its_text(name, network, state):
-    outputs(network, request(state))
+    outputs(network, context_for(state))
     new = range(1001, 1041)
     state.put_posts(
         clustered_readers.embedded(
@@ -123,35 +123,35 @@ def test_a_post_published_after_training_is_judged_by_its_text(name, network, st
         )
     )
     if name == "elsa":
-        assert not outputs(network, request(state), state.catalogue.rows(new)).any()
+        assert not outputs(network, context_for(state), state.catalogue.rows(new)).any()
     else:
-        assert clan_auc(network, state, new) > 0.85
+        assert cluster_auc(network, state, new) > 0.85
 
 
 def test_an_edited_post_is_indexed_again(name, network, state):
-    row = np.flatnonzero(~request(state).posts.seen)[0]
+    row = np.flatnonzero(~context_for(state).posts.seen)[0]
     edit = clustered_readers.embedded(
         [replace(state.catalogue.posts[row], text="other words altogether")]
     )
-    before = outputs(network, request(state))
+    before = outputs(network, context_for(state))
     state.put_posts(edit)
     (never_indexed := state_after(interactions())).put_posts(edit)
-    after = outputs(network, request(state))
-    np.testing.assert_allclose(after, outputs(network, request(never_indexed)), atol=1e-4)
+    after = outputs(network, context_for(state))
+    np.testing.assert_allclose(after, outputs(network, context_for(never_indexed)), atol=1e-4)
     changed = np.flatnonzero(np.abs(after - before).max(axis=0) > 1e-4).tolist()
     assert changed == ([] if name == "elsa" else [row])
 
 
 def test_the_artefact_gives_equal_scores(state):
-    loaded = NetworkSet.from_bytes(ensemble().to_bytes())
+    loaded = NetworkSet.from_bytes(network_set().to_bytes())
     assert (loaded.recipe, tuple(loaded.networks)) == (clustered_readers.TINY, NAMES)
-    for name, network in ensemble().networks.items():
-        found = outputs(loaded.networks[name], request(state))
-        np.testing.assert_array_equal(found, outputs(network, request(state)), name)
+    for name, network in network_set().networks.items():
+        found = outputs(loaded.networks[name], context_for(state))
+        np.testing.assert_array_equal(found, outputs(network, context_for(state)), name)
 
 
 def test_the_artefact_holds_only_json_and_safetensors():
-    with ZipFile(io.BytesIO(ensemble().to_bytes())) as archive:
+    with ZipFile(io.BytesIO(network_set().to_bytes())) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     assert (
         json.loads(parts.pop("recipe.json"))["size"]["width"] == clustered_readers.TINY.size.width
@@ -193,7 +193,7 @@ def test_the_articles_size_builds_and_takes_a_step(monkeypatch):
         assert len(network.transformer.layers) == 4
         assert network.transformer.positions.shape == (2048, 256)
         assert network.embedding.codes.weight.any(), "these start at zero"
-        assert np.isfinite(outputs(network, request(state_after(log)))).all()
+        assert np.isfinite(outputs(network, context_for(state_after(log)))).all()
 
 
 DEGENERATE = {
@@ -217,4 +217,4 @@ DEGENERATE = {
 def test_a_degenerate_log_trains_to_finite_scores(kind):
     log = DEGENERATE[kind]()
     for name, network in clustered_readers.trained(log).networks.items():
-        assert np.isfinite(outputs(network, request(state_after(log)))).all(), name
+        assert np.isfinite(outputs(network, context_for(state_after(log)))).all(), name

@@ -18,7 +18,7 @@ SIZE = replace(clustered_readers.TINY.size, negatives=200)
 
 
 @pytest.fixture
-def lessons():
+def data():
     """Of four posts, the first reader answers three, and the second likes the first."""
     answers = [
         (1, Action.LIKE, 1),
@@ -27,11 +27,11 @@ def lessons():
         (2, Action.LIKE, 1),
     ]
     events = [Event(reader, START + n * DAY, *rest) for n, (reader, *rest) in enumerate(answers)]
-    lessons = clustered_readers.lessons_of(
+    data = clustered_readers.training_data(
         replace(clustered_readers.interactions(days=0, posts=4), events=events)
     )
-    with lessons.seeded("negatives"):
-        yield lessons
+    with data.seeded("negatives"):
+        yield data
 
 
 def watch(module, monkeypatch):
@@ -45,28 +45,24 @@ def watch(module, monkeypatch):
     return calls
 
 
-def test_argus_corrects_only_its_negatives_and_masks_those_equal_to_the_positive(
-    lessons, monkeypatch
-):
-    calls, model = watch(objectives, monkeypatch), objectives.Pretraining(lessons, SIZE)
+def test_argus_corrects_only_its_negatives_and_masks_those_equal_to_the_positive(data, monkeypatch):
+    calls, model = watch(objectives, monkeypatch), objectives.Pretraining(data, SIZE)
     torch.nn.init.constant_(model.log_temperature, 20)
-    list(model.losses(list(windows_of(lessons.timelines[0], np.ones(3, bool), SIZE.history, 0))))
+    list(model.losses(list(windows_of(data.sequences[0], np.ones(3, bool), SIZE.history, 0))))
     ((positives, negatives, excluded),) = calls
     assert positives == pytest.approx([0, 0, 0], abs=0.011)
     # Half the share of answers, and half of one in four.
-    chances = np.array([3 / 8, 1 / 4, 1 / 4, 1 / 8])
+    probabilities = np.array([3 / 8, 1 / 4, 1 / 4, 1 / 8])
     rows = np.where(excluded.any(axis=0), excluded.argmax(axis=0), 3)
-    assert negatives[0] == pytest.approx(-np.log(chances[rows]), abs=0.011)
+    assert negatives[0] == pytest.approx(-np.log(probabilities[rows]), abs=0.011)
     assert set(rows) == {0, 1, 2, 3}
 
 
-def test_phoenix_corrects_the_positive_too_and_counts_a_dislike_but_no_own_like(
-    lessons, monkeypatch
-):
+def test_phoenix_corrects_the_positive_too_and_counts_a_dislike_but_no_own_like(data, monkeypatch):
     monkeypatch.setattr(phoenix, "EPOCHS", 1)
-    calls, model = watch(phoenix, monkeypatch), phoenix.Phoenix(lessons.vocabulary, SIZE)
+    calls, model = watch(phoenix, monkeypatch), phoenix.Phoenix(data.featurizer, SIZE)
     torch.nn.init.constant_(model.log_temperature, 20)
-    model.fit(lessons)
+    model.fit(data)
     ((positives, negatives, excluded),) = calls
     corrections = -phoenix.CORRECTION * np.log(np.array([2 / 3, 1 / 3, 0]) + 1 / 4)
     assert positives == pytest.approx(corrections[[0, 0, 1]], abs=1e-5)

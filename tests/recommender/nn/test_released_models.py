@@ -33,7 +33,7 @@ def beside_the_encoder(monkeypatch):
 
 def context_with(archive):
     networks = NetworkSet.from_bytes((RELEASED / archive).read_bytes()).networks
-    context = clustered_readers.request(clustered_readers.state_after(LOG))
+    context = clustered_readers.context_for(clustered_readers.state_after(LOG))
     return replace(context, user_models=replace(context.user_models, networks=networks))
 
 

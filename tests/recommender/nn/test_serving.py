@@ -46,12 +46,12 @@ def fixed_admissions():
         yield
 
 
-async def promote(new_database_url, name, recipe):
+async def promote(new_database_url, name, config):
     """Leaves a database to be copied, in which model 1 was promoted."""
     async with connect(await new_database_url(name=name)) as database:
         await logs.store(database, EARLIER)
         async with running(database):
-            assert (await retrain(database, recipe)).trial.outcome is GateOutcome.PROMOTED
+            assert (await retrain(database, config)).trial.outcome is GateOutcome.PROMOTED
     return name
 
 
@@ -62,8 +62,8 @@ async def head_template(new_database_url):
 
 @pytest.fixture(scope="module")
 async def tuned_template(new_database_url, tiny_transformer):
-    recipe = replace(clustered_readers.TINY, tuned_encoder=tiny_transformer)
-    return await promote(new_database_url, "with_tuned_encoder", recipe)
+    config = replace(clustered_readers.TINY, tuned_encoder=tiny_transformer)
+    return await promote(new_database_url, "with_tuned_encoder", config)
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ async def roll_back(database, model):
         await models.set_rolled_back(tx, model, True)
 
 
-async def test_a_generation_is_stored_with_its_admissions(trained):
+async def test_a_checkpoint_is_stored_with_its_admissions(trained):
     async with trained.transaction() as tx:
         (version,) = await models.versions(tx, logs.ENCODER.name)
     assert version.is_serving
@@ -135,14 +135,14 @@ async def test_the_networks_propose_and_rank_until_they_are_rolled_back(trained,
 @pytest.mark.parametrize(
     ("days", "keep", "layers", "generation"),
     [(6, True, 1, 1), (7, True, 1, 2), (6, False, 1, 2), (6, True, 2, 2)],
-    ids=["kept", "a week old", "not asked to keep", "another recipe"],
+    ids=["kept", "a week old", "not asked to keep", "another config"],
 )
 async def test_networks_are_kept_for_a_week(trained, days, keep, layers, generation):
     await log(trained, LOG.events[len(EARLIER.events) :])
-    recipe = replace(
+    config = replace(
         clustered_readers.TINY, size=replace(clustered_readers.TINY.size, layers=layers)
     )
-    version = await retrain(trained, recipe, START + days * DAY, keep_networks=keep)
+    version = await retrain(trained, config, START + days * DAY, keep_networks=keep)
     assert version.trial.incumbent > 0.7, "the serving model is judged with its own networks"
     assert await read(trained, *tables.models.c["id", "networks_id"]) == [(1, 1), (2, generation)]
 

@@ -11,7 +11,7 @@ from recommender.nn.layers import hashing
 from recommender.nn.layers.sampled_softmax import sampled_softmax
 from recommender.nn.layers.semantic_ids import fit_codebooks, semantic_ids
 from recommender.nn.layers.transformer import Attention
-from recommender.nn.mind import label_aware, negative_chances
+from recommender.nn.mind import label_aware, negative_probabilities
 
 NONE_EXCLUDED = tensor([False, False])
 
@@ -58,8 +58,8 @@ def test_the_phoenix_loss(gamma, loss):
 
 
 @pytest.mark.parametrize(("chances", "loss"), [([0.5, 0.1], 1.127884), ([1.0, 1.0], 0.407606)])
-def test_the_argus_loss_with_and_without_log_q(chances, loss):
-    negatives = tensor([1.0, 0]) - tensor(chances).log()
+def test_the_argus_loss_with_and_without_log_q(probabilities, loss):
+    negatives = tensor([1.0, 0]) - tensor(probabilities).log()
     assert sampled_softmax(tensor(2.0), negatives, NONE_EXCLUDED).item() == near(loss)
 
 
@@ -120,8 +120,8 @@ def test_so_no_basket_holds_a_single_like():
     assert sorted(len(basket) for batch in batches for basket in batch) == [2, 4, 5]
 
 
-def test_the_chances_of_minds_negatives():
-    assert negative_chances(np.array([1000, 10, 0])) == near([0.922360, 0.048689, 0.028951])
+def test_the_probabilities_of_minds_negatives():
+    assert negative_probabilities(np.array([1000, 10, 0])) == near([0.922360, 0.048689, 0.028951])
 
 
 def test_a_target_attends_to_its_nearest_capsule_and_never_to_padding():

@@ -37,14 +37,14 @@ def test_taste_is_the_textbook_gaussian_process(catalogue, seed, count):
     )
     noise = np.diag(gaussian_process.NOISE[answers] * 2 ** (ages / HALF_LIFE_SECONDS))
     inverse, across = np.linalg.inv(kernel[np.ix_(rows, rows)] + noise), kernel[:, rows]
-    shift = (across - gaussian_process.OFFSET_VARIANCE) @ inverse @ (RATING[answers] - prior)
+    mean = (across - gaussian_process.OFFSET_VARIANCE) @ inverse @ (RATING[answers] - prior)
     variance = np.diag(kernel - across @ inverse @ across.T)
 
     process = gaussian_process.GaussianProcess(
         catalogue, RecentFeedback(rows, answers, ages), prior
     )
-    assert process.shift() == pytest.approx(shift, abs=1e-4)
-    assert process.shift(everything) == pytest.approx(shift, abs=1e-4)
+    assert process.mean() == pytest.approx(mean, abs=1e-4)
+    assert process.mean(everything) == pytest.approx(mean, abs=1e-4)
     assert process.deviation(everything) ** 2 == pytest.approx(variance, abs=1e-4)
 
 
@@ -60,9 +60,9 @@ def test_old_taste_fades():
     world = World.topical()
     world.answer(Action.LIKE, world.about("space")[:4])
     unread = world.rows(world.about("space")[4:])
-    at_first = world.request().profile.taste.shift(unread).mean()
+    at_first = world.request().profile.taste.mean(unread).mean()
     world.now += timedelta(days=365)
-    assert 0 < world.request().profile.taste.shift(unread).mean() < at_first / 3
+    assert 0 < world.request().profile.taste.mean(unread).mean() < at_first / 3
     world.answer(Action.LIKE, world.about("cooking")[:3])
     assert world.topics(5).count("cooking") >= 4
 

@@ -21,7 +21,7 @@ LOGS = st.lists(
 )
 
 
-def folded(log):
+def engagement_after(log):
     engagement = Engagement()
     engagement.grow(POSTS, sources=2)
     for row, reader, action, time in log:
@@ -31,7 +31,7 @@ def folded(log):
 
 @settings(derandomize=True, database=None, deadline=None)
 @given(LOGS, st.integers(1, 2))
-def test_counts_are_those_of_the_last_answers_whatever_their_times_and_folded_twice(log, times):
+def test_counts_are_those_of_the_last_answers_whatever_their_times_and_applied_twice(log, times):
     standing = {(row, reader): (action, time) for row, reader, action, time in log}
     expected, likes = np.zeros((POSTS, len(HALF_LIVES), len(Feedback))), set()
     for (row, reader), (action, time) in standing.items():
@@ -41,7 +41,7 @@ def test_counts_are_those_of_the_last_answers_whatever_their_times_and_folded_tw
         if action is Action.LIKE:
             likes.add((row, reader, time))
 
-    engagement = folded(log * times)
+    engagement = engagement_after(log * times)
     assert engagement.by_post.at(np.arange(POSTS), END) == pytest.approx(expected, abs=1e-9)
     assert engagement.overall(END) == pytest.approx(expected.sum(axis=0), abs=1e-9)
     assert engagement.by_source[0] == pytest.approx(expected[::2, -1].sum(axis=0))

@@ -18,7 +18,7 @@ def world(monkeypatch):
     return world
 
 
-def kinship(world, posts):
+def liker_similarity(world, posts):
     return LiveFeatures(world.request(), world.rows(posts))["likers.kinship"]
 
 
@@ -26,7 +26,7 @@ def test_one_like_by_a_kindred_reader_tells_about_a_new_post(world):
     posts = world.publish(*unrelated_texts(3))
     world.do(Action.LIKE, posts[0], reader=BOB)
     world.do(Action.LIKE, posts[1], reader=CAT)
-    by_bob, by_cat, by_nobody = kinship(world, posts)
+    by_bob, by_cat, by_nobody = liker_similarity(world, posts)
     assert by_bob > 0.6 > 0.2 > by_cat
     assert by_nobody == 0
 
@@ -34,20 +34,20 @@ def test_one_like_by_a_kindred_reader_tells_about_a_new_post(world):
 @pytest.mark.parametrize("action", [Action.UNRATE, Action.DISLIKE, Action.SKIP])
 def test_a_like_that_is_taken_back_leaves_no_trace(world, action):
     posts = [*world.publish("comet"), *world.about("space")]
-    before = kinship(world, posts)
+    before = liker_similarity(world, posts)
     world.answer(Action.LIKE, [posts[0]] * 2, BOB)
-    assert (kinship(world, posts)[[0, -1]] != before[[0, -1]]).all()
+    assert (liker_similarity(world, posts)[[0, -1]] != before[[0, -1]]).all()
     world.do(action, posts[0], reader=BOB)
-    assert kinship(world, posts) == pytest.approx(before, abs=1e-5)
+    assert liker_similarity(world, posts) == pytest.approx(before, abs=1e-5)
 
 
 def test_a_like_in_a_private_source_tells_nobody_anything(world):
     posts = [*world.publish("letter", source=PRIVATE), *world.about("space")]
     for reader in (ANN, BOB):
         world.do(Action.SUBSCRIBE, reader=reader, source=PRIVATE)
-    before = kinship(world, posts)
+    before = liker_similarity(world, posts)
     world.do(Action.LIKE, posts[0], reader=BOB)
-    assert np.array_equal(kinship(world, posts), before)
+    assert np.array_equal(liker_similarity(world, posts), before)
 
 
 def test_only_the_latest_likers_count(world):
@@ -57,4 +57,4 @@ def test_only_the_latest_likers_count(world):
     for action in (Action.LIKE, Action.UNRATE):
         for reader in crowd:
             world.do(action, posts[0], reader=reader)
-    assert kinship(world, posts).tolist() == [0]
+    assert liker_similarity(world, posts).tolist() == [0]

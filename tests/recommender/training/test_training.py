@@ -41,7 +41,7 @@ def test_noise_is_not_promoted():
     assert (training.trial.outcome, training.model) == (GateOutcome.NOT_BETTER, None)
 
 
-def sittings_of_six(random, count):
+def reader_days_of_six(random, count):
     readers = np.repeat(np.arange(count), 6)
     return Examples(
         {}, random.integers(3, size=len(readers)), readers, readers, readers * 0.0, readers < 0
@@ -51,24 +51,24 @@ def sittings_of_six(random, count):
 def test_noise_passes_the_gate_about_once_in_twenty():
     random, passes = np.random.default_rng(0), []
     for _ in range(1000):
-        held_out = sittings_of_six(random, 25)
-        trial = gate.judge(*random.random((2, len(held_out))), held_out, 0)
+        held_out = reader_days_of_six(random, 25)
+        trial = gate.compare_models(*random.random((2, len(held_out))), held_out, 0)
         passes.append(trial.outcome is GateOutcome.PROMOTED)
     assert 0.03 < np.mean(passes) < 0.065
 
 
-def test_noise_passes_no_more_often_when_sittings_differ_in_size():
+def test_noise_passes_no_more_often_when_reader_days_differ_in_size():
     random, passes = np.random.default_rng(0), []
     for _ in range(1000):
         readers = np.repeat(np.arange(40), random.choice([2, 3, 5, 60], 40, p=[0.4, 0.3, 0.2, 0.1]))
         answers = random.integers(3, size=len(readers))
         held_out = Examples({}, answers, readers, readers, readers * 0.0, readers < 0)
-        trial = gate.judge(*random.random((2, len(held_out))), held_out, 0)
+        trial = gate.compare_models(*random.random((2, len(held_out))), held_out, 0)
         passes.append(trial.outcome is GateOutcome.PROMOTED)
     assert np.mean(passes) < 0.065
 
 
-def test_tiny_sittings_do_not_drown_a_real_gain():
+def test_tiny_reader_days_do_not_drown_a_real_gain():
     random = np.random.default_rng(0)
     readers = np.repeat(np.arange(230), [2] * 200 + [60] * 30)
     held_out = Examples(
@@ -77,13 +77,15 @@ def test_tiny_sittings_do_not_drown_a_real_gain():
     noise = random.normal(size=(2, len(readers)))
     # The challenger knows something, but only about the readers who rate a lot.
     knows = 0.6 * (held_out.answers == 0) * (readers >= 200)
-    assert gate.judge(noise[0] + knows, noise[1], held_out, 0).outcome is GateOutcome.PROMOTED
+    assert (
+        gate.compare_models(noise[0] + knows, noise[1], held_out, 0).outcome is GateOutcome.PROMOTED
+    )
 
 
 def test_an_equal_model_is_not_promoted():
-    held_out = sittings_of_six(np.random.default_rng(0), 25)
+    held_out = reader_days_of_six(np.random.default_rng(0), 25)
     scores = -1.0 * held_out.answers
-    assert gate.judge(scores, scores, held_out, 0).outcome is GateOutcome.NOT_BETTER
+    assert gate.compare_models(scores, scores, held_out, 0).outcome is GateOutcome.NOT_BETTER
 
 
 @pytest.mark.parametrize(
@@ -104,9 +106,11 @@ def test_too_little_data_keeps_the_untrained_ranker(log):
 def test_a_rare_action_falls_back_to_its_prior():
     heads, features = promotion().model.heads, promotion().examples.features
     assert {action for action, head in heads.items() if head.trees} == {"like", "dislike"}
-    assert set(heads["report"].chance(features)) == {0}
-    assert set(Head(0.01).chance(features)) == {0.01}
-    assert heads["like"].chance(features).mean() == pytest.approx(heads["like"].base_rate, abs=0.01)
+    assert set(heads["report"].probability(features)) == {0}
+    assert set(Head(0.01).probability(features)) == {0.01}
+    assert heads["like"].probability(features).mean() == pytest.approx(
+        heads["like"].base_rate, abs=0.01
+    )
 
 
 @pytest.mark.parametrize(("seen_until", "first_held_out"), [(-np.inf, 75), (10, 75), (79, 90)])
@@ -151,7 +155,7 @@ def test_the_promoted_model_has_learned_the_pattern(unread):
 
 def test_the_light_ranker_keeps_the_top_ten(pools):
     model = promotion().model
-    assert not {group_of(name) for name in model.imitation.names} & set(COSTLY_GROUPS)
+    assert not {group_of(name) for name in model.distilled.names} & set(COSTLY_GROUPS)
     kept = [np.isin(top_k(model.final(pool), 10), top_k(model.light(pool), 300)) for pool in pools]
     assert np.mean(kept) >= 0.95
 

@@ -1,4 +1,4 @@
-"""A log with a planted pattern: readers and posts belong to clans, and a clan likes its own."""
+"""A log with a planted pattern: readers and posts belong to clusters, and each likes its own."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -25,8 +25,8 @@ TINY = NetworkConfig(
     TransformerConfig(layers=1, width=32, hidden=32, history=32, negatives=32, batch=256)
 )
 NAMES = (*SERVED_NETWORKS, "argus-two-tower")
-CLANS = 4
-UNDERSTANDING = build_user_models(ENCODER)
+CLUSTERS = 4
+USER_MODELS = build_user_models(ENCODER)
 
 
 def post(number, text):
@@ -41,12 +41,12 @@ def embedded(posts):
 
 def text_of(number, *, topical=True):
     words = np.random.default_rng(number).integers(2000, size=3)
-    return " ".join([f"word{word}" for word in words] + [f"clan{number % CLANS}"] * 2 * topical)
+    return " ".join([f"word{word}" for word in words] + [f"clan{number % CLUSTERS}"] * 2 * topical)
 
 
 @cache
 def interactions(*, topical=True, readers=32, days=8, daily=8, posts=120):
-    """Unless it is `topical`, only who likes a post tells its clan."""
+    """Unless it is `topical`, only who likes a post tells its cluster."""
     random, events = np.random.default_rng(0), []
     unread = {n: (random.permutation(posts) + 1).tolist() for n in range(1, readers + 1)}
     for day in range(days):
@@ -64,7 +64,7 @@ def interactions(*, topical=True, readers=32, days=8, daily=8, posts=120):
 
 
 def is_own(reader, posts):
-    return posts % CLANS == reader % CLANS
+    return posts % CLUSTERS == reader % CLUSTERS
 
 
 def with_every_event(log, **changes):
@@ -78,16 +78,16 @@ def with_identical_texts(log):
     return replace(log, posts=replace(log.posts, posts=posts, vectors=vectors))
 
 
-def lessons_of(log):
+def training_data(log):
     return TrainingData(log, torch.device("cpu"), 0)
 
 
-def trained(log, names=NAMES, recipe=TINY, seed=0):
-    return NetworkSet.trained(log, recipe, names, seed, unreported)
+def trained(log, names=NAMES, config=TINY, seed=0):
+    return NetworkSet.trained(log, config, names, seed, unreported)
 
 
 @cache
-def ensemble():
+def network_set():
     """One training on the topical log, which several files share."""
     return trained(interactions())
 
@@ -101,15 +101,15 @@ def state_after(log):
     return state
 
 
-def request(state, reader=1, now=START + 9 * DAY):
+def context_for(state, reader=1, now=START + 9 * DAY):
     reader = state.readers.get(reader) or ReaderState(reader)
-    return RankingContext(state, reader, now, np.random.default_rng(0), UNDERSTANDING)
+    return RankingContext(state, reader, now, np.random.default_rng(0), USER_MODELS)
 
 
-def outputs(network, request, rows=None):
+def outputs(network, context, rows=None):
     """By output and post."""
-    rows = np.arange(len(request.catalogue)) if rows is None else rows
-    return np.array(list(network.scorer(request)(rows).values()))
+    rows = np.arange(len(context.catalogue)) if rows is None else rows
+    return np.array(list(network.scorer(context)(rows).values()))
 
 
 def same_weights(first, second):

@@ -64,18 +64,18 @@ async def own_subject(settings: Settings) -> EvalDataset:
 
 
 def evaluate(settings: Settings, source: Path | EvalDataset, options: Options) -> None:
-    dataset = read_dataset(source) if isinstance(source, Path) else source
+    loaded = read_dataset(source) if isinstance(source, Path) else source
     encoder = load_encoder(settings.encoder, settings.device)
-    subject = (
-        dataset
-        if isinstance(dataset, EvalDataset)
-        else dataset_subject(dataset, _embedder(settings, encoder))
+    dataset = (
+        loaded
+        if isinstance(loaded, EvalDataset)
+        else dataset_subject(loaded, _embedder(settings, encoder))
     )
 
-    audiences = [subject]
+    audiences = [dataset]
     if options.readers:
         random = np.random.default_rng(options.seed)
-        audiences = [subject.with_audience(options.readers, random) for _ in range(options.samples)]
+        audiences = [dataset.with_audience(options.readers, random) for _ in range(options.samples)]
     variants = [name.strip().lower() for names in options.variants for name in names.split(",")]
     runs = [
         Evaluation(
@@ -88,7 +88,7 @@ def evaluate(settings: Settings, source: Path | EvalDataset, options: Options) -
         )
         for audience in audiences
     ]
-    tables = [runs[0].retrieval()] if options.retrieval else _usual_tables(runs, subject, options)
+    tables = [runs[0].retrieval()] if options.retrieval else _usual_tables(runs, dataset, options)
     if not tables:
         raise TooLittleData(
             "There is nothing to measure: no reader has wanted_tags, or both a like and a dislike "
@@ -100,7 +100,7 @@ def evaluate(settings: Settings, source: Path | EvalDataset, options: Options) -
 
 
 def _usual_tables(
-    runs: Sequence[Evaluation], subject: EvalDataset, options: Options
+    runs: Sequence[Evaluation], dataset: EvalDataset, options: Options
 ) -> list[Table]:
     tables = runs[0].topics()
     results: list[ReplayResult] = []
@@ -109,7 +109,7 @@ def _usual_tables(
             results += filter(None, [run.ratings(with_funnel=len(runs) == 1)])
             advance(1)
     if options.scores:
-        _write_scores(options.scores, results[0].replay if results else None, subject)
+        _write_scores(options.scores, results[0].replay if results else None, dataset)
     return tables + rating_tables(results, options.seed, are_samples=len(runs) > 1)
 
 
@@ -123,13 +123,13 @@ def _embedder(settings: Settings, encoder: Encoder) -> Embed:
     return embed
 
 
-def _write_scores(path: Path, replay: Replay | None, subject: EvalDataset) -> None:
+def _write_scores(path: Path, replay: Replay | None, dataset: EvalDataset) -> None:
     with path.open("w", encoding="utf-8") as file:
         scored = zip(replay.answers, replay.scores[SERVED].tolist(), strict=True) if replay else ()
         for answer, score in scored:
             line = {
-                "reader": subject.reader_names[answer.reader_id],
-                "post": subject.post_names[answer.post_id or 0],
+                "reader": dataset.reader_names[answer.reader_id],
+                "post": dataset.post_names[answer.post_id or 0],
                 "time": answer.time.isoformat().replace("+00:00", "Z"),
                 "request": answer.request,
                 "score": score,
