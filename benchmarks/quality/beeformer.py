@@ -31,7 +31,7 @@ SUBSET_POSTS = 500
 
 
 class BrieflyTuned(TunedEncoder):
-    epochs, rate, batch, columns = 3, 1e-4, 512, SUBSET_POSTS
+    config = replace(TunedEncoder.config, epochs=3, learning_rate=1e-4, columns=SUBSET_POSTS)
 
 
 class ColdPosts:

@@ -9,7 +9,7 @@ from recommender.context.context import RankingContext
 from recommender.context.typed import ON_SUBJECT
 from recommender.core.arrays import Floats, Rows, top_k
 from recommender.discovery.nouns import nouns
-from recommender.profile.capsules import NEIGHBOUR_COSINE
+from recommender.profile.capsules import CAPSULES
 from recommender.state.catalogue import Catalogue
 
 FEWEST_LIKES = 3
@@ -44,8 +44,8 @@ def uncovered_group(context: RankingContext, post_id: int) -> Uncovered | None:
     if not is_this_post.any():
         return None
     capsule = capsules.owner[is_this_post][0]
-    centre = capsules.vectors[capsule]
-    is_near = catalogue.space.vectors[liked] @ centre >= NEIGHBOUR_COSINE * catalogue.space.spread
+    space, centre = catalogue.space, capsules.vectors[capsule]
+    is_near = space.vectors[liked] @ centre >= CAPSULES.neighbour_cosine * space.spread
     is_member = (capsules.owner == capsule) & is_near
     members = liked[is_member]
     if len(members) < FEWEST_LIKES or not is_member[is_this_post][0]:

@@ -5,7 +5,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from recommender.core.arrays import NO_ROWS, Floats, Mask, Rows, top_k
-from recommender.interests.hybrid import FEEDBACK_FROM, HybridSearch
+from recommender.interests.hybrid import HYBRID, HybridSearch
 from recommender.interests.proper_nouns import is_name
 from recommender.interests.relevance import Relevance, SearchScope
 from recommender.interests.word_forms import word_forms
@@ -79,7 +79,7 @@ def _likely(found: Relevance, by_word: Mask, scope: SearchScope) -> Rows:
     count. The more of the sure posts lack the word, the more must have been missed.
     """
     sure, wordless = (found.matches | by_word).sum(), (found.matches & ~by_word).sum()
-    if not wordless or scope.allowed.sum() < FEEDBACK_FROM:
+    if not wordless or scope.allowed.sum() < HYBRID.feedback_from:
         return NO_ROWS
     missed = MISSED_PER_MATCH * wordless * (wordless / sure)
     return top_k(

@@ -2,6 +2,7 @@
 the best matches in both spaces. The constants were chosen on the habr set."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from cachetools import LRUCache
@@ -12,22 +13,38 @@ from recommender.interests.matching import matching
 from recommender.interests.relevance import Relevance, SearchScope
 from recommender.interests.search_cache import CachedSearch, ExpandedQuery
 
-BLANK_WEIGHT = 0.8
-FIRST_WORD_WEIGHT = 8.0
-WORD_WEIGHT = 5.0
-WORDS_TRUSTED_UP_TO = 100  # matches
-BAG_WEIGHT = 0.5
-FEEDBACK_DEPTHS = (20, 100)
-FEEDBACK_WEIGHT = 0.85
-RANK_OFFSET = 10
-RARE_LANGUAGE_POSTS = 50
-FEEDBACK_FROM = 500  # Among fewer posts, most of the best 20 are off the subject.
-
 CACHED_INTERESTS = 3000
 TERMS_KEPT = 1000  # Of the feedback's words, for posts that come later. The rest weigh little.
 
 
+@dataclass(frozen=True)
+class HybridConfig:
+    """Chosen on the habr set. Words and bags are weighted against a standardised cosine."""
+
+    blank_weight: float = 0.8
+    """How much of the empty text's vector is taken off a phrase's."""
+    first_word_weight: float = 8.0
+    """Of BM25, before any feedback."""
+    word_weight: float = 5.0
+    words_trusted_up_to: int = 100
+    """With more matches than this, BM25 counts only as far as they hold the words."""
+    bag_weight: float = 0.5
+    feedback_depths: tuple[int, ...] = (20, 100)
+    """How many of the best posts each round of feedback reads."""
+    feedback_weight: float = 0.85
+    rank_offset: int = 10
+    """A feedback post weighs 1 / (its rank + this)."""
+    rare_language_posts: int = 50
+    feedback_from: int = 500
+    """Among fewer posts there is no feedback, since most of the best 20 are off the subject."""
+
+
+HYBRID = HybridConfig()
+
+
 class HybridSearch:
+    """Scores posts for a phrase by dense vectors and BM25 together, and caches each search."""
+
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._cache: LRUCache[tuple[str, Hashable], CachedSearch] = LRUCache(CACHED_INTERESTS)
@@ -38,7 +55,7 @@ class HybridSearch:
     def queries(self, phrases: Sequence[str]) -> Floats:
         """Less a direction that short phrases share and posts lack: that of the empty text."""
         vectors = self._encoder.phrases(["", *phrases])
-        return l2_normalize(vectors[1:] - BLANK_WEIGHT * vectors[0])
+        return l2_normalize(vectors[1:] - HYBRID.blank_weight * vectors[0])
 
     def relevance(self, phrases: Sequence[str], scope: SearchScope) -> list[Relevance]:
         known = {phrase: self._cache.get((phrase, scope.key)) for phrase in phrases}
@@ -71,20 +88,19 @@ class HybridSearch:
         matches, thresholds = matching(cosines, words, scope)
         reliability = _reliability(words, matches)
         words *= reliability
-        scores = scope.standardised(cosines) + FIRST_WORD_WEIGHT * words
+        scores = scope.standardised(cosines) + HYBRID.first_word_weight * words
         expanded: list[ExpandedQuery | None] = [None] * len(phrases)
-        if scope.allowed.sum() >= FEEDBACK_FROM:
-            for depth in FEEDBACK_DEPTHS:
+        if scope.allowed.sum() >= HYBRID.feedback_from:
+            for depth in HYBRID.feedback_depths:
                 centroids, bags, overlaps = _feedback(scores, depth, scope)
-                refined = l2_normalize(
-                    (1 - FEEDBACK_WEIGHT) * queries + FEEDBACK_WEIGHT * centroids
-                )
+                weight = HYBRID.feedback_weight
+                refined = l2_normalize((1 - weight) * queries + weight * centroids)
                 cosines = space.cosines(refined)
                 by_meaning = 1 / (scope.deviation(cosines) + EPSILON)
-                by_bag = BAG_WEIGHT / (scope.deviation(overlaps) + EPSILON)
+                by_bag = HYBRID.bag_weight / (scope.deviation(overlaps) + EPSILON)
                 scores = by_meaning * cosines + by_bag * overlaps
                 offsets = scope.mean(scores)
-                scores += WORD_WEIGHT * words - offsets
+                scores += HYBRID.word_weight * words - offsets
             expanded = [
                 ExpandedQuery(
                     phrase,
@@ -93,7 +109,7 @@ class HybridSearch:
                     by_meaning[n] * refined[n],
                     terms := top_k(np.abs(bags[n]), TERMS_KEPT).astype(np.int32),
                     by_bag[n] * bags[n, terms],
-                    WORD_WEIGHT * reliability[n].item(),
+                    HYBRID.word_weight * reliability[n].item(),
                     offsets[n].item(),
                 )
                 for n, phrase in enumerate(phrases)
@@ -107,9 +123,8 @@ def _reliability(words: Floats, matches: Mask) -> Floats:
     """The share of a subject's posts that name it. Posts about Python say "Python"; posts about
     sport rarely say "sport", and those that do often mention it in passing."""
     naming = (matches & (words > 0)).sum(axis=1, keepdims=True)
-    return (naming + WORDS_TRUSTED_UP_TO) / (
-        matches.sum(axis=1, keepdims=True) + WORDS_TRUSTED_UP_TO
-    )
+    prior = HYBRID.words_trusted_up_to
+    return (naming + prior) / (matches.sum(axis=1, keepdims=True) + prior)
 
 
 def _feedback(scores: Floats, depth: int, scope: SearchScope) -> tuple[Floats, Floats, Floats]:
@@ -117,7 +132,7 @@ def _feedback(scores: Floats, depth: int, scope: SearchScope) -> tuple[Floats, F
     overlap with those. All are taken against typical posts of the same languages, or the feedback
     would mostly learn which language the phrase was typed in."""
     catalogue, weights = scope.catalogue, np.zeros_like(scores)
-    by_rank = 1 / (np.arange(depth) + RANK_OFFSET)
+    by_rank = 1 / (np.arange(depth) + HYBRID.rank_offset)
     for line, score in zip(weights, scores, strict=True):
         line[top_k(score, depth, scope.allowed)] = by_rank / by_rank.sum()
     contrast = weights - np.array([_typical(line, scope) for line in weights], np.float32)
@@ -131,6 +146,6 @@ def _feedback(scores: Floats, depth: int, scope: SearchScope) -> tuple[Floats, F
 def _typical(weights: Floats, scope: SearchScope) -> Floats:
     """Spreads each language's weight over all its posts, and a rare language's over everything."""
     languages = scope.catalogue.languages.numbers
-    sizes = np.bincount(languages, scope.allowed) + RARE_LANGUAGE_POSTS
+    sizes = np.bincount(languages, scope.allowed) + HYBRID.rare_language_posts
     spread = (np.bincount(languages, weights) / sizes)[languages] * scope.allowed
     return spread + (1 - spread.sum()) * scope.allowed / scope.allowed.sum()

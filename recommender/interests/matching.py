@@ -1,11 +1,10 @@
 """Which posts are about an interest: a yes or a no, where a score only puts them in order.
 
 A post may be only fairly close to a short phrase and still be plainly one of a group of posts that
-are very close to it. So the surest posts vouch for their neighbours. An absent subject has no sure
+are very close to it. So the surest posts support their neighbours. An absent subject has no sure
 posts, and nothing grows from it.
 
-Evidence is in units of the catalogue's spread. The constants were chosen on the habr set and on
-the sample posts under three encoders.
+Evidence is in units of the catalogue's spread.
 """
 
 from dataclasses import dataclass
@@ -15,20 +14,31 @@ import numpy as np
 from recommender.core.arrays import Floats, Integers, Mask
 from recommender.interests.relevance import SearchScope
 
-WORD_WEIGHT = 6.0
-HOLDS_THE_WORDS = 0.33
-"""The BM25 share of a post whose opening has each word once, or a little less."""
 
-BAR_PER_LOG_POST = 0.54
-LOWEST_BAR, HIGHEST_BAR = 2.0, 4.0
-BEYOND_CHANCE = 30  # posts
+@dataclass(frozen=True)
+class MatchConfig:
+    """Chosen on the habr set, and on the sample posts under three encoders."""
 
-VOUCHING_ROUNDS = 2
-VOUCHING_MARGIN = 0.4  # A post this little short of the bar already has a small say.
-VOUCHING_WEIGHT = 1.2
-DOUBT = 1.5  # The say of an imaginary unrelated post, which outweighs a lone chance hit.
+    word_weight: float = 6.0
+    holds_the_words: float = 0.33
+    """The BM25 share of a post whose opening has each word once, or a little less."""
+    bar_per_log_post: float = 0.54
+    """The bar for a match is this times the logarithm of the number of posts, within bounds."""
+    lowest_bar: float = 2.0
+    highest_bar: float = 4.0
+    beyond_chance: int = 30
+    """With more matches than this, the bar comes down."""
+    support_rounds: int = 2
+    support_margin: float = 0.4
+    """A post this little short of the bar already gives a little support."""
+    support_weight: float = 1.2
+    support_prior: float = 1.5
+    """The weight of an imaginary unrelated post, which outweighs a lone chance hit."""
+    peak_share: float = 0.1
+    """The share of a group's posts that make its peak."""
 
-PEAK_SHARE = 0.1
+
+MATCH = MatchConfig()
 
 
 @dataclass(frozen=True)
@@ -36,7 +46,7 @@ class MatchThresholds:
     """What it takes to match each of some phrases, as found among the posts of a scope."""
 
     centroids: Floats
-    """Of the posts that vouch."""
+    """Of the posts that give support."""
     bars: Floats
     floors: Floats
 
@@ -45,21 +55,22 @@ class MatchThresholds:
 
     def met_by(self, cosines: Floats, words: Floats, support: Floats, spread: float) -> Mask:
         """`support` is the posts' products with the centroids."""
-        own = cosines / spread + WORD_WEIGHT * words
-        by_meaning = (own + VOUCHING_WEIGHT * support / spread > self.bars) & (own >= self.floors)
-        return by_meaning | ((words > HOLDS_THE_WORDS) & (cosines >= 0))
+        own = cosines / spread + MATCH.word_weight * words
+        evidence = own + MATCH.support_weight * support / spread
+        by_meaning = (evidence > self.bars) & (own >= self.floors)
+        return by_meaning | ((words > MATCH.holds_the_words) & (cosines >= 0))
 
 
 def matching(cosines: Floats, words: Floats, scope: SearchScope) -> tuple[Mask, MatchThresholds]:
     """From a line of centred cosines and a line of BM25 shares for each phrase."""
     spread = scope.catalogue.space.spread
     closeness = cosines / spread
-    evidence = own = closeness + WORD_WEIGHT * words
+    evidence = own = closeness + MATCH.word_weight * words
     bar = _bar(scope, found=np.zeros(len(own), np.intp))
-    for _ in range(VOUCHING_ROUNDS):
-        weights = np.maximum(evidence - (bar - VOUCHING_MARGIN), 0) * scope.allowed
+    for _ in range(MATCH.support_rounds):
+        weights = np.maximum(evidence - (bar - MATCH.support_margin), 0) * scope.allowed
         centroids, support = _support(weights, scope)
-        evidence = own + VOUCHING_WEIGHT * support / spread
+        evidence = own + MATCH.support_weight * support / spread
         bar = _bar(scope, found=((evidence > bar) & scope.allowed).sum(axis=1))
     groups = (evidence > bar) & scope.allowed
     floors = [_floor(line[group]) for line, group in zip(closeness, groups, strict=True)]
@@ -70,15 +81,16 @@ def matching(cosines: Floats, words: Floats, scope: SearchScope) -> tuple[Mask, 
 def _bar(scope: SearchScope, found: Integers) -> Floats:
     """The more posts there are, the closer the best of them comes to any phrase by chance. The
     more have been found, the less a few false ones matter, as with a false discovery rate."""
-    against_chance = min(BAR_PER_LOG_POST * np.log(max(scope.allowed.sum(), 1)), HIGHEST_BAR)
-    relief = BAR_PER_LOG_POST * np.log(np.maximum(found / BEYOND_CHANCE, 1))
-    return np.maximum(against_chance - relief, LOWEST_BAR, dtype=np.float32)[:, None]
+    posts = max(scope.allowed.sum(), 1)
+    against_chance = min(MATCH.bar_per_log_post * np.log(posts), MATCH.highest_bar)
+    relief = MATCH.bar_per_log_post * np.log(np.maximum(found / MATCH.beyond_chance, 1))
+    return np.maximum(against_chance - relief, MATCH.lowest_bar, dtype=np.float32)[:, None]
 
 
 def _support(weights: Floats, scope: SearchScope) -> tuple[Floats, Floats]:
-    """The centroid by say, and each post's mean cosine to the other posts, weighted likewise."""
+    """The weighted centroid, and each post's mean cosine to the other posts, weighted likewise."""
     space = scope.catalogue.space
-    weights = weights / (weights.sum(axis=1, keepdims=True) + DOUBT)
+    weights = weights / (weights.sum(axis=1, keepdims=True) + MATCH.support_prior)
     sure = np.flatnonzero(weights.any(axis=0))
     centroids = weights[:, sure] @ space.vectors[sure]
     return centroids, space.cosines(centroids) - weights
@@ -92,5 +104,5 @@ def _floor(closeness: Floats) -> float:
     """
     if not len(closeness):
         return 0.0
-    peak = np.sort(closeness)[-max(1, int(PEAK_SHARE * len(closeness))) :]
+    peak = np.sort(closeness)[-max(1, int(MATCH.peak_share * len(closeness))) :]
     return float(peak.mean() - np.median(closeness))

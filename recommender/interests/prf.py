@@ -10,16 +10,21 @@ from recommender.core.encoder import Encoder
 from recommender.interests.hybrid import HybridSearch
 from recommender.interests.relevance import Relevance, SearchScope
 
-FEEDBACK_POSTS = 10  # K
-OWN_WEIGHT = 0.7  # α
+
+@dataclass(frozen=True)
+class PrfConfig:
+    feedback_posts: int = 10
+    """The article's K."""
+    query_weight: float = 0.7
+    """The article's α."""
 
 
-def pseudo_relevance_feedback(query: Floats, posts: Floats, usable: Mask) -> Floats:
+def with_prf(query: Floats, posts: Floats, usable: Mask, config: PrfConfig) -> Floats:
     """J: unit(α·query + (1 − α)·centroid of the K nearest posts)."""
-    nearest = top_k(posts @ query, FEEDBACK_POSTS, usable)
+    nearest, alpha = top_k(posts @ query, config.feedback_posts, usable), config.query_weight
     if not len(nearest):
         return query
-    return l2_normalize(OWN_WEIGHT * query + (1 - OWN_WEIGHT) * posts[nearest].mean(axis=0))
+    return l2_normalize(alpha * query + (1 - alpha) * posts[nearest].mean(axis=0))
 
 
 def on_common_scale(cosines: Floats, scope: SearchScope) -> Floats:
@@ -34,6 +39,7 @@ class MultiVectorPrf:
     """The article has no notion of a match, so the counts come from here."""
     vector_each: bool
     with_feedback: bool
+    config: PrfConfig = PrfConfig()
 
     def prepare(self, phrases: Sequence[str]) -> None:
         self.encoder.phrases([*phrases, *self._texts(phrases)])
@@ -46,7 +52,7 @@ class MultiVectorPrf:
         if self.with_feedback:
             unrated = scope.allowed.copy()
             unrated[scope.rated()] = False
-            queries = np.array([pseudo_relevance_feedback(q, posts, unrated) for q in typed])
+            queries = np.array([with_prf(q, posts, unrated, self.config) for q in typed])
         scores = on_common_scale(queries @ posts.T, scope)
         return [
             Relevance(counted.phrase, score, counted.matches, float(1 - before @ after))

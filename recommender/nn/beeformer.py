@@ -3,7 +3,8 @@ the same readers like, and so knows a post that nobody has seen."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import ClassVar
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -17,11 +18,25 @@ from recommender.nn.featurizer import ItemFeaturizer
 from recommender.nn.train_loop import run_training
 from recommender.state.catalogue import Catalogue
 
-BASKET = 8
-HEAD_WIDTH = 256
-WORD_GAIN = 15.0
-NOISE = 1.0
-"""Its length against a text vector's. Without it the head learns the posts by heart."""
+
+@dataclass(frozen=True)
+class BeeFormerConfig:
+    """The defaults are the head's. The last three fields apply to the head alone."""
+
+    epochs: float = 2
+    learning_rate: float = 3e-3
+    basket_size: int = 8
+    """How many consecutive likes of one reader make a row of X."""
+    batch_size: int = 128
+    columns: int = 2000
+    """How many posts a step's loss covers: those of the batch, filled up with random ones."""
+    chunk_size: int = 4096
+    """How many posts are encoded at once, which bounds the memory."""
+    head_width: int = 256
+    word_gain: float = 15.0
+    """Scales the title words' embeddings, which few steps touch."""
+    noise: float = 1.0
+    """Its length against a text vector's. Without it the head learns the posts by heart."""
 
 
 def checkpointed_losses(
@@ -40,53 +55,46 @@ def checkpointed_losses(
 
 
 class BeeFormer(ItemEmbeddingModel):
-    epochs: ClassVar[float]
-    rate: ClassVar[float]
-    batch: ClassVar[int]
-    columns: ClassVar[int]
-    chunk: ClassVar[int]
+    """The training that the head and the fully tuned encoder share."""
+
+    config = BeeFormerConfig()
 
     @abstractmethod
     def encode(self, data: TrainingData, rows: Rows) -> Tensor: ...
 
     def fit(self, data: TrainingData) -> None:
-        everything = np.arange(len(data.catalogue))
+        config, everything = self.config, np.arange(len(data.catalogue))
 
         def losses(baskets: Sequence[Rows]) -> Iterator[Tensor]:
-            columns, likes = sample_columns(baskets, everything, self.columns, data)
-            return checkpointed_losses(
-                lambda rows: self.encode(data, rows), columns, likes, self.chunk
-            )
+            rows, likes = sample_columns(baskets, everything, config.columns, data)
+            return checkpointed_losses(partial(self.encode, data), rows, likes, config.chunk_size)
 
-        batches = baskets_of(data.likes, BASKET, self.batch, data.random)
-        optimiser = torch.optim.NAdam(self.parameters(), self.rate)
-        run_training(self, optimiser, batches, losses, data.epochs(self.epochs), data.random)
+        batches = baskets_of(data.likes, config.basket_size, config.batch_size, data.random)
+        optimiser = torch.optim.NAdam(self.parameters(), config.learning_rate)
+        run_training(self, optimiser, batches, losses, data.epochs(config.epochs), data.random)
 
 
 class BeeFormerHead(BeeFormer):
     """For a CPU: the encoder stays frozen, and a small residual head learns on top of it. The head
     also reads the title's common words, since a frozen encoder blurs names and numbers."""
 
-    epochs, rate, batch, columns, chunk = 2, 3e-3, 128, 2000, 4096
-
     def __init__(self, featurizer: ItemFeaturizer) -> None:
         super().__init__(featurizer, featurizer.dimension)
-        self.text = nn.Linear(featurizer.dimension, HEAD_WIDTH)
-        self.words = nn.EmbeddingBag(
-            len(featurizer.common_words), HEAD_WIDTH, mode="sum", padding_idx=0
-        )
-        self.out = nn.Linear(HEAD_WIDTH, featurizer.dimension)
+        width = self.config.head_width
+        self.text = nn.Linear(featurizer.dimension, width)
+        self.words = nn.EmbeddingBag(len(featurizer.common_words), width, mode="sum", padding_idx=0)
+        self.out = nn.Linear(width, featurizer.dimension)
         nn.init.zeros_(self.words.weight)
 
     def encode(self, data: TrainingData, rows: Rows) -> Tensor:
         text = data.posts.text[rows]
-        noisy = functional.normalize(text + NOISE * functional.normalize(torch.randn_like(text)))
-        return self._tuned(noisy, data.title_words[rows])
+        noise = self.config.noise * functional.normalize(torch.randn_like(text))
+        return self._tuned(functional.normalize(text + noise), data.title_words[rows])
 
     def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
         inputs = self.featurizer.text(catalogue, rows), self.featurizer.title_words(catalogue, rows)
         return self._tuned(*(torch.as_tensor(one, device=self.device) for one in inputs))
 
     def _tuned(self, text: Tensor, words: Tensor) -> Tensor:
-        hidden = self.text(text * text.shape[1] ** 0.5) + WORD_GAIN * self.words(words)
+        hidden = self.text(text * text.shape[1] ** 0.5) + self.config.word_gain * self.words(words)
         return functional.normalize(text + self.out(functional.silu(hidden)))

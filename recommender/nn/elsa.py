@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -18,10 +19,21 @@ from recommender.nn.train_loop import run_training
 from recommender.state.catalogue import Catalogue
 from recommender.state.engagement import Feedback
 
-FACTORS = 128
-EPOCHS, RATE, BASKET, BATCH, COLUMNS = 5, 0.1, 25, 256, 10_000
 HALF_LIFE = 8
-"""In likes."""
+"""In likes. It weights a reader's likes in the score, for ELSA and beeFormer alike."""
+
+
+@dataclass(frozen=True)
+class ElsaConfig:
+    factors: int = 128
+    """The width of a post's vector. Stored weights have this shape."""
+    epochs: int = 5
+    learning_rate: float = 0.1
+    basket_size: int = 25
+    """How many consecutive likes of one reader make a row of X."""
+    batch_size: int = 256
+    columns: int = 10_000
+    """How many posts a step's loss covers: those of the batch, filled up with random ones."""
 
 
 def elsa_loss(likes: Tensor, vectors: Tensor, *, rectified: bool = False) -> Tensor:
@@ -88,27 +100,28 @@ class ItemEmbeddingModel(IndexedNetwork):
 class Elsa(ItemEmbeddingModel):
     """Collaborative: it knows nothing of a post that nobody had liked when it was trained."""
 
+    config = ElsaConfig()
+
     def __init__(self, featurizer: ItemFeaturizer) -> None:
-        super().__init__(featurizer, FACTORS)
-        self.factors = nn.Embedding(len(featurizer.known), FACTORS, padding_idx=0)
+        super().__init__(featurizer, self.config.factors)
+        self.factors = nn.Embedding(len(featurizer.known), self.config.factors, padding_idx=0)
         nn.init.zeros_(self.factors.weight)
 
     def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
         return functional.normalize(self.factors(self.item_features(catalogue, rows).slots))
 
     def fit(self, data: TrainingData) -> None:
-        slots = data.posts.slots
+        config, slots = self.config, data.posts.slots
         is_learned = (slots.numpy(force=True) > 0) & (data.like_counts > 1)
         learned = np.flatnonzero(is_learned)
-        start = nn.init.xavier_uniform_(torch.empty(len(learned), FACTORS, device=data.device))
-        self.factors.weight.data[slots[learned]] = start
+        start = torch.empty(len(learned), config.factors, device=data.device)
+        self.factors.weight.data[slots[learned]] = nn.init.xavier_uniform_(start)
 
         def losses(baskets: Sequence[Rows]) -> Iterator[Tensor]:
-            columns, likes = sample_columns(baskets, learned, COLUMNS, data)
+            columns, likes = sample_columns(baskets, learned, config.columns, data)
             yield elsa_loss(likes, functional.normalize(self.factors(slots[columns])))
 
-        batches = baskets_of(
-            [one[is_learned[one]] for one in data.likes], BASKET, BATCH, data.random
-        )
-        optimiser = torch.optim.NAdam(self.parameters(), RATE)
-        run_training(self, optimiser, batches, losses, EPOCHS, data.random)
+        learned_likes = [one[is_learned[one]] for one in data.likes]
+        batches = baskets_of(learned_likes, config.basket_size, config.batch_size, data.random)
+        optimiser = torch.optim.NAdam(self.parameters(), config.learning_rate)
+        run_training(self, optimiser, batches, losses, config.epochs, data.random)

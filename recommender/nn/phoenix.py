@@ -1,6 +1,8 @@
 """X's Phoenix retrieval: a reader tower and a post tower that meet in a cosine."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -19,21 +21,30 @@ from recommender.nn.windows import TrainingBatch, TrainingWindow, batches_of
 from recommender.state.engagement import ACTIONS
 from winnow.domain.events import Action
 
-EPOCHS, RATE = 10, 5e-3
-FIRST_HALF_LIFE = 12.0
-CORRECTION = 1.0
-"""γ. X's 2 pushes popular posts harder than a small audience can bear."""
-
 _LIKE = ACTIONS.index(Action.LIKE)
 _REJECTIONS = [ACTIONS.index(action) for action in (Action.DISLIKE, Action.MUTE, Action.REPORT)]
 
 
+@dataclass(frozen=True)
+class PhoenixConfig:
+    epochs: float = 10
+    learning_rate: float = 5e-3
+    initial_half_life: float = 12.0
+    """Of the pooling of states, in events. Training adjusts it."""
+    log_q_weight: float = 1.0
+    """γ. X's 2 pushes popular posts harder than a small audience can bear."""
+
+
 class Phoenix(SequentialNetwork):
+    """A two-tower retrieval model, whose reader tower is the history transformer."""
+
+    config = PhoenixConfig()
+
     def __init__(self, featurizer: ItemFeaturizer, size: TransformerConfig) -> None:
         super().__init__(featurizer, size)
         self.log_temperature = nn.Parameter(torch.tensor(0.1).log())
-        # In events. X takes the plain mean of the states, which a long history would freeze.
-        self.log_half_life = nn.Parameter(torch.tensor(FIRST_HALF_LIFE).log())
+        # X takes the plain mean of the states, which a long history would freeze.
+        self.log_half_life = nn.Parameter(torch.tensor(self.config.initial_half_life).log())
 
     @property
     def searched_width(self) -> int:
@@ -60,14 +71,9 @@ class Phoenix(SequentialNetwork):
         )
         likes = data.like_counts
         log_q = data.tensor(np.log(likes / max(likes.sum(), 1) + 1 / len(likes))).float()
-        run_training(
-            self,
-            adam(self, RATE * self.size.lr_scale),
-            batches,
-            lambda windows: self._losses(windows, data, CORRECTION * log_q),
-            data.epochs(EPOCHS),
-            data.random,
-        )
+        losses = partial(self._losses, data=data, correction=self.config.log_q_weight * log_q)
+        optimiser = adam(self, self.config.learning_rate * self.size.lr_scale)
+        run_training(self, optimiser, batches, losses, data.epochs(self.config.epochs), data.random)
 
     def _losses(
         self, windows: Sequence[TrainingWindow], data: TrainingData, correction: Tensor

@@ -5,7 +5,7 @@ from recommender.core.arrays import Rows
 from recommender.core.devices import half_precision
 from recommender.core.encoder import document
 from recommender.core.sentence_encoder import SentenceEncoder
-from recommender.nn.beeformer import BeeFormer
+from recommender.nn.beeformer import BeeFormer, BeeFormerConfig
 from recommender.nn.dataset import TrainingData
 from recommender.nn.featurizer import ItemFeaturizer
 from recommender.state.catalogue import Catalogue
@@ -14,7 +14,7 @@ from recommender.state.catalogue import Catalogue
 class TunedEncoder(BeeFormer):
     """beeFormer in full: a copy of the sentence-transformer is itself fine-tuned."""
 
-    epochs, rate, batch, columns, chunk = 2, 5e-5, 512, 5000, 64
+    config = BeeFormerConfig(learning_rate=5e-5, batch_size=512, columns=5000, chunk_size=64)
 
     def __init__(self, featurizer: ItemFeaturizer, encoder_name: str) -> None:
         super().__init__(featurizer, featurizer.dimension)

@@ -7,11 +7,20 @@ import numpy as np
 
 from recommender.core.arrays import Floats, Rows, l2_normalize
 
-MOST_CAPSULES = 8
-ROUTING_ROUNDS = 3
-# Both in units of the catalogue's spread, so that they suit any encoder.
-NEIGHBOUR_COSINE = 1.5
-TEMPERATURE = 1.0
+
+@dataclass(frozen=True)
+class CapsuleConfig:
+    """Cosines are in units of the catalogue's spread, so that they suit any encoder."""
+
+    max_capsules: int = 8
+    routing_rounds: int = 3
+    neighbour_cosine: float = 1.5
+    """From this cosine on, two likes are neighbours."""
+    temperature: float = 1.0
+    """Of the Markov chain's transitions."""
+
+
+CAPSULES = CapsuleConfig()
 
 Start = Callable[[Floats, float], Rows]
 """Chooses the items that capsules start from, given the items and the catalogue's spread."""
@@ -30,18 +39,18 @@ def find_capsules(items: Floats, spread: float, start: Start) -> Capsules:
     return hard_routing(items, items[start(items, spread)])
 
 
-def markov_start(items: Floats, spread: float) -> Rows:
+def markov_start(items: Floats, spread: float, config: CapsuleConfig = CAPSULES) -> Rows:
     """As many capsules as the history has dense spots. With none, single likes stand in."""
-    peaks = density_peaks(items, TEMPERATURE * spread, NEIGHBOUR_COSINE * spread)
-    return peaks[:MOST_CAPSULES] if len(peaks) else max_min_start(items, spread)
+    peaks = density_peaks(items, config.temperature * spread, config.neighbour_cosine * spread)
+    return peaks[: config.max_capsules] if len(peaks) else max_min_start(items, spread, config)
 
 
-def max_min_start(items: Floats, spread: float) -> Rows:
+def max_min_start(items: Floats, spread: float, config: CapsuleConfig = CAPSULES) -> Rows:
     """Starts from the first item, then takes the farthest from all those chosen. The count is
     MIND's own: log₂ of the history's length."""
     chosen = [0]
     nearest = items @ items[0]
-    for _ in range(min(int(np.log2(len(items))), MOST_CAPSULES) - 1):
+    for _ in range(min(int(np.log2(len(items))), config.max_capsules) - 1):
         chosen.append(int(nearest.argmin()))
         nearest = np.maximum(nearest, items @ items[chosen[-1]])
     return np.array(chosen, np.intp)
@@ -67,10 +76,10 @@ def density_peaks(items: Floats, temperature: float, neighbour_cosine: float) ->
     return peaks[np.argsort(-neighbours[peaks], kind="stable")]
 
 
-def hard_routing(items: Floats, capsules: Floats) -> Capsules:
+def hard_routing(items: Floats, capsules: Floats, config: CapsuleConfig = CAPSULES) -> Capsules:
     """Each item goes to its best capsule only. Its weight stops at zero, or an outlier would push
     the capsule away."""
-    for _ in range(ROUTING_ROUNDS):
+    for _ in range(config.routing_rounds):
         agreement = capsules @ items.T
         is_best = np.arange(len(capsules))[:, None] == agreement.argmax(axis=0)
         weights = np.maximum(agreement, 0) * is_best

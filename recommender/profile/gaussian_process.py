@@ -2,6 +2,7 @@
 interests predict. It needs no training run, and knows where it is unsure."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
@@ -12,59 +13,76 @@ from recommender.state.catalogue import Catalogue
 from recommender.state.engagement import RATING
 from recommender.state.recent_feedback import RecentFeedback
 
-BAG_VARIANCE, SOURCE_VARIANCE, OFFSET_VARIANCE = 2.0, 0.3, 0.5  # The vectors' variance is 1.
-PRIOR_VARIANCE = 1 + BAG_VARIANCE + SOURCE_VARIANCE + OFFSET_VARIANCE
-NOISE = np.array([2.0, 2.0, 8.0])  # By `Feedback`: a skip says little.
+_Inputs = tuple[Floats, csr_array, Integers]
+"""Some posts' text vectors, tf-idf vectors and sources."""
+
+
+@dataclass(frozen=True)
+class GaussianProcessConfig:
+    """The variances of the kernel's terms, against 1 for the text vectors."""
+
+    bag_variance: float = 2.0
+    """Of the words that two posts share."""
+    source_variance: float = 0.3
+    offset_variance: float = 0.5
+    noise: tuple[float, float, float] = (2.0, 2.0, 8.0)
+    """Of a like, a dislike and a skip, which says little."""
 
 
 class GaussianProcess:
+    """The posterior over one reader's ratings. `mean` gives its difference from the prior."""
+
+    config = GaussianProcessConfig()
+
     def __init__(self, catalogue: Catalogue, history: RecentFeedback, expected: Floats) -> None:
         """`expected` is the prior mean at each answered post."""
         self._catalogue = catalogue
-        self._vectors, self._bags, self._sources = known = _described(catalogue, history.rows)
+        self._vectors, self._bags, self._sources = known = _kernel_inputs(catalogue, history.rows)
         covariance = self._kernel(*known)
         # An old answer fades by counting as a noisier observation.
-        noise = NOISE[history.answers] / np.maximum(history.freshness, EPSILON)
+        noise = np.take(self.config.noise, history.answers) / np.maximum(history.freshness, EPSILON)
         covariance[np.diag_indices(len(history))] += noise
         self._factor = cholesky(covariance, lower=True, overwrite_a=True, check_finite=False)
         surprise = (RATING[history.answers] - expected).astype(np.float32)
         weights = cho_solve((self._factor, True), surprise, check_finite=False)
         # Not a method, or the two would hold each other until the next collection of garbage.
-        self.mean = LazyScores(_posterior_mean(catalogue, *known, weights), len(catalogue))
+        mean = _posterior_mean(self.config, catalogue, known, weights)
+        self.mean = LazyScores(mean, len(catalogue))
 
     def deviation(self, rows: Rows) -> Floats:
         """The posterior standard deviation."""
-        posts = _described(self._catalogue, rows)
+        config, posts = self.config, _kernel_inputs(self._catalogue, rows)
+        prior = 1 + config.bag_variance + config.source_variance + config.offset_variance
         explained = solve_triangular(self._factor, self._kernel(*posts), lower=True)
-        return np.sqrt(np.maximum(PRIOR_VARIANCE - (explained**2).sum(axis=0), 0))
+        return np.sqrt(np.maximum(prior - (explained**2).sum(axis=0), 0))
 
     def _kernel(self, vectors: Floats, bags: csr_array, sources: Integers) -> Floats:
         kernel = self._vectors @ vectors.T
-        kernel += BAG_VARIANCE * (self._bags @ bags.T).toarray()
-        kernel += np.float32(SOURCE_VARIANCE) * (self._sources[:, None] == sources)
-        kernel += OFFSET_VARIANCE
+        kernel += self.config.bag_variance * (self._bags @ bags.T).toarray()
+        kernel += np.float32(self.config.source_variance) * (self._sources[:, None] == sources)
+        kernel += self.config.offset_variance
         return kernel
 
 
-def _described(catalogue: Catalogue, rows: Rows) -> tuple[Floats, csr_array, Integers]:
+def _kernel_inputs(catalogue: Catalogue, rows: Rows) -> _Inputs:
     return catalogue.space.vectors[rows], catalogue.words.bags(rows), catalogue.source_ids[rows]
 
 
 def _posterior_mean(
-    catalogue: Catalogue, vectors: Floats, bags: csr_array, sources: Integers, weights: Floats
+    config: GaussianProcessConfig, catalogue: Catalogue, known: _Inputs, weights: Floats
 ) -> Callable[[Rows | None], Floats]:
     """Less the prior, and in primal form: many ratings cost no more than one.
 
     The constant term is left out. It absorbs how generous the reader is, and ranks nothing.
     """
-    space, direction = catalogue.space, weights @ vectors
-    words = BAG_VARIANCE * (weights @ bags)
+    vectors, bags, sources = known
+    direction, words = weights @ vectors, config.bag_variance * (weights @ bags)
 
     def mean(rows: Rows | None) -> Floats:
         chosen = slice(None) if rows is None else rows
         own = catalogue.source_ids[chosen]
-        by_source = SOURCE_VARIANCE * np.bincount(sources, weights, own.max(initial=0) + 1)
-        (meaning,) = space.cosines(direction[None], rows)
+        by_source = config.source_variance * np.bincount(sources, weights, own.max(initial=0) + 1)
+        (meaning,) = catalogue.space.cosines(direction[None], rows)
         return meaning + catalogue.words.bags(chosen) @ words + by_source[own]
 
     return mean

@@ -9,10 +9,6 @@ from recommender.context.typed import as_rating
 from recommender.core.arrays import Floats
 from recommender.ranking.features import Features
 
-LIKES_WEIGHT = 0.5
-CROWD_LIMIT = 0.3  # So that no crowd outweighs a well-matched interest.
-FRESH_WEIGHT, FRESH_HOURS = 0.2, 24.0
-
 
 class RankingModel(Protocol):
     """Both scores are on the scale of a rating, and depend on no other candidate."""
@@ -32,20 +28,37 @@ def interest_prior(features: Features) -> Floats:
 
 
 @dataclass(frozen=True)
+class HeuristicConfig:
+    """Weights on the scale of a rating."""
+
+    likes_weight: float = 0.5
+    crowd_limit: float = 0.3
+    """The most that the crowd adds, so that no crowd outweighs a well-matched interest."""
+    freshness_weight: float = 0.2
+    freshness_hours: float = 24.0
+    """The age at which a post has half its freshness."""
+
+
+@dataclass(frozen=True)
 class HeuristicRanker:
+    """A fixed sum of features, which serves until a trained ranker beats it."""
+
     timeless: bool = False
+    """Leaves freshness out, for a catalogue that stands still."""
     trained_until: float = -np.inf
+    config: HeuristicConfig = HeuristicConfig()
 
     def final(self, features: Features) -> Floats:
+        config = self.config
         approval = 2 * features["crowd.approval_today"] + 0.5 * features["crowd.approval_ever"]
         # Hyperbolic, so that among old posts the newer still comes first.
-        freshness = 0 if self.timeless else 1 / (1 + features["post.hours"] / FRESH_HOURS)
+        fresh = 0 if self.timeless else 1 / (1 + features["post.hours"] / config.freshness_hours)
         return (
             interest_prior(features)
             + features["taste.shift"]
-            + LIKES_WEIGHT * features["taste.to_likes"]
-            + CROWD_LIMIT * np.tanh(approval / CROWD_LIMIT)
-            + FRESH_WEIGHT * freshness
+            + config.likes_weight * features["taste.to_likes"]
+            + config.crowd_limit * np.tanh(approval / config.crowd_limit)
+            + config.freshness_weight * fresh
         )
 
     def light(self, features: Features) -> Floats:

@@ -8,11 +8,20 @@ from scipy.sparse import csr_array
 
 from recommender.core.arrays import EPSILON, Floats, Integers, l2_normalize, top_k
 
-MOST_SOURCES = 1000
-LINKS = 3
-WEAKEST_LINK = 0.1
-WEAKEST_TIE = 0.1
-ROUNDS = 10
+
+@dataclass(frozen=True)
+class CommunityConfig:
+    max_sources: int = 1000
+    """Only this many of the most liked sources are clustered."""
+    neighbours: int = 3
+    """Two sources are linked if each is among this many of the other's nearest."""
+    min_correlation: float = 0.1
+    min_interest: float = 0.1
+    """A smaller entry of a reader's unit vector over the communities counts as zero."""
+    propagation_rounds: int = 10
+
+
+COMMUNITIES = CommunityConfig()
 
 
 @dataclass(frozen=True)
@@ -32,7 +41,7 @@ class Communities:
             (np.ones(len(readers)), (reader_rows, sources)), (len(reader_ids), source_count)
         )
         totals = likes.sum(axis=0)
-        members = top_k(totals, MOST_SOURCES, totals > 0)
+        members = top_k(totals, COMMUNITIES.max_sources, totals > 0)
         labels = np.unique(_propagate_labels(_links(likes[:, members])), return_inverse=True)[1]
         weights = (np.bincount(labels, totals[members]) + 1) ** -0.5
         membership = csr_array((weights[labels], (members, labels)), (source_count, len(weights)))
@@ -57,7 +66,7 @@ class Communities:
 
 def _strong(ties: Floats) -> Floats:
     ties = l2_normalize(ties)
-    return l2_normalize(np.where(ties > WEAKEST_TIE, ties, 0))
+    return l2_normalize(np.where(ties > COMMUNITIES.min_interest, ties, 0))
 
 
 def _links(likes: csr_array) -> Floats:
@@ -68,14 +77,14 @@ def _links(likes: csr_array) -> Floats:
     deviation = np.sqrt(covariance.diagonal().clip(min=0)) + EPSILON
     links = covariance / np.outer(deviation, deviation)
     np.fill_diagonal(links, 0)
-    is_near = links >= np.sort(links, axis=1)[:, -min(LINKS, len(links)), None]
-    return np.where(is_near & is_near.T & (links > WEAKEST_LINK), links, 0)
+    is_near = links >= np.sort(links, axis=1)[:, -min(COMMUNITIES.neighbours, len(links)), None]
+    return np.where(is_near & is_near.T & (links > COMMUNITIES.min_correlation), links, 0)
 
 
 def _propagate_labels(links: Floats) -> Integers:
     """X samples communities by Metropolis-Hastings; for a thousand sources a vote is enough."""
     labels = np.arange(len(links))
-    for _ in range(ROUNDS):
+    for _ in range(COMMUNITIES.propagation_rounds):
         for source in np.flatnonzero(links.any(axis=1)):
             labels[source] = np.bincount(labels, links[source]).argmax()
     return labels

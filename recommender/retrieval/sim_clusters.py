@@ -10,15 +10,24 @@ from recommender.core.arrays import NO_ROWS, Floats, Integers, Mask, Rows, top_k
 from recommender.retrieval.communities import Communities
 from recommender.state.engagement import HOUR, Engagement, Feedback
 
-HALF_LIFE = 8 * HOUR
-REACH = 72 * HOUR
-FEWEST_LIKES = 2  # By exact cosine, one like would be enough to top the list.
-LEAST_COSINE = 0.5
-SEED_POSTS = 3
-MOST_POSTS = 4000  # The most liked.
 REBUILD_AFTER = 1.1
+"""The factor by which the likes grow before the communities are found again."""
 # Going over every like for each card would make a card's cost grow with the audience.
 RENEW_AFTER, RENEW_SECONDS = 0.02, 600
+
+
+@dataclass(frozen=True)
+class SimClustersConfig:
+    half_life: float = 8 * HOUR
+    """Of a like's weight in its post's vector, in seconds."""
+    max_like_age: float = 72 * HOUR
+    min_likes: int = 2
+    """By exact cosine, one like would be enough to top the list."""
+    min_cosine: float = 0.5
+    seed_posts: int = 3
+    """How many of the reader's latest likes are queries, beside the reader's own vector."""
+    max_posts: int = 4000
+    """Only this many of the most liked posts get a vector."""
 
 
 @dataclass(frozen=True)
@@ -45,29 +54,29 @@ class SimClusters:
 
     name = "communities"
     quota: int
+    config: SimClustersConfig = SimClustersConfig()
     _known: WeakKeyDictionary[Engagement, _Liked] = field(default_factory=WeakKeyDictionary)
 
     def retrieve(self, context: RankingContext, eligible: Mask) -> Rows:
-        if not (len(context.profile.liked) and (liked := self._liked(context))):
+        config, catalogue, own = self.config, context.catalogue, context.profile.liked
+        if not (len(own) and (liked := self._liked(context))):
             return NO_ROWS
-        wanted = eligible[liked.rows] & (liked.likes >= FEWEST_LIKES)
-        seeds = [
-            liked.communities.ties_of(context.catalogue.source_ids[context.profile.liked]),
-            *liked.vectors[context.catalogue.mask(context.profile.liked[:SEED_POSTS])[liked.rows]],
-        ]
-        cosines = np.array(seeds, np.float32) @ liked.vectors.T
-        found = (top_k(line, self.quota, wanted & (line > LEAST_COSINE)) for line in cosines)
+        wanted = eligible[liked.rows] & (liked.likes >= config.min_likes)
+        seeds = liked.vectors[catalogue.mask(own[: config.seed_posts])[liked.rows]]
+        reader = liked.communities.ties_of(catalogue.source_ids[own])
+        cosines = np.array([reader, *seeds], np.float32) @ liked.vectors.T
+        found = (top_k(line, self.quota, wanted & (line > config.min_cosine)) for line in cosines)
         return liked.rows[round_robin(one.tolist() for one in found)[: self.quota]]
 
     def _liked(self, context: RankingContext) -> _Liked | None:
-        crowd, now = context.crowd, context.now.timestamp()
+        config, crowd, now = self.config, context.crowd, context.now.timestamp()
         engagement, known = crowd.engagement, self._known.get(crowd.engagement)
         if known and known.holds_for(engagement, now):
             return known
         total = engagement.by_source[crowd.is_shared, Feedback.LIKE].sum()
-        rows, readers, times = engagement.likes(since=now - REACH)
+        rows, readers, times = engagement.likes(since=now - config.max_like_age)
         posts, post_of_like, likes = np.unique(rows, return_inverse=True, return_counts=True)
-        if total < 1 or likes.max(initial=0) < FEWEST_LIKES:
+        if total < 1 or likes.max(initial=0) < config.min_likes:
             return None
         if known and total <= REBUILD_AFTER * known.found_from:
             communities, total = known.communities, known.found_from
@@ -75,10 +84,10 @@ class SimClusters:
             rows_liked, likers, _ = engagement.likes()
             sources = context.catalogue.source_ids[rows_liked]
             communities = Communities.find(likers, sources, len(crowd.is_shared))
-        decay = 0.5 ** (np.maximum(now - times, 0) / HALF_LIFE)
-        if len(posts) > MOST_POSTS:
+        decay = 0.5 ** (np.maximum(now - times, 0) / config.half_life)
+        if len(posts) > config.max_posts:
             trend_score: Floats = np.bincount(post_of_like, decay).astype(float)
-            kept = context.catalogue.mask(posts[top_k(trend_score, MOST_POSTS)])[rows]
+            kept = context.catalogue.mask(posts[top_k(trend_score, config.max_posts)])[rows]
             posts, post_of_like, likes = np.unique(
                 rows[kept], return_inverse=True, return_counts=True
             )

@@ -1,5 +1,5 @@
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from catboost import CatBoost, Pool
@@ -15,21 +15,26 @@ FEWEST_EXAMPLES = 50
 """Of an action beside its absence within a group. With fewer, its head is the base rate."""
 TYPICAL_PAIRS, MOST_PAIRS = 30, 200
 
-_BOOSTING = {
-    # Learns the order within a group, and not how generous its reader was that day.
-    "loss_function": f"PairLogit:max_pairs={MOST_PAIRS}",
-    "iterations": 500,
-    "learning_rate": 0.06,
-    "depth": 5,
-    "l2_leaf_reg": 30,
-    "border_count": 64,
-    "bootstrap_type": "Bernoulli",
-    "subsample": 0.5,
-    "leaf_estimation_iterations": 1,
-    "verbose": False,
-    "allow_writing_files": False,
-}
-_LIGHT = {"loss_function": "RMSE", "iterations": 100, "learning_rate": 0.2}
+
+@dataclass(frozen=True)
+class BoostingConfig:
+    """CatBoost's options, under its own names."""
+
+    loss_function: str = f"PairLogit:max_pairs={MOST_PAIRS}"
+    """It learns the order within a group, and not how generous its reader was that day."""
+    iterations: int = 500
+    learning_rate: float = 0.06
+    depth: int = 5
+    l2_leaf_reg: float = 30
+    border_count: int = 64
+    bootstrap_type: str = "Bernoulli"
+    subsample: float = 0.5
+    leaf_estimation_iterations: int = 1
+    random_seed: int = 0
+
+
+HEAD_CONFIG = BoostingConfig()
+LIGHT_CONFIG = BoostingConfig(loss_function="RMSE", iterations=100, learning_rate=0.2)
 
 
 def fit_heads(
@@ -58,7 +63,8 @@ def _fit_head(
         return Head(float(happened.mean()))
     # A long list has more pairs than it has evidence.
     weights = np.sqrt(TYPICAL_PAIRS / np.clip(counts * (sizes - counts), 1, MOST_PAIRS))
-    trees = _fit(features, names, happened * 1.0, group_ids, {"random_seed": seed}, weights)
+    config = replace(HEAD_CONFIG, random_seed=seed)
+    trees = _fit(features, names, happened * 1.0, group_ids, config, weights)
     return Head(float(happened.mean()), trees, *_platt(trees.predict(features), happened))
 
 
@@ -72,8 +78,8 @@ def with_light_ranker(
     if not np.ptp(targets):
         return model
     names = [name for name in features if group_of(name) in set(groups) - COSTLY_GROUPS]
-    options = _LIGHT | {"random_seed": seed}
-    return replace(model, distilled=_fit(features, names, targets, pools.requests(), options))
+    config = replace(LIGHT_CONFIG, random_seed=seed)
+    return replace(model, distilled=_fit(features, names, targets, pools.requests(), config))
 
 
 def _fit(
@@ -81,14 +87,15 @@ def _fit(
     names: Sequence[str],
     targets: Floats,
     groups: Integers,
-    options: Mapping[str, object],
+    config: BoostingConfig,
     group_weights: Floats | None = None,
 ) -> Trees:
     order = np.argsort(groups, kind="stable")
     pool = Pool(as_matrix(features, names)[order], targets[order], group_id=groups[order])
     if group_weights is not None:
         pool.set_group_weight(group_weights[groups[order]])
-    return Trees(CatBoost({**_BOOSTING, **options}).fit(pool), names)
+    options = asdict(config) | {"verbose": False, "allow_writing_files": False}
+    return Trees(CatBoost(options).fit(pool), names)
 
 
 def _platt(scores: Floats, happened: Mask) -> tuple[float, float]:

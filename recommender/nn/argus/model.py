@@ -1,6 +1,7 @@
 """Yandex's ARGUS in its two modes, as it is served."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 from torch import Tensor, nn
@@ -23,9 +24,22 @@ from winnow.domain.clock import DAY_SECONDS
 OUTPUTS = ("score", *map(str, ACTIONS))
 
 
+@dataclass(frozen=True)
+class ArgusConfig:
+    """How ARGUS is trained. Its shape is a `TransformerConfig`."""
+
+    pretraining_epochs: float = 3
+    pretraining_rate: float = 5e-3
+    fine_tuning_epochs: float = 3
+    fine_tuning_rate: float = 3e-3
+    temperature_range: tuple[float, float] = (0.01, 100)
+    """The bounds of the learned temperature of the next-post softmax."""
+
+
 class Argus(SequentialNetwork):
     """Real-time and two-tower: the reader's state after their last tap, times the candidate."""
 
+    config = ArgusConfig()
     lag = 0.0
     """How old the reader's state is in fine-tuning, in seconds."""
 

@@ -21,10 +21,6 @@ from recommender.state.reader import SURFACE_NUMBER
 from recommender.state.sequence import InteractionSequence
 from winnow.domain.events import RECOMMENDED, Surface
 
-PRETRAINING_EPOCHS, PRETRAINING_RATE = 3, 5e-3
-FINE_TUNING_EPOCHS, FINE_TUNING_RATE = 3, 3e-3
-TEMPERATURES = 0.01, 100
-
 
 class Pretraining(nn.Module):
     """The two heads that predict the next event. They are dropped afterwards."""
@@ -52,7 +48,7 @@ class Pretraining(nn.Module):
         query = torch.cat(
             [batch.at_request(states)[real], self.context(batch.targets.surfaces[real])], dim=-1
         )
-        temperature = self.log_temperature.exp().clamp(*TEMPERATURES)
+        temperature = self.log_temperature.exp().clamp(*self.argus.config.temperature_range)
         predicted = functional.normalize(self.next_post(query)) / temperature
         next_post = sampled_softmax(
             (predicted * functional.normalize(targets)).sum(dim=-1),
@@ -73,13 +69,10 @@ def pretrain(data: TrainingData, size: TransformerConfig) -> Argus:
     """On every event, whoever chose the post and whatever the answer."""
     model = Pretraining(data, size).to(data.device)
     model.argus.embedding.start_from(data.posts)
-    batches = batches_of(
-        data.sequences, lambda sequence: np.ones(len(sequence), bool), size.history, size.batch
-    )
-    optimiser = adam(model, PRETRAINING_RATE * size.lr_scale)
-    run_training(
-        model, optimiser, batches, model.losses, data.epochs(PRETRAINING_EPOCHS), data.random
-    )
+    batches = batches_of(data.sequences, _every_event, size.history, size.batch)
+    optimiser = adam(model, Argus.config.pretraining_rate * size.lr_scale)
+    epochs = data.epochs(Argus.config.pretraining_epochs)
+    run_training(model, optimiser, batches, model.losses, epochs, data.random)
     return model.argus
 
 
@@ -89,10 +82,10 @@ def fine_tune(argus: Argus, data: TrainingData, pretrained: Argus | None) -> Non
         argus.transformer.load_state_dict(pretrained.transformer.state_dict())
     else:
         argus.embedding.start_from(data.posts)
-    size = argus.size
+    size, epochs = argus.size, data.epochs(argus.config.fine_tuning_epochs)
     batches = batches_of(data.sequences, _is_recommended, size.history, size.batch, argus.lag)
-    optimiser, losses = adam(argus, FINE_TUNING_RATE * size.lr_scale), partial(_losses, argus, data)
-    run_training(argus, optimiser, batches, losses, data.epochs(FINE_TUNING_EPOCHS), data.random)
+    optimiser = adam(argus, argus.config.fine_tuning_rate * size.lr_scale)
+    run_training(argus, optimiser, batches, partial(_losses, argus, data), epochs, data.random)
 
 
 def bpr(better: Tensor, worse: Tensor) -> Tensor:
@@ -103,6 +96,10 @@ def action_loss(logits: Tensor, feedback: Tensor) -> Tensor:
     """Binary cross-entropy, summed over actions and averaged over events."""
     total = functional.binary_cross_entropy_with_logits(logits, feedback.float(), reduction="sum")
     return total / len(logits)
+
+
+def _every_event(sequence: InteractionSequence) -> Mask:
+    return np.ones(len(sequence), bool)
 
 
 def _is_recommended(sequence: InteractionSequence) -> Mask:

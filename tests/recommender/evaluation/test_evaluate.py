@@ -268,7 +268,7 @@ async def test_each_sample_of_the_audience_is_one_measurement(evaluate):
 async def test_ablation_leaves_out_each_group_beside_a_model_with_all(
     evaluate, monkeypatch, chance
 ):
-    monkeypatch.setitem(fit_gbdt._BOOSTING, "iterations", 20)
+    monkeypatch.setattr(fit_gbdt, "HEAD_CONFIG", fit_gbdt.BoostingConfig(iterations=20))
     data = data_set(logs.interactions(chance, days=9), 8)
     run = await evaluate(data, ablate=True, variants=["served"])
     whole = ["served"] if run.trainings[0].model else ["served", "with all"]
@@ -278,7 +278,7 @@ async def test_ablation_leaves_out_each_group_beside_a_model_with_all(
 
 @pytest.fixture
 def tiny_networks(monkeypatch):
-    monkeypatch.setitem(fit_gbdt._BOOSTING, "iterations", 10)
+    monkeypatch.setattr(fit_gbdt, "HEAD_CONFIG", fit_gbdt.BoostingConfig(iterations=10))
     monkeypatch.setattr(command, "recipe", lambda settings: clustered_readers.TINY)
     monkeypatch.setattr("recommender.training.trainer.FEWEST_FOR_NETWORKS", 500)
 

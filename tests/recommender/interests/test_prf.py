@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from recommender.interests.hybrid import HybridSearch
-from recommender.interests.prf import MultiVectorPrf, pseudo_relevance_feedback
+from recommender.interests.prf import MultiVectorPrf, PrfConfig, with_prf
 from tests.support.factories.catalogues import ENCODER, scope_of, topical_texts
 
 PHRASES = ["football", "space"]
@@ -44,7 +44,7 @@ def test_one_vector_reads_all_interests_as_one_text():
 
 def test_feedback_without_a_usable_post_leaves_the_query_alone():
     query, *posts = np.eye(3)
-    assert (pseudo_relevance_feedback(query, np.array(posts), np.zeros(2, bool)) == query).all()
+    assert (with_prf(query, np.array(posts), np.zeros(2, bool), PrfConfig()) == query).all()
 
 
 def test_no_interests_give_no_scores():

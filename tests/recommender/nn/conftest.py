@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from recommender.training import fit_gbdt
@@ -9,8 +11,8 @@ from tests.support.tiny_transformer import save_tiny_transformer
 @pytest.fixture(scope="module", autouse=True)
 def few_trees():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(fit_gbdt._BOOSTING, "iterations", 30)
-        patch.setitem(fit_gbdt._LIGHT, "iterations", 10)
+        patch.setattr(fit_gbdt, "HEAD_CONFIG", fit_gbdt.BoostingConfig(iterations=30))
+        patch.setattr(fit_gbdt, "LIGHT_CONFIG", replace(fit_gbdt.LIGHT_CONFIG, iterations=10))
         yield
 
 

@@ -86,8 +86,7 @@ def loss_of(vectors, data):
 
 
 def test_the_head_explains_likes_better_than_the_frozen_vectors(monkeypatch):
-    monkeypatch.setattr(BeeFormerHead, "batch", 16)
-    monkeypatch.setattr(BeeFormerHead, "epochs", 20)
+    clustered_readers.configure(monkeypatch, BeeFormerHead, batch_size=16, epochs=20)
     data = clustered_readers.training_data(log := clustered_readers.interactions(topical=False))
     (head,) = clustered_readers.trained(log, ["beeformer"]).networks.values()
     learned = head.post_vectors(data.catalogue, EVERY_POST)
@@ -95,8 +94,7 @@ def test_the_head_explains_likes_better_than_the_frozen_vectors(monkeypatch):
 
 
 def test_full_tuning_lowers_the_loss_and_survives_storage(data, tiny_transformer, monkeypatch):
-    monkeypatch.setattr(TunedEncoder, "rate", 3e-3)
-    monkeypatch.setattr(TunedEncoder, "batch", 16)
+    clustered_readers.configure(monkeypatch, TunedEncoder, learning_rate=3e-3, batch_size=16)
     tuned = clustered_readers.trained(
         clustered_readers.interactions(),
         ["beeformer"],

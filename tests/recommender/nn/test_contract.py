@@ -13,10 +13,11 @@ import safetensors.numpy
 
 from recommender.core.arrays import NO_ROWS
 from recommender.evaluation.metrics import auc
-from recommender.nn import mind, phoenix
-from recommender.nn.argus import objectives
+from recommender.nn.argus.model import Argus
 from recommender.nn.config import ARTICLE, NetworkConfig
+from recommender.nn.mind import Mind
 from recommender.nn.network_set import NetworkSet
+from recommender.nn.phoenix import Phoenix
 from tests.support.factories import clustered_readers
 from tests.support.factories.clustered_readers import (
     NAMES,
@@ -108,7 +109,7 @@ def test_it_learns_the_readers_topics(network, state):
     ],
 )
 def test_it_learns_who_likes_alike_where_the_text_says_nothing(name, audience, least, monkeypatch):
-    monkeypatch.setattr(mind, "EPOCHS", 40)  # So few likes make one batch.
+    clustered_readers.configure(monkeypatch, Mind, epochs=40)  # So few likes make one batch.
     log = interactions(topical=False, **audience)
     state, network = state_after(log), clustered_readers.trained(log, [name]).networks[name]
     assert cluster_auc(network, state, state.catalogue.post_ids) > least
@@ -183,9 +184,8 @@ def test_from_scratch_means_without_pretraining():
 
 
 def test_the_articles_size_builds_and_takes_a_step(monkeypatch):
-    monkeypatch.setattr(objectives, "PRETRAINING_EPOCHS", 1)
-    monkeypatch.setattr(objectives, "FINE_TUNING_EPOCHS", 1)
-    monkeypatch.setattr(phoenix, "EPOCHS", 1)
+    clustered_readers.configure(monkeypatch, Argus, pretraining_epochs=1, fine_tuning_epochs=1)
+    clustered_readers.configure(monkeypatch, Phoenix, epochs=1)
     log = interactions(readers=2, days=2, posts=40)
     for network in clustered_readers.trained(
         log, ["argus", "phoenix"], NetworkConfig(ARTICLE)

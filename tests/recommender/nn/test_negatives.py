@@ -59,12 +59,12 @@ def test_argus_corrects_only_its_negatives_and_masks_those_equal_to_the_positive
 
 
 def test_phoenix_corrects_the_positive_too_and_counts_a_dislike_but_no_own_like(data, monkeypatch):
-    monkeypatch.setattr(phoenix, "EPOCHS", 1)
+    clustered_readers.configure(monkeypatch, phoenix.Phoenix, epochs=1)
     calls, model = watch(phoenix, monkeypatch), phoenix.Phoenix(data.featurizer, SIZE)
     torch.nn.init.constant_(model.log_temperature, 20)
     model.fit(data)
     ((positives, negatives, excluded),) = calls
-    corrections = -phoenix.CORRECTION * np.log(np.array([2 / 3, 1 / 3, 0]) + 1 / 4)
+    corrections = -model.config.log_q_weight * np.log(np.array([2 / 3, 1 / 3, 0]) + 1 / 4)
     assert positives == pytest.approx(corrections[[0, 0, 1]], abs=1e-5)
     # The shorter history comes first, and each line ends with the reader's own answers.
     assert (~excluded[:, -3:]).tolist() == [[False] * 3, *[[False, False, True]] * 2]

@@ -11,7 +11,7 @@ from recommender.nn.layers import hashing
 from recommender.nn.layers.sampled_softmax import sampled_softmax
 from recommender.nn.layers.semantic_ids import fit_codebooks, semantic_ids
 from recommender.nn.layers.transformer import Attention
-from recommender.nn.mind import label_aware, negative_probabilities
+from recommender.nn.mind import Mind, label_aware, negative_probabilities
 
 NONE_EXCLUDED = tensor([False, False])
 
@@ -57,7 +57,7 @@ def test_the_phoenix_loss(gamma, loss):
     assert sampled_softmax(logits[0], logits[1:], NONE_EXCLUDED).item() == near(loss)
 
 
-@pytest.mark.parametrize(("chances", "loss"), [([0.5, 0.1], 1.127884), ([1.0, 1.0], 0.407606)])
+@pytest.mark.parametrize(("probabilities", "loss"), [([0.5, 0.1], 1.127884), ([1.0, 1.0], 0.407606)])
 def test_the_argus_loss_with_and_without_log_q(probabilities, loss):
     negatives = tensor([1.0, 0]) - tensor(probabilities).log()
     assert sampled_softmax(tensor(2.0), negatives, NONE_EXCLUDED).item() == near(loss)
@@ -121,11 +121,14 @@ def test_so_no_basket_holds_a_single_like():
 
 
 def test_the_probabilities_of_minds_negatives():
-    assert negative_probabilities(np.array([1000, 10, 0])) == near([0.922360, 0.048689, 0.028951])
+    assert negative_probabilities(np.array([1000, 10, 0]), Mind.config) == near(
+        [0.922360, 0.048689, 0.028951]
+    )
 
 
 def test_a_target_attends_to_its_nearest_capsule_and_never_to_padding():
     capsules, is_real = tensor([[(1.0, 0), (0, 1), (0, 0)]]), tensor([[True, True, False]])
-    readers = label_aware(capsules, is_real, tensor([[(0.8, 0.6), (-0.8, -0.6)]]))
+    targets = tensor([[(0.8, 0.6), (-0.8, -0.6)]])
+    readers = label_aware(capsules, is_real, targets, Mind.config.attention_temperature)
     # Cosines 0.2 apart, at a temperature of 0.1.
     assert readers.flatten().tolist() == near([0.880797, 0.119203, 0.119203, 0.880797])

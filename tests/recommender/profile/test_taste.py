@@ -28,16 +28,16 @@ def test_taste_is_the_textbook_gaussian_process(catalogue, seed, count):
     rows, answers = random.permutation(everything)[:count], random.integers(3, size=count)
     ages, prior = random.random(count) * 3 * HALF_LIFE_SECONDS, random.uniform(-1, 1, count)
     vectors, bags = catalogue.space.vectors, catalogue.words.bags(everything).toarray()
+    config = gaussian_process.GaussianProcessConfig()
     kernel = (
         vectors @ vectors.T
-        + gaussian_process.BAG_VARIANCE * bags @ bags.T
-        + gaussian_process.SOURCE_VARIANCE
-        * np.equal.outer(catalogue.source_ids, catalogue.source_ids)
-        + gaussian_process.OFFSET_VARIANCE
+        + config.bag_variance * bags @ bags.T
+        + config.source_variance * np.equal.outer(catalogue.source_ids, catalogue.source_ids)
+        + config.offset_variance
     )
-    noise = np.diag(gaussian_process.NOISE[answers] * 2 ** (ages / HALF_LIFE_SECONDS))
+    noise = np.diag(np.take(config.noise, answers) * 2 ** (ages / HALF_LIFE_SECONDS))
     inverse, across = np.linalg.inv(kernel[np.ix_(rows, rows)] + noise), kernel[:, rows]
-    mean = (across - gaussian_process.OFFSET_VARIANCE) @ inverse @ (RATING[answers] - prior)
+    mean = (across - config.offset_variance) @ inverse @ (RATING[answers] - prior)
     variance = np.diag(kernel - across @ inverse @ across.T)
 
     process = gaussian_process.GaussianProcess(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from recommender.training import fit_gbdt, forward_selection, trainer
@@ -32,8 +34,8 @@ async def trained_template(new_database_url):
     async with connect(await new_database_url(name="for_trained_workers")) as database:
         await logs.store(database, clustered_readers.interactions(topical=False))
         with pytest.MonkeyPatch.context() as patch:
-            patch.setitem(fit_gbdt._BOOSTING, "iterations", 30)
-            patch.setitem(fit_gbdt._LIGHT, "iterations", 10)
+            patch.setattr(fit_gbdt, "HEAD_CONFIG", fit_gbdt.BoostingConfig(iterations=30))
+            patch.setattr(fit_gbdt, "LIGHT_CONFIG", replace(fit_gbdt.LIGHT_CONFIG, iterations=10))
             patch.setattr(trainer, "SERVED_NETWORKS", ("argus", "phoenix", "elsa"))
             patch.setattr(trainer, "RETRIEVERS", ("phoenix",))
             patch.setattr(forward_selection, "as_features", admit_all)

@@ -78,6 +78,10 @@ def with_identical_texts(log):
     return replace(log, posts=replace(log.posts, posts=posts, vectors=vectors))
 
 
+def configure(monkeypatch, model, **changes):
+    monkeypatch.setattr(model, "config", replace(model.config, **changes))
+
+
 def training_data(log):
     return TrainingData(log, torch.device("cpu"), 0)
 
