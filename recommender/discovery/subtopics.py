@@ -35,9 +35,8 @@ def narrower(context: RankingContext, phrase: str) -> list[str]:
     candidates = top_k((sums**2).sum(axis=1) / sizes, CANDIDATES)
     names, centres = [list(holders)[one] for one in candidates], l2_normalize(sums[candidates])
     # A name must say both what sets its posts apart, and what they are about.
-    about = l2_normalize(
-        np.array([space.vectors[rows[holders[name]]].sum(axis=0) for name in names])
-    )
+    totals = [space.vectors[rows[holders[name]]].sum(axis=0) for name in names]
+    about = l2_normalize(np.array(totals))
     fits = np.minimum(*((search.queries(names) * one).sum(axis=1) for one in (centres, about)))
     overlaps = centres @ centres.T / space.spread
 

@@ -50,19 +50,16 @@ def uncovered_group(context: RankingContext, post_id: int) -> Uncovered | None:
     members = liked[is_member]
     if len(members) < FEWEST_LIKES or not is_member[is_this_post][0]:
         return None
-    if (
-        context.typed.interests
-        and np.median(context.typed.scores(members).max(axis=0)) > ON_SUBJECT
-    ):
+    typed = context.typed
+    if typed.interests and np.median(typed.scores(members).max(axis=0)) > ON_SUBJECT:
         return None
     names = _shared_words(catalogue, members[:POSTS_READ])
     return Uncovered(catalogue.post_ids[members].tolist(), centre, names) if names else None
 
 
 def _shared_words(catalogue: Catalogue, rows: Rows) -> list[str]:
-    found = [
-        nouns(f"{catalogue.posts[row].text} {catalogue.posts[row].title}") for row in rows.tolist()
-    ]
+    posts = (catalogue.posts[row] for row in rows.tolist())
+    found = [nouns(f"{post.text} {post.title}") for post in posts]
     spelling = {term: noun for one in found for term, noun in one.items()}
     counts = Counter(term for one in found for term in one)
     shared = [term for term, count in counts.items() if count > 1]

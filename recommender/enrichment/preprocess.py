@@ -21,13 +21,9 @@ def ready_to_embed(posts: Sequence[Post], latest: Iterable[Post]) -> list[Post]:
     ready = []
     for post in posts:
         own = boilerplate[post.source_id].strip(post)
-        ready.append(
-            replace(
-                own,
-                text=own.text[:OPENING_CHARS],
-                language=detect_language(own.title, own.text),
-                # From the whole post: a mark that a source repeats would pass for boilerplate.
-                is_advert=is_marked_advert(post.title, post.text, post.url),
-            )
-        )
+        language = detect_language(own.title, own.text)
+        # From the whole post: a mark that a source repeats would pass for boilerplate.
+        is_advert = is_marked_advert(post.title, post.text, post.url)
+        opening = own.text[:OPENING_CHARS]
+        ready.append(replace(own, text=opening, language=language, is_advert=is_advert))
     return ready

@@ -8,18 +8,14 @@ import numpy as np
 
 from recommender.context.user_models import Network
 from recommender.core.arrays import Floats
-from recommender.nn.config import FROM_SCRATCH, RETRIEVERS, SERVED_NETWORKS
+from recommender.nn.config import ARGUS_MODES, FROM_SCRATCH, RETRIEVERS, SERVED_NETWORKS
 from recommender.ranking.features import GROUPS, Features
 from recommender.ranking.scoring import RankingModel
 from recommender.training.fit_gbdt import fit_heads
 from recommender.training.labels import ActionLabels
 from recommender.training.trainer import Trainer, TrainingResult
 
-_ARGUS = [
-    name + ending
-    for name in ("argus-daily", "argus-two-tower", "argus")
-    for ending in (FROM_SCRATCH, "")
-]
+_ARGUS = [mode + ending for mode in ARGUS_MODES for ending in (FROM_SCRATCH, "")]
 ARGUS_VARIANTS = [name for name in _ARGUS if name not in SERVED_NETWORKS]
 
 

@@ -60,16 +60,8 @@ class _Top:
 def by_interest_alone() -> Pipeline:
     """The first article's feed: the best posts by one score."""
     score, quota = _InterestScore(), 600
-    return Pipeline(
-        [SeenFilter()],
-        [TypedInterests(quota)],
-        score,
-        TopKPerBucket(quota),
-        [],
-        score,
-        [],
-        _Top(),
-    )
+    sources, cut = [TypedInterests(quota)], TopKPerBucket(quota)
+    return Pipeline([SeenFilter()], sources, score, cut, [], score, [], _Top())
 
 
 @dataclass(frozen=True)

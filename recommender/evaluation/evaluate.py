@@ -44,11 +44,9 @@ class Evaluation:
     """Also measure what each group of features and each network adds."""
 
     def __post_init__(self) -> None:
-        for name in self.chosen:
-            if name not in names.NAMES:
-                raise WinnowError(
-                    f"There is no variant {name}. Choose from: {', '.join(names.NAMES)}"
-                )
+        if unknown := [name for name in self.chosen if name not in names.NAMES]:
+            choices = ", ".join(names.NAMES)
+            raise WinnowError(f"There is no variant {unknown[0]}. Choose from: {choices}")
         if names.TAGS in self.chosen and not self.variants.dataset.tags:
             raise WinnowError(f"The variant {names.TAGS} needs posts with tags.")
 
@@ -67,17 +65,14 @@ class Evaluation:
         interactions, everything = dataset.interactions, impressions(dataset.interactions.events)
         if not everything:
             return None
-        test_from = (
-            dataset.test_from or everything[int(len(everything) * (1 - HELD_OUT_SHARE))].time
-        )
+        first_test = everything[int(len(everything) * (1 - HELD_OUT_SHARE))]
+        test_from = dataset.test_from or first_test.time
         if not (tests := [impression for impression in everything if impression.time >= test_from]):
             return None
-        trainer = Trainer(
-            interactions.before(test_from), user_models, names.ANY_AGE, self.seed, self.progress
-        )
-        training = trainer.train(
-            ModelBundle(), self.network_config, ARGUS_VARIANTS if self.ablate else ()
-        )
+        past = interactions.before(test_from)
+        trainer = Trainer(past, user_models, names.ANY_AGE, self.seed, self.progress)
+        also = ARGUS_VARIANTS if self.ablate else ()
+        training = trainer.train(ModelBundle(), self.network_config, also)
         served = training.stack or ModelBundle()
 
         has_interests = any(event.action is Action.ADD_INTEREST for event in interactions.events)
@@ -94,9 +89,8 @@ class Evaluation:
             models, networks = models | ablation.models, ablation.networks
         user_models = replace(user_models, networks=networks)
 
-        funnel = Funnel(
-            build_pipeline(served.model, names.ANY_AGE, served.sources), interactions.events
-        )
+        pipeline = build_pipeline(served.model, names.ANY_AGE, served.sources)
+        funnel = Funnel(pipeline, interactions.events)
         stride = -(-len(tests) // FUNNEL_REQUESTS)
         with self.progress("Replaying", len(tests)) as advance:
 
@@ -109,10 +103,8 @@ class Evaluation:
         return ReplayResult(training, scored, funnel)
 
     def retrieval(self) -> Table:
-        dataset, user_models = self.variants.dataset, self.variants.user_models
-        return last_likes_table(
-            dataset.interactions, user_models, self.network_config, self.seed, self.progress
-        )
+        log, user_models = self.variants.dataset.interactions, self.variants.user_models
+        return last_likes_table(log, user_models, self.network_config, self.seed, self.progress)
 
     def _typed_text(self, readers: SimulatedUsers) -> Table:
         results, chosen = {}, self._among(names.FOR_TYPED_TEXT)

@@ -39,9 +39,8 @@ def as_json(tables: Sequence[Table]) -> str:
         ]
         return {"method": table.method, "lines": lines, "curves": table.curves}
 
-    return json.dumps(
-        {table.name: described(table) for table in tables}, ensure_ascii=False, indent=2
-    )
+    by_name = {table.name: described(table) for table in tables}
+    return json.dumps(by_name, ensure_ascii=False, indent=2)
 
 
 def plot(tables: Sequence[Table], path: Path) -> None:
@@ -52,9 +51,8 @@ def plot(tables: Sequence[Table], path: Path) -> None:
         if table.curves or metric in table.lines[0].metrics
     ]
     figure = Figure(figsize=(4 * len(panels), 3.6), layout="constrained")
-    for axes, (table, metric) in zip(
-        figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
-    ):
+    (row,) = figure.subplots(1, len(panels), squeeze=False)
+    for axes, (table, metric) in zip(row, panels, strict=True):
         axes.spines[["top", "right"]].set_visible(False)
         if table.curves:
             _plot_curves(axes, table)

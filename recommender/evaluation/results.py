@@ -63,9 +63,8 @@ def estimate(values: Sequence[float], readers: Sequence[int], seed: int = 0) -> 
     sums, counts = np.bincount(cluster, values), np.bincount(cluster)
     random = np.random.default_rng(seed)
     draws = (random.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
-    low, high = np.quantile(
-        [sums[draw].sum() / counts[draw].sum() for draw in draws], [0.025, 0.975]
-    )
+    means = [sums[draw].sum() / counts[draw].sum() for draw in draws]
+    low, high = np.quantile(means, [0.025, 0.975])
     return Estimate(float(sums.sum() / counts.sum()), float(low), float(high))
 
 

@@ -27,9 +27,7 @@ class SimulatedUsers:
         self._now = interactions.posts.posts[-1].published_at
         tags = [set(dataset.tags.get(post.id, ())) for post in interactions.posts.posts]
         by_reader = {
-            reader: np.array(
-                [[not has.isdisjoint(topic) for has in tags] for topic in topics], bool
-            )
+            reader: np.array([[not has.isdisjoint(one) for has in tags] for one in topics], bool)
             for reader, topics in dataset.wanted_tags.items()
         }
         self._relevant: dict[int, Mask] = {
@@ -54,17 +52,14 @@ class SimulatedUsers:
 
     def from_typed_text(self, policy: FeedPolicy) -> Iterator[Measurement]:
         """The first ten cards, and the order of all posts, from the interests alone."""
-        catalogue = self._state.catalogue
         for reader_id, topics in self._relevant.items():
             reader, relevant = self.as_typed(reader_id), topics.max(axis=0)
-            context = policy.context(
-                self._state, reader, self._now, self._random(reader_id)
-            ).prepared()
-            scores = policy.pipeline.final.values(context, np.arange(len(catalogue)))
+            random = self._random(reader_id)
+            context = policy.context(self._state, reader, self._now, random).prepared()
+            scores = policy.pipeline.final.values(context, np.arange(len(self.catalogue)))
             cards = self.session(policy, self.as_typed(reader_id), DEPTH, rates=False)
-            metrics = {"AUC": auc(scores, relevant)} | top_of_list(
-                relevant[cards], int(relevant.sum())
-            )
+            metrics = {"AUC": auc(scores, relevant)}
+            metrics |= top_of_list(relevant[cards], int(relevant.sum()))
             metrics["coverage"] = float(topics[:, cards].any(axis=1).mean())
             if context.typed.interests:
                 metrics["drift"] = float(np.mean([one.drift for one in context.typed.interests]))
@@ -95,9 +90,8 @@ class SimulatedUsers:
 
     def as_typed(self, reader_id: int) -> ReaderState:
         events = self._dataset.interactions.events
-        return ReaderState.after(
-            reader_id, (e for e in events if e.reader_id == reader_id and e.post_id is None)
-        )
+        typed = (one for one in events if one.reader_id == reader_id and one.post_id is None)
+        return ReaderState.after(reader_id, typed)
 
     def _random(self, reader_id: int) -> np.random.Generator:
         return np.random.default_rng([self._seed, reader_id])

@@ -15,11 +15,10 @@ from recommender.pipeline.default import build_pipeline
 from recommender.pipeline.policy import FeedPolicy
 from recommender.profile.capsules import max_min_start
 from recommender.ranking.scoring import HeuristicRanker
+from winnow.domain.experiments import Variant
 
-SERVED = "served"
-UNTRAINED = "untrained"
+SERVED, UNTRAINED, MAX_MIN = Variant.SERVED.value, Variant.UNTRAINED.value, Variant.MAX_MIN.value
 TAGS = "i"
-MAX_MIN = "max-min"
 
 FOR_TYPED_TEXT = (TAGS, *InterestVariant)
 FOR_RATINGS = (UNTRAINED, *baselines.PROBES)
@@ -45,23 +44,21 @@ class EvalVariants:
     def policy(self, name: str) -> FeedPolicy:
         """For a catalogue that stands still, so with the age filter and freshness off."""
         pipeline = build_pipeline(HeuristicRanker(timeless=True), ANY_AGE)
-        if name == SERVED:
-            return FeedPolicy(name, self.user_models, pipeline)
-        if name == MAX_MIN:
-            return FeedPolicy(
-                name, replace(self.user_models, capsule_start=max_min_start), pipeline
-            )
-        return FeedPolicy(name, self._user_models_for(name), baselines.by_interest_alone())
+        if name in FOR_TYPED_TEXT:
+            pipeline = baselines.by_interest_alone()
+        return FeedPolicy(name, self._user_models_for(name), pipeline)
 
     def probe(self, name: str) -> ProbeFn:
         if name in baselines.PROBES:
             return baselines.PROBES[name]
-        user_models = self._user_models_for(name)
-        return lambda context, rows: (
-            replace(context, user_models=user_models).prepared().typed.fit(rows)
-        )
+        models = self._user_models_for(name)
+        return lambda context, rows: replace(context, user_models=models).prepared().typed.fit(rows)
 
     def _user_models_for(self, name: str) -> UserModels:
+        if name == SERVED:
+            return self.user_models
+        if name == MAX_MIN:
+            return replace(self.user_models, capsule_start=max_min_start)
         variant = InterestVariant.ONE_VECTOR if name == TAGS else InterestVariant(name)
         user_models = build_user_models(self.encoder, variant, self.language_model)
         if name != TAGS:

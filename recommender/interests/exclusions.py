@@ -82,6 +82,5 @@ def _likely(found: Relevance, by_word: Mask, scope: SearchScope) -> Rows:
     if not wordless or scope.allowed.sum() < HYBRID.feedback_from:
         return NO_ROWS
     missed = MISSED_PER_MATCH * wordless * (wordless / sure)
-    return top_k(
-        found.score, int(sure + missed), scope.allowed & (found.score > LOWEST_LIKELY_SCORE)
-    )
+    is_likely = scope.allowed & (found.score > LOWEST_LIKELY_SCORE)
+    return top_k(found.score, int(sure + missed), is_likely)

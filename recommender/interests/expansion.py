@@ -57,9 +57,8 @@ class Expansion:
         typed = ", ".join(phrases)
         whole = ", ".join([typed, *(text for subtopics in added for text in subtopics)])
         matches = np.any([default.matches for default in defaults], axis=0)
-        return [
-            self._from_texts(replace(defaults[0], phrase=typed, matches=matches), [whole], scope)
-        ]
+        combined = replace(defaults[0], phrase=typed, matches=matches)
+        return [self._from_texts(combined, [whole], scope)]
 
     def overall(self, scores: Floats) -> Floats:
         return self._fallback.overall(scores)

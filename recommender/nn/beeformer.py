@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -63,10 +62,10 @@ class BeeFormer(ItemEmbeddingModel):
     def encode(self, data: TrainingData, rows: Rows) -> Tensor: ...
 
     def fit(self, data: TrainingData) -> None:
-        config, everything = self.config, np.arange(len(data.catalogue))
+        config = self.config
 
         def losses(baskets: Sequence[Rows]) -> Iterator[Tensor]:
-            rows, likes = sample_columns(baskets, everything, config.columns, data)
+            rows, likes = sample_columns(baskets, data.rows, config.columns, data)
             return checkpointed_losses(partial(self.encode, data), rows, likes, config.chunk_size)
 
         batches = baskets_of(data.likes, config.basket_size, config.batch_size, data.random)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 RETRIEVERS = ("phoenix", "mind", "elsa", "beeformer")
 """Those that can search the whole live window, and so may be candidate sources."""
+ARGUS_MODES = ("argus-daily", "argus-two-tower", "argus")
 SERVED_NETWORKS = ("argus", "argus-daily", *RETRIEVERS)
 FROM_SCRATCH = "-from-scratch"
 """Ends the name of an ARGUS that is not pre-trained."""

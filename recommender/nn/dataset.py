@@ -39,10 +39,10 @@ class TrainingData:
         self.device, self._seed, self.random = device, seed, np.random.default_rng(seed)
         self.catalogue = Catalogue(posts.vectors.shape[1])
         self.catalogue.put(posts.take(existing))
+        self.rows = np.arange(len(self.catalogue))
         readers = (ReaderState.after(reader, past) for reader, past in by_reader.items())
-        self.sequences = [
-            InteractionSequence.of(one, self.catalogue) for one in readers if one.steps
-        ]
+        answering = (one for one in readers if one.steps)
+        self.sequences = [InteractionSequence.of(one, self.catalogue) for one in answering]
         self.featurizer = ItemFeaturizer.fit(self.catalogue, self.sequences, self.random)
 
     @contextmanager
@@ -55,14 +55,11 @@ class TrainingData:
     @cached_property
     def posts(self) -> ItemFeatures:
         """All of the catalogue, by row."""
-        return self.featurizer.transform(
-            self.catalogue, np.arange(len(self.catalogue)), self.device
-        )
+        return self.featurizer.transform(self.catalogue, self.rows, self.device)
 
     @cached_property
     def title_words(self) -> torch.Tensor:
-        rows = np.arange(len(self.catalogue))
-        return self.tensor(self.featurizer.title_words(self.catalogue, rows))
+        return self.tensor(self.featurizer.title_words(self.catalogue, self.rows))
 
     @cached_property
     def likes(self) -> list[Rows]:

@@ -79,14 +79,11 @@ class ItemEmbeddingModel(IndexedNetwork):
     def fit(self, data: TrainingData) -> None: ...
 
     def scorer(self, context: RankingContext) -> ScoreFn:
-        catalogue, ratings = (
-            context.catalogue,
-            context.profile.history[context.profile.history.is_rating],
-        )
+        catalogue, history = context.catalogue, context.profile.history
+        ratings = history[history.is_rating]
         lately = ratings.is_like * 0.5 ** (np.cumsum(ratings.is_like) / HALF_LIFE)
-        weights = np.array(
-            [lately, ratings.is_like, ratings.answers == Feedback.DISLIKE], np.float32
-        )
+        is_dislike = ratings.answers == Feedback.DISLIKE
+        weights = np.array([lately, ratings.is_like, is_dislike], np.float32)
         sums = torch.as_tensor(weights, device=self.device) @ self.indexed(catalogue, ratings.rows)
         products = self.products(catalogue, functional.normalize(sums, eps=EPSILON))
 

@@ -64,7 +64,8 @@ class IndexedNetwork(nn.Module, ABC):
         super().__init__()
         self.featurizer = featurizer
         self.history = history
-        self._index_width = index_width
+        self._index_width = self.searched_width = index_width
+        """`searched_width` is how many of the last columns of the index a search reads."""
         self._indices: WeakKeyDictionary[Identity, PostIndex] = WeakKeyDictionary()
 
     @abstractmethod
@@ -77,15 +78,10 @@ class IndexedNetwork(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    @property
-    def searched_width(self) -> int:
-        return self._index_width
-
     def index_of(self, catalogue: Catalogue) -> PostIndex:
         if catalogue.identity not in self._indices:
-            self._indices[catalogue.identity] = PostIndex(
-                self._index_width, self.searched_width, self.device
-            )
+            index = PostIndex(self._index_width, self.searched_width, self.device)
+            self._indices[catalogue.identity] = index
         return self._indices[catalogue.identity]
 
     def prepare(self, contexts: Sequence[RankingContext]) -> None:

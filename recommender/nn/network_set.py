@@ -15,7 +15,7 @@ from recommender.core.devices import best_device
 from recommender.nn.argus.model import Argus, CrossAttendingArgus, DailyArgus
 from recommender.nn.argus.objectives import fine_tune, pretrain
 from recommender.nn.beeformer import BeeFormerHead
-from recommender.nn.config import FROM_SCRATCH, NetworkConfig, TransformerConfig
+from recommender.nn.config import ARGUS_MODES, FROM_SCRATCH, NetworkConfig, TransformerConfig
 from recommender.nn.dataset import TrainingData
 from recommender.nn.elsa import Elsa, ItemEmbeddingModel
 from recommender.nn.featurizer import ItemFeaturizer
@@ -68,8 +68,7 @@ class NetworkSet:
 
         with progress("Training networks", len(names)) as advance:
             for name in names:
-                is_pretrained = name.startswith("argus") and not name.endswith(FROM_SCRATCH)
-                start = pretrained() if is_pretrained else None
+                start = pretrained() if name in ARGUS_MODES else None
                 with data.seeded(name):
                     network = networks[name] = _build(name, data.featurizer, config)
                     if isinstance(network, Argus):

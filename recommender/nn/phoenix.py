@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from recommender.context.context import RankingContext
 from recommender.context.user_models import ScoreFn
+from recommender.core.arrays import Mask
 from recommender.nn.config import TransformerConfig
 from recommender.nn.dataset import TrainingData
 from recommender.nn.featurizer import ItemFeaturizer
@@ -19,6 +20,7 @@ from recommender.nn.sequential import SequentialNetwork
 from recommender.nn.train_loop import adam, run_training
 from recommender.nn.windows import TrainingBatch, TrainingWindow, batches_of
 from recommender.state.engagement import ACTIONS
+from recommender.state.sequence import InteractionSequence
 from winnow.domain.events import Action
 
 _LIKE = ACTIONS.index(Action.LIKE)
@@ -42,13 +44,10 @@ class Phoenix(SequentialNetwork):
 
     def __init__(self, featurizer: ItemFeaturizer, size: TransformerConfig) -> None:
         super().__init__(featurizer, size)
+        self.searched_width = size.width
         self.log_temperature = nn.Parameter(torch.tensor(0.1).log())
         # X takes the plain mean of the states, which a long history would freeze.
         self.log_half_life = nn.Parameter(torch.tensor(self.config.initial_half_life).log())
-
-    @property
-    def searched_width(self) -> int:
-        return self.size.width
 
     def as_candidates(self, embedded: Tensor) -> Tensor:
         return functional.normalize(super().as_candidates(embedded), dim=-1)
@@ -63,12 +62,7 @@ class Phoenix(SequentialNetwork):
 
     def fit(self, data: TrainingData) -> None:
         self.embedding.start_from(data.posts)
-        batches = batches_of(
-            data.sequences,
-            lambda sequence: sequence.feedback[:, [_LIKE, *_REJECTIONS]].max(axis=1),
-            self.size.history,
-            self.size.batch,
-        )
+        batches = batches_of(data.sequences, _is_rated, self.size.history, self.size.batch)
         likes = data.like_counts
         log_q = data.tensor(np.log(likes / max(likes.sum(), 1) + 1 / len(likes))).float()
         losses = partial(self._losses, data=data, correction=self.config.log_q_weight * log_q)
@@ -85,12 +79,8 @@ class Phoenix(SequentialNetwork):
         if not is_positive.any():
             return
         liked, half = rows[is_positive], (self.size.negatives // 2,)
-        pool = torch.cat(
-            [
-                liked[torch.randint(len(liked), half, device=rows.device)],
-                torch.randint(len(correction), half, device=rows.device),
-            ]
-        )
+        in_batch = liked[torch.randint(len(liked), half, device=rows.device)]
+        pool = torch.cat([in_batch, torch.randint(len(correction), half, device=rows.device)])
         history, targets, negatives = self.embed(data, batch.history.rows, rows, pool)
         states = self.transformer(history, batch.history.feedback, batch.history.surfaces)
         readers = self._pooled(states, batch.known) / self.log_temperature.exp()
@@ -116,3 +106,7 @@ class Phoenix(SequentialNetwork):
         # CUDA hands a product over one state to Triton, which needs a C compiler.
         pooled = weights * states if states.shape[1] == 1 else weights @ states
         return functional.normalize(pooled, dim=-1)
+
+
+def _is_rated(sequence: InteractionSequence) -> Mask:
+    return sequence.feedback[:, [_LIKE, *_REJECTIONS]].max(axis=1)

@@ -41,9 +41,8 @@ class SequentialNetwork(IndexedNetwork):
 
     def embed(self, data: TrainingData, *rows: Tensor) -> Sequence[Tensor]:
         """For training. Each distinct post is embedded once."""
-        distinct, places = torch.unique(
-            torch.cat([one.flatten() for one in rows]), return_inverse=True
-        )
+        all_rows = torch.cat([one.flatten() for one in rows])
+        distinct, places = torch.unique(all_rows, return_inverse=True)
         embedded = self.embedding(data.posts.take(distinct), data.novelty)
         parts = places.split([one.numel() for one in rows])
         return [

@@ -67,9 +67,8 @@ def windows_of(
     for start in np.unique(starts):
         members = np.flatnonzero(starts == start)
         for part in np.array_split(members, -(-len(members) // length)):
-            yield TrainingWindow(
-                sequence[start : known[part].max()], targets[part], known[part] - start
-            )
+            history = sequence[start : known[part].max()]
+            yield TrainingWindow(history, targets[part], known[part] - start)
 
 
 def batches_of(

@@ -88,11 +88,8 @@ def reader(context: RankingContext, rows: Rows) -> Group:
     history, age = context.profile.history, context.posts.age(rows)
     away = history.age[0] if len(history) else context.now.timestamp()
     latest_likes = history[np.flatnonzero(history.is_like)[:HABIT_LIKES]]
-    usual_age = (
-        np.median(context.posts.age(latest_likes.rows) - latest_likes.age)
-        if len(latest_likes)
-        else 0
-    )
+    ages_when_liked = context.posts.age(latest_likes.rows) - latest_likes.age
+    usual_age = np.median(ages_when_liked) if len(latest_likes) else 0
     latest = RATING[history.answers[:MOOD_ANSWERS]]
     return {
         "answers": len(context.reader.seen),
@@ -159,10 +156,8 @@ class LiveFeatures(dict[str, Floats]):
         return self
 
     def _compute(self, group: str) -> None:
-        context, rows = self._context, self._rows
-        found = (
-            GROUPS[group](context, rows) if group in GROUPS else context.network_scores(group)(rows)
-        )
+        context, rows, compute = self._context, self._rows, GROUPS.get(group)
+        found = compute(context, rows) if compute else context.network_scores(group)(rows)
         for name, values in found.items():
             column = values if isinstance(values, np.ndarray) else np.full(len(rows), values)
             self[f"{group}.{name}"] = column

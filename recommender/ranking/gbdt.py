@@ -82,10 +82,8 @@ class GbdtRanker:
 
     def combined(self, features: Features) -> Floats:
         pools: Pools = {}
-        probabilities = {
-            action: head.probability(features, pools) for action, head in self.heads.items()
-        }
-        return weighted_sum(probabilities, self.weights)
+        by_action = {name: head.probability(features, pools) for name, head in self.heads.items()}
+        return weighted_sum(by_action, self.weights)
 
     def final(self, features: Features) -> Floats:
         return self._rating(self.combined(features), features)

@@ -13,9 +13,7 @@ TEMPERATURE = 0.15
 
 def weighted_sum(predictions: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
     """A missing prediction counts as 0."""
-    return np.asarray(
-        sum(weights[action] * probability for action, probability in predictions.items())
-    )
+    return np.asarray(sum(weights[action] * predictions[action] for action in predictions))
 
 
 def with_offset(combined: Floats, weights: Mapping[str, float]) -> Floats:

@@ -37,17 +37,15 @@ class Communities:
     def find(cls, readers: Integers, sources: Integers, source_count: int) -> Self:
         """From the reader and the source of each like."""
         reader_ids, reader_rows = np.unique(readers, return_inverse=True)
-        likes = csr_array(
-            (np.ones(len(readers)), (reader_rows, sources)), (len(reader_ids), source_count)
-        )
+        shape = len(reader_ids), source_count
+        likes = csr_array((np.ones(len(readers)), (reader_rows, sources)), shape)
         totals = likes.sum(axis=0)
         members = top_k(totals, COMMUNITIES.max_sources, totals > 0)
         labels = np.unique(_propagate_labels(_links(likes[:, members])), return_inverse=True)[1]
         weights = (np.bincount(labels, totals[members]) + 1) ** -0.5
         membership = csr_array((weights[labels], (members, labels)), (source_count, len(weights)))
-        return cls(
-            membership, reader_ids, _strong((likes @ membership).astype(np.float32).toarray())
-        )
+        by_community = (likes @ membership).astype(np.float32).toarray()
+        return cls(membership, reader_ids, _strong(by_community))
 
     def ties_of(self, liked_sources: Integers) -> Floats:
         known = liked_sources[liked_sources < self.membership.shape[0]]
@@ -59,9 +57,8 @@ class Communities:
         """Each like adds its reader's ties to the post."""
         at = np.searchsorted(self.reader_ids, readers).clip(max=len(self.reader_ids) - 1)
         weights = (weights * (self.reader_ids[at] == readers)).astype(np.float32)
-        return l2_normalize(
-            csr_array((weights, (posts, at)), (count, len(self.reader_ids))) @ self.ties
-        )
+        likes = csr_array((weights, (posts, at)), (count, len(self.reader_ids)))
+        return l2_normalize(likes @ self.ties)
 
 
 def _strong(ties: Floats) -> Floats:

@@ -31,9 +31,8 @@ class LikedCapsules:
         closeness = space.cosines(context.profile.capsules.vectors)
         found = distinct(np.concatenate([top_k(line, self.quota, eligible) for line in closeness]))
         closeness = closeness[:, found]
-        order = comirec_order(
-            closeness.max(axis=0), closeness.argmax(axis=0), DIVERSITY * space.spread
-        )
+        scores, capsules = closeness.max(axis=0), closeness.argmax(axis=0)
+        order = comirec_order(scores, capsules, DIVERSITY * space.spread)
         return found[order[: self.quota]]
 
 

@@ -14,9 +14,7 @@ class TypedInterests:
     quota: int
 
     def retrieve(self, context: RankingContext, eligible: Mask) -> Rows:
-        each = self.quota // max(len(context.typed.interests), 1)
-        found = [
-            top_k(one.score - context.typed.penalty, each, eligible)
-            for one in context.typed.interests
-        ]
+        interests = context.typed.interests
+        each = self.quota // max(len(interests), 1)
+        found = [top_k(one.score - context.typed.penalty, each, eligible) for one in interests]
         return np.column_stack(found).ravel() if found else NO_ROWS

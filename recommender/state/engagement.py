@@ -65,9 +65,8 @@ class DecayedCounts:
 
     def at(self, rows: Rows, now: float) -> Floats:
         elapsed = np.maximum(now - self._as_of.values[rows], 0)
-        return (
-            self._counts.values.take(rows, axis=0) * np.exp(-elapsed[:, None] * _DECAY)[..., None]
-        )
+        decay = np.exp(-elapsed[:, None] * _DECAY)
+        return self._counts.values.take(rows, axis=0) * decay[..., None]
 
     def trend_score(self, now: float) -> Floats:
         """Each row's sum of ratings today."""
@@ -162,17 +161,15 @@ class Engagement:
         if (answer := self._answers[place]) == _WITHDRAWN:
             return 0
         row, reach = self._cards[place] // _MOST_READERS, self._reaches[place]
-        self._uncounted.append(
-            (row, self._sources[place], answer, self._times[place], amount, reach)
-        )
+        source, time = self._sources[place], self._times[place]
+        self._uncounted.append((row, source, answer, time, amount, reach))
         return amount if answer == Feedback.LIKE and reach == Reach.EVERYONE else 0
 
     def _count(self) -> None:
         """Many answers are counted in little more time than one."""
         if self._uncounted:
-            rows, sources, answers, times, amounts, reaches = map(
-                np.array, zip(*self._uncounted, strict=True)
-            )
+            columns = zip(*self._uncounted, strict=True)
+            rows, sources, answers, times, amounts, reaches = map(np.array, columns)
             self._uncounted = []
             self._by_post.add(rows, answers, times, amounts)
             public = reaches == Reach.EVERYONE

@@ -32,9 +32,7 @@ class InteractionLog:
         return replace(self, events=[event for event in self.events if event.time < time])
 
     def of_readers(self, reader_ids: Collection[int]) -> "InteractionLog":
-        return replace(
-            self, events=[event for event in self.events if event.reader_id in reader_ids]
-        )
+        return replace(self, events=[one for one in self.events if one.reader_id in reader_ids])
 
     def shared(self) -> "InteractionLog":
         """Without private sources, from which no model that serves everybody may learn."""
@@ -78,9 +76,7 @@ def impressions(events: Sequence[Event]) -> list[Impression]:
     for (reader_id, _, time), answer in last_answers.items():
         if answer.action in FEEDBACK_OF:
             grouped[time, reader_id].append(answer)
-    return [
-        Impression(reader, time, answers) for (time, reader), answers in sorted(grouped.items())
-    ]
+    return [Impression(reader, time, grouped[time, reader]) for time, reader in sorted(grouped)]
 
 
 def walk(

@@ -46,9 +46,8 @@ class Likers:
         is_liker = latest > 0
         places, tastes = latest[is_liker], self._current_tastes(space)
         starts = np.concatenate([[0], np.cumsum(is_liker.sum(axis=1))])
-        members = csr_array(
-            (np.ones(len(places), np.float32), places, starts), (len(rows), len(tastes))
-        )
+        ones = np.ones(len(places), np.float32)
+        members = csr_array((ones, places, starts), (len(rows), len(tastes)))
         return l2_normalize(members @ tastes) @ taste
 
     def _current_tastes(self, space: EmbeddingIndex) -> Floats:
@@ -56,7 +55,6 @@ class Likers:
         if self._calibration is not space.calibration:
             places = np.arange(len(self._counts.values))
         self._changed, self._calibration = set(), space.calibration
-        self._tastes.values[places] = space.centre(
-            self._sums.values[places] / np.maximum(self._counts.values[places, None], 1)
-        )
+        means = self._sums.values[places] / np.maximum(self._counts.values[places, None], 1)
+        self._tastes.values[places] = space.centre(means)
         return self._tastes.values

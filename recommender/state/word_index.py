@@ -83,9 +83,8 @@ class WordIndex:
         lengths = counts.sum(axis=1, keepdims=True) / self._mean_length
         saturated = counts / (counts + BM25_K1 * (1 - BM25_B + BM25_B * lengths))
         self._saturated.put(rows, saturated)
-        self._bags.put(
-            rows, l2_normalize(saturated * self._linking_idf.values[self._terms.values[rows]])
-        )
+        idf = self._linking_idf.values[self._terms.values[rows]]
+        self._bags.put(rows, l2_normalize(saturated * idf))
 
     def bm25(self, phrase: str, rows: Rows | slice = slice(None)) -> Floats:
         """BM25 over its upper bound, so from 0 to 1 however rare the phrase's words are."""
@@ -139,9 +138,8 @@ class WordIndex:
     def _matrix(self, weights: Floats, terms: Integers) -> csr_array:
         """A view of the slots, padding included."""
         starts = np.arange(len(terms) + 1, dtype=np.int32) * SLOTS
-        return csr_array(
-            (weights.ravel(), terms.ravel(), starts), (len(terms), len(self._term_ids))
-        )
+        shape = len(terms), len(self._term_ids)
+        return csr_array((weights.ravel(), terms.ravel(), starts), shape)
 
 
 def _packed(weights: Floats, terms: Integers, width: int) -> csr_array:

@@ -56,25 +56,21 @@ def build_examples(
     times = np.array([impression.time.timestamp() for impression in impressions])
     # Pools come from the later half, when the catalogue is most like what the model will meet.
     first_new = int(np.searchsorted(times, challenger.since)) if challenger.networks else 0
-    pool_at = set(
-        np.linspace(max(len(impressions) // 2, first_new), len(impressions) - 1, POOLS, dtype=int)
-    )
+    pool_at = set(np.linspace(max(len(times) // 2, first_new), len(times) - 1, POOLS, dtype=int))
     retrieval_at = _one_per_reader_day(impressions, first_new, random)
     later_likes = LaterLikes(interactions.events)
     retrievals: list[Retrieval] = []
-    with_challenger = replace(user_models, networks=challenger.networks)
-    with_incumbent = replace(user_models, networks=incumbent.networks)
+    new_models = replace(user_models, networks=challenger.networks)
+    old_models = replace(user_models, networks=incumbent.networks)
 
     with progress("Building features", len(impressions)) as advance:
         for index, (state, reader, impression, rows) in enumerate(walk(interactions, impressions)):
-            context = RankingContext(
-                state, reader, impression.time, random, with_challenger
-            ).prepared()
+            context = RankingContext(state, reader, impression.time, random, new_models).prepared()
             plain.add(context, rows)
             if times[index] >= challenger.since:
                 new.add(context, rows)
             if times[index] >= incumbent.since:
-                old.add(replace(context, user_models=with_incumbent), rows)
+                old.add(replace(context, user_models=old_models), rows)
             if index in pool_at:
                 pools.add(context, random.permutation(newest_unseen(context))[:POOL_SIZE])
             if sources and index in retrieval_at:
@@ -86,9 +82,8 @@ def build_examples(
 
 def newest_unseen(context: RankingContext) -> Rows:
     """A full pool of candidates, whatever the sources would have found."""
-    return top_k(
-        context.catalogue.published, CANDIDATES, context.posts.visible & ~context.posts.seen
-    )
+    unseen = context.posts.visible & ~context.posts.seen
+    return top_k(context.catalogue.published, CANDIDATES, unseen)
 
 
 def _one_per_reader_day(

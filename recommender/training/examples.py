@@ -1,7 +1,7 @@
 """Answered posts with the features that they had when they were shown."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -58,13 +58,7 @@ class Examples:
             np.array([FEEDBACK_OF[event.action] for event in events]),
             np.array([event.reader_id for event in events]),
             np.array([event.post_id for event in events]),
-            np.array(
-                [
-                    impression.time.timestamp()
-                    for impression in impressions
-                    for _ in impression.answers
-                ]
-            ),
+            np.array([one.time.timestamp() for one in impressions for _ in one.answers]),
             np.array([event.request is not None for event in events]),
         )
 
@@ -72,15 +66,9 @@ class Examples:
         return len(self.answers)
 
     def __getitem__(self, chosen: Mask) -> Self:
-        return replace(
-            self,
-            features={name: column[chosen] for name, column in self.features.items()},
-            answers=self.answers[chosen],
-            readers=self.readers[chosen],
-            posts=self.posts[chosen],
-            times=self.times[chosen],
-            in_request=self.in_request[chosen],
-        )
+        features = {name: column[chosen] for name, column in self.features.items()}
+        columns = (getattr(self, column.name)[chosen] for column in fields(self)[1:])
+        return type(self)(features, *columns)
 
     def reader_days(self) -> Integers:
         """Numbers each reader's days."""

@@ -4,6 +4,7 @@ first, for as long as one passes the gate against all that have joined before it
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
@@ -34,9 +35,8 @@ def as_features(names: Collection[str], base: Floats, examples: Examples) -> dic
         columns = [c for name, c in examples.features.items() if group_of(name) in joined]
         return _blend(np.column_stack([base, *columns]), examples) if joined else base
 
-    return _select_greedily(
-        names, scores, lambda new, old: compare_models(new, old, examples, len(examples))
-    )
+    compare = partial(compare_models, held_out=examples, examples=len(examples))
+    return _select_greedily(names, scores, compare)
 
 
 def pipeline_with_all_sources(names: Sequence[str], max_age: timedelta) -> Pipeline:
@@ -54,11 +54,10 @@ def as_sources(names: Collection[str], retrievals: Sequence[Retrieval]) -> dict[
         quotas = {source.name: source.quota for source in sources}
         return np.array([retrieval.recall(quotas) for retrieval in retrievals])
 
-    return _select_greedily(
-        names,
-        recalls,
-        lambda new, old: paired_t_test(new, old, np.ones(len(new)), len(new), LEAST_RECALL_GAIN),
-    )
+    def compare(new: Floats, old: Floats) -> GateResult:
+        return paired_t_test(new, old, np.ones(len(new)), len(new), LEAST_RECALL_GAIN)
+
+    return _select_greedily(names, recalls, compare)
 
 
 def _select_greedily(
@@ -71,9 +70,8 @@ def _select_greedily(
     while waiting := [name for name in names if name not in joined]:
         before = results(joined)
         trials |= {name: compare(results([*joined, name]), before) for name in waiting}
-        if not (
-            passed := [name for name in waiting if trials[name].outcome is GateOutcome.PROMOTED]
-        ):
+        passed = [name for name in waiting if trials[name].outcome is GateOutcome.PROMOTED]
+        if not passed:
             break
         joined.append(max(passed, key=lambda name: trials[name].challenger or 0))
     return trials

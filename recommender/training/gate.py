@@ -34,11 +34,8 @@ def ordered_pairs(examples: Examples) -> Iterator[tuple[Rows, Rows, float]]:
         ratings = RATING[examples.answers[rows]]
         better, worse = np.nonzero(ratings[:, None] > ratings)
         if len(better):
-            yield (
-                rows[better],
-                rows[worse],
-                min(len(better) / (len(rows) + 1), MAX_READER_DAY_WEIGHT),
-            )
+            weight = min(len(better) / (len(rows) + 1), MAX_READER_DAY_WEIGHT)
+            yield rows[better], rows[worse], weight
 
 
 def pairwise_accuracy(scores: Floats, examples: Examples) -> tuple[Floats, Floats]:
@@ -56,10 +53,8 @@ def compare_models(
 ) -> GateResult:
     """A one-sided paired t-test over reader-days. Unweighted, the many with two or three answers
     would drown a real gain in their noise."""
-    (new, weights), (old, _) = (
-        pairwise_accuracy(challenger, held_out),
-        pairwise_accuracy(incumbent, held_out),
-    )
+    new, weights = pairwise_accuracy(challenger, held_out)
+    old, _ = pairwise_accuracy(incumbent, held_out)
     return paired_t_test(new, old, weights, examples)
 
 
@@ -74,6 +69,5 @@ def paired_t_test(
     error = np.linalg.norm(weights * (new - old - gain) / np.sqrt(1 - weights))
     margin = max(float(stdtrit(1 / (weights @ weights) - 1, CONFIDENCE) * error), least_gain)
     outcome = GateOutcome.PROMOTED if gain > margin else GateOutcome.NOT_BETTER
-    return GateResult(
-        outcome, examples, len(new), float(weights @ new), float(weights @ old), margin
-    )
+    means = float(weights @ new), float(weights @ old)
+    return GateResult(outcome, examples, len(new), *means, margin)

@@ -24,7 +24,7 @@ from recommender.training.gate import (
     FEWEST_READER_DAYS,
     compare_models,
     held_out_from,
-    pairwise_accuracy,
+    ordered_pairs,
 )
 from recommender.training.labels import ActionLabels
 from winnow.domain.models import Admission, GateOutcome, GateResult, feature_names, source_names
@@ -76,9 +76,7 @@ class Trainer:
         # Checked before the features, which are the slow part.
         held_out_since = held_out_from(bare.times, incumbent.model.trained_until)
         later = bare.times >= held_out_since
-        reader_days = (
-            len(pairwise_accuracy(bare.times[later], bare[later])[0]) if later.any() else 0
-        )
+        reader_days = sum(1 for _ in ordered_pairs(bare[later])) if later.any() else 0
         if later.all() or reader_days < FEWEST_READER_DAYS:
             return TrainingResult(GateResult(GateOutcome.TOO_LITTLE_DATA, len(bare), reader_days))
 
@@ -91,15 +89,14 @@ class Trainer:
             if bare.times[0] < cut < held_out_since and impressions(past.events):
                 names = [*SERVED_NETWORKS, *also]
                 early = NetworkSet.trained(past, networks, names, self.seed, self.progress)
+        all_sources = forward_selection.pipeline_with_all_sources(RETRIEVERS, self.max_age)
         training_set = build_examples(
             self.interactions,
             sampled,
             self.user_models,
             OutOfSampleNetworks(early.networks, cut) if early else OutOfSampleNetworks(),
             OutOfSampleNetworks(incumbent.networks, held_out_since),
-            forward_selection.pipeline_with_all_sources(RETRIEVERS, self.max_age)
-            if early and not generation
-            else None,
+            all_sources if early and not generation else None,
             random,
             self.progress,
         )
@@ -107,13 +104,11 @@ class Trainer:
             generation = self._admit(early, cut, training_set, later)
         return self._rankers(training_set, later, incumbent, generation)
 
-    def completed(self, network_set: NetworkSet, names: Sequence[str]) -> dict[str, Network]:
+    def completed(self, trained: NetworkSet, names: Sequence[str]) -> dict[str, Network]:
         """The named networks, with those that the gate left out trained as if it had not."""
-        missing = [name for name in names if name not in network_set.networks]
-        rest = NetworkSet.trained(
-            self._shared, network_set.recipe, missing, self.seed, self.progress
-        )
-        return {name: {**network_set.networks, **rest.networks}[name] for name in names}
+        missing = [name for name in names if name not in trained.networks]
+        rest = NetworkSet.trained(self._shared, trained.recipe, missing, self.seed, self.progress)
+        return {name: {**trained.networks, **rest.networks}[name] for name in names}
 
     @cached_property
     def _shared(self) -> InteractionLog:
@@ -130,9 +125,8 @@ class Trainer:
         examples, labels = training_set.examples, self._labels
         before, between = examples[examples.times < cut], examples[(examples.times >= cut) & ~later]
         plain = fit_heads(before, labels.of(before), GROUPS, self.seed)
-        as_features = forward_selection.as_features(
-            SERVED_NETWORKS, plain.combined(between.features), between
-        )
+        base = plain.combined(between.features)
+        as_features = forward_selection.as_features(SERVED_NETWORKS, base, between)
         as_sources = forward_selection.as_sources(RETRIEVERS, training_set.retrievals)
         admissions = {
             name: Admission(as_features[name], as_sources.get(name)) for name in as_features
@@ -155,12 +149,9 @@ class Trainer:
         groups = [*GROUPS, *(generation.early.networks if generation else ())]
         with self.progress("Fitting", 3) as advance:
             challenger = fit_heads(earlier, labels.of(earlier), groups, self.seed)
-            trial = compare_models(
-                challenger.final(held_out.features),
-                incumbent.model.final({**held_out.features, **training_set.incumbent_features}),
-                held_out,
-                len(examples),
-            )
+            new = challenger.final(held_out.features)
+            old = incumbent.model.final({**held_out.features, **training_set.incumbent_features})
+            trial = compare_models(new, old, held_out, len(examples))
             if trial.outcome is not GateOutcome.PROMOTED:
                 advance(3)
                 return TrainingResult(trial, None, generation, examples)
@@ -175,8 +166,7 @@ class Trainer:
 
 def _sample(everything: Sequence[Impression], random: np.random.Generator) -> list[Impression]:
     """Thins out the busiest readers first."""
-    _, readers, counts = np.unique(
-        [one.reader_id for one in everything], return_inverse=True, return_counts=True
-    )
+    reader_ids = [one.reader_id for one in everything]
+    _, readers, counts = np.unique(reader_ids, return_inverse=True, return_counts=True)
     kept = top_k(-random.random(len(everything)) * counts[readers], MOST_IMPRESSIONS)
     return [everything[index] for index in np.sort(kept)]

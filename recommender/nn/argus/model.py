@@ -45,12 +45,9 @@ class Argus(SequentialNetwork):
 
     def __init__(self, featurizer: ItemFeaturizer, size: TransformerConfig) -> None:
         super().__init__(featurizer, size)
+        self.searched_width = 0
         self.actions = mlp(3 * size.width, size.width, len(ACTIONS))
         self.cross_attention: Layer | None = None
-
-    @property
-    def searched_width(self) -> int:
-        return 0
 
     @property
     def head(self) -> ArgusHead:

@@ -38,17 +38,14 @@ class Pretraining(nn.Module):
         self._log_q = data.tensor(np.log((counts / counts.sum() + 1 / len(counts)) / 2)).float()
 
     def losses(self, windows: Sequence[TrainingWindow]) -> Iterator[Tensor]:
-        batch = TrainingBatch.of(windows, self.data.device)
+        argus, data, batch = self.argus, self.data, TrainingBatch.of(windows, self.data.device)
         real = batch.targets.is_real
         rows, negative_rows = batch.targets.rows[real], self._negatives(batch.targets.rows[real])
-        history, targets, negatives = self.argus.embed(
-            self.data, batch.history.rows, rows, negative_rows
-        )
-        states = self.argus.transformer(history, batch.history.feedback, batch.history.surfaces)
-        query = torch.cat(
-            [batch.at_request(states)[real], self.context(batch.targets.surfaces[real])], dim=-1
-        )
-        temperature = self.log_temperature.exp().clamp(*self.argus.config.temperature_range)
+        history, targets, negatives = argus.embed(data, batch.history.rows, rows, negative_rows)
+        states = argus.transformer(history, batch.history.feedback, batch.history.surfaces)
+        surfaces = self.context(batch.targets.surfaces[real])
+        query = torch.cat([batch.at_request(states)[real], surfaces], dim=-1)
+        temperature = self.log_temperature.exp().clamp(*argus.config.temperature_range)
         predicted = functional.normalize(self.next_post(query)) / temperature
         next_post = sampled_softmax(
             (predicted * functional.normalize(targets)).sum(dim=-1),
@@ -59,9 +56,8 @@ class Pretraining(nn.Module):
         yield next_post.mean() + action_loss(logits, batch.targets.feedback[real])
 
     def _negatives(self, in_batch: Tensor) -> Tensor:
-        draw = partial(
-            torch.randint, size=(self.argus.size.negatives // 2,), device=in_batch.device
-        )
+        half = self.argus.size.negatives // 2
+        draw = partial(torch.randint, size=(half,), device=in_batch.device)
         return torch.cat([in_batch[draw(len(in_batch))], draw(len(self._log_q))])
 
 
@@ -125,6 +121,5 @@ def _losses(
     ratings = feedback[..., : len(Feedback)].float() @ data.tensor(RATING).float()
     order = (ratings[:, :-1] - ratings[:, 1:]).sign() * real[:, 1:]
     pair_losses = bpr(order * own[:, :-1, 0], order * following[:, :-1, 0])[order != 0]
-    yield pair_losses.sum() / max(len(pair_losses), 1) + action_loss(
-        own[real][:, 1:], feedback[real]
-    )
+    ranking_loss = pair_losses.sum() / max(len(pair_losses), 1)
+    yield ranking_loss + action_loss(own[real][:, 1:], feedback[real])

@@ -102,10 +102,8 @@ class IncrementalEncoder:
             new.past.make_room(new.events, new.tokens.start, depth, heads, tokens)
         for number, layer in enumerate(layers):
             query_input = layer.attention_norm(tokens)
-            queries, own = (
-                layer.attention.queries(query_input),
-                layer.attention.keys_values(query_input),
-            )
+            queries = layer.attention.queries(query_input)
+            own = layer.attention.keys_values(query_input)
             _store(batch, number, own)
             if is_whole:
                 read = scaled_dot_product_attention(queries, own[0], own[1], is_causal=True)
@@ -127,9 +125,8 @@ class IncrementalEncoder:
             for column in zip(*((n.posts, n.feedback, n.surfaces) for n in batch), strict=True)
         )
         places = np.array([new.known for new in batch])[:, None] + np.arange(posts.shape[1])
-        tokens = self.transformer.tokens(
-            posts.to(like.dtype), feedback, surfaces, torch.from_numpy(places % len(like))
-        )
+        positions = torch.from_numpy(places % len(like))
+        tokens = self.transformer.tokens(posts.to(like.dtype), feedback, surfaces, positions)
         return self.transformer.started(tokens) if is_whole else tokens
 
 

@@ -32,9 +32,8 @@ class PostEmbedding(nn.Module):
         axes = axes[: self.text.out_features]
         self.text.weight[: len(axes)] = axes / (posts.text @ axes.T).std().clamp(min=EPSILON)
         sources = torch.unique(posts.source_hashes)
-        self.ids.weight[sources] = (
-            SOURCE_SCALE / TABLE_GAIN * torch.randn_like(self.ids.weight[sources])
-        )
+        noise = torch.randn_like(self.ids.weight[sources])
+        self.ids.weight[sources] = SOURCE_SCALE / TABLE_GAIN * noise
 
     def forward(self, posts: ItemFeatures, novelty: float = 0.0) -> Tensor:
         """`novelty` is the share of posts to pass off as unknown, for practice at new ones."""

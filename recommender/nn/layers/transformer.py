@@ -4,7 +4,7 @@ from typing import cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
+from torch.nn.functional import dropout, scaled_dot_product_attention
 
 from recommender.nn.config import TransformerConfig
 from recommender.state.engagement import ACTIONS, RATING
@@ -60,12 +60,8 @@ class Layer(nn.Module):
         queries = self.attention.queries(query_input)
         keys, values = self.attention.keys_values(query_input) if memory is None else memory
         mask = None if visible is None else visible[:, None]
-        return self.residual_ffn(
-            tokens,
-            functional.scaled_dot_product_attention(
-                queries, keys, values, mask, is_causal=memory is None
-            ),
-        )
+        read = scaled_dot_product_attention(queries, keys, values, mask, is_causal=memory is None)
+        return self.residual_ffn(tokens, read)
 
     def residual_ffn(self, tokens: Tensor, read: Tensor) -> Tensor:
         tokens = tokens + self.attention.out(read.transpose(1, 2).flatten(2))
@@ -103,9 +99,7 @@ class HistoryTransformer(nn.Module):
         self, posts: Tensor, feedback: Tensor, surfaces: Tensor, places: Tensor | slice
     ) -> Tensor:
         actions = feedback.to(posts.dtype)
-        tokens = (
-            functional.dropout(posts, DROPOUT, self.training) * (actions @ self.emphasis)[..., None]
-        )
+        tokens = dropout(posts, DROPOUT, self.training) * (actions @ self.emphasis)[..., None]
         return tokens + self.feedback(actions) + self.context(surfaces) + self.positions[places]
 
     def started(self, tokens: Tensor) -> Tensor:

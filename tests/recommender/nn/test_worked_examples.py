@@ -57,7 +57,9 @@ def test_the_phoenix_loss(gamma, loss):
     assert sampled_softmax(logits[0], logits[1:], NONE_EXCLUDED).item() == near(loss)
 
 
-@pytest.mark.parametrize(("probabilities", "loss"), [([0.5, 0.1], 1.127884), ([1.0, 1.0], 0.407606)])
+@pytest.mark.parametrize(
+    ("probabilities", "loss"), [([0.5, 0.1], 1.127884), ([1.0, 1.0], 0.407606)]
+)
 def test_the_argus_loss_with_and_without_log_q(probabilities, loss):
     negatives = tensor([1.0, 0]) - tensor(probabilities).log()
     assert sampled_softmax(tensor(2.0), negatives, NONE_EXCLUDED).item() == near(loss)

@@ -64,13 +64,10 @@ async def own_subject(settings: Settings) -> EvalDataset:
 
 
 def evaluate(settings: Settings, source: Path | EvalDataset, options: Options) -> None:
-    loaded = read_dataset(source) if isinstance(source, Path) else source
+    dataset = read_dataset(source) if isinstance(source, Path) else source
     encoder = load_encoder(settings.encoder, settings.device)
-    dataset = (
-        loaded
-        if isinstance(loaded, EvalDataset)
-        else dataset_subject(loaded, _embedder(settings, encoder))
-    )
+    if not isinstance(dataset, EvalDataset):
+        dataset = dataset_subject(dataset, _embedder(settings, encoder))
 
     audiences = [dataset]
     if options.readers:
