@@ -29,6 +29,8 @@ _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
 
 
 class SentenceEncoder:
+    """Embeds posts and phrases, in reduced precision unless it is to be trained."""
+
     def __init__(self, name: str, *, trainable: bool = False) -> None:
         self.name = name
         self.model = _load(name)

@@ -20,6 +20,8 @@ _TITLE = "\0"  # Stands for a post's own title, as in "The post … appeared fir
 
 @dataclass(frozen=True, slots=True)
 class Boilerplate:
+    """What one source repeats around its posts."""
+
     passages: frozenset[str]
     """Lines and sentences that open or close many of the source's texts."""
     title_suffixes: frozenset[str]

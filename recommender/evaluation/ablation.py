@@ -21,6 +21,8 @@ ARGUS_VARIANTS = [name for name in _ARGUS if name not in SERVED_NETWORKS]
 
 @dataclass(frozen=True)
 class _Alone:
+    """Ranks by one network's score and nothing else."""
+
     network: str
     trained_until: float = -np.inf
 
@@ -32,6 +34,8 @@ class _Alone:
 
 @dataclass(frozen=True)
 class Ablation:
+    """Rankers with a feature group left out or a network put in, and the networks they read."""
+
     models: dict[str, RankingModel]
     networks: dict[str, Network]
 

@@ -45,11 +45,15 @@ PROBES: dict[str, ProbeFn] = {
 
 
 class _InterestScore:
+    """Scores by the typed interests alone."""
+
     def values(self, context: RankingContext, rows: Rows) -> Floats:
         return context.typed.fit(rows)
 
 
 class _Top:
+    """Selects the best candidate, with no blending and no diversity."""
+
     def contenders(self, context: RankingContext, candidates: Candidates) -> Mask:
         return np.ones(len(candidates), bool)
 
@@ -58,7 +62,7 @@ class _Top:
 
 
 def by_interest_alone() -> Pipeline:
-    """The first article's feed: the best posts by one score."""
+    """The feed of the article on interest vectors: the best posts by one score."""
     score, quota = _InterestScore(), 600
     sources, cut = [TypedInterests(quota)], TopKPerBucket(quota)
     return Pipeline([SeenFilter()], sources, score, cut, [], score, [], _Top())

@@ -11,6 +11,8 @@ from recommender.state.interaction_log import InteractionLog
 
 @dataclass(frozen=True)
 class EvalDataset:
+    """An interaction log, the time at which its test part begins, and its tags."""
+
     interactions: InteractionLog
     test_from: datetime | None
     reader_names: Mapping[int, str]

@@ -34,6 +34,8 @@ FUNNEL_REQUESTS = 200
 
 @dataclass(frozen=True)
 class Evaluation:
+    """One run of `winnow evaluate` on one audience, with a method for each protocol."""
+
     variants: EvalVariants
     chosen: Sequence[str]
     """Variants to compare with the served ranker. Empty for all that apply."""

@@ -14,6 +14,8 @@ FEWEST_READERS = 3
 
 @dataclass(frozen=True)
 class ArmComparison:
+    """The like rates of an experiment's two arms, and how far their difference can be trusted."""
+
     readers: dict[Arm, int]
     like_rates: dict[Arm, float]
     """The mean over readers."""

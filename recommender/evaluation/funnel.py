@@ -18,6 +18,8 @@ from winnow.domain.events import Event
 
 
 class Funnel:
+    """Collects, request by request, the recall of each source and of the light ranker."""
+
     def __init__(self, pipeline: Pipeline, events: Sequence[Event]) -> None:
         self._pipeline = pipeline
         self._later_likes = LaterLikes(events)

@@ -15,6 +15,8 @@ from winnow.domain.models import GateOutcome, feature_names
 
 @dataclass(frozen=True)
 class ReplayResult:
+    """A training on the earlier events, and what was measured on the later ones."""
+
     training: TrainingResult
     replay: Replay
     funnel: Funnel

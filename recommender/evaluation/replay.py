@@ -23,6 +23,8 @@ ProbeFn = Callable[[RankingContext, Rows], Floats]
 
 @dataclass(frozen=True)
 class Replay:
+    """The test answers, with each variant's score for each."""
+
     answers: list[Event]
     segments: list[tuple[str, ...]]
     """Of the reader, when each answer was scored."""

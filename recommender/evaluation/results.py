@@ -16,6 +16,8 @@ MANY_RATINGS = 20
 
 
 class Estimate(NamedTuple):
+    """A mean with its bootstrap interval."""
+
     mean: float
     low: float
     high: float
@@ -33,6 +35,8 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Line:
+    """A table's row: one variant's metrics for one segment of readers."""
+
     variant: str
     segment: str
     count: int
@@ -41,6 +45,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Table:
+    """The results of one protocol, with a sentence on how they were measured."""
+
     name: str
     method: str
     lines: list[Line]

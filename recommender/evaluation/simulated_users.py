@@ -18,6 +18,8 @@ SIMULATED_CARDS = 30
 
 
 class SimulatedUsers:
+    """Serves cards to readers who like exactly the posts with their wanted tags."""
+
     def __init__(self, dataset: EvalDataset, seed: int) -> None:
         interactions = dataset.interactions
         self._dataset = dataset

@@ -29,6 +29,8 @@ ANY_AGE = timedelta.max
 
 @dataclass(frozen=True)
 class EvalVariants:
+    """Builds the feed policy or the scoring function that a variant's name stands for."""
+
     dataset: EvalDataset
     encoder: Encoder
     served_variant: InterestVariant

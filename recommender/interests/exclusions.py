@@ -18,6 +18,8 @@ CACHED_EXCLUSIONS = 1000
 
 @dataclass(frozen=True)
 class Exclusion:
+    """The posts that one muted phrase hides, by its words or by its meaning."""
+
     phrase: str
     by_word: Mask
     by_meaning: Mask

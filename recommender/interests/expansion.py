@@ -1,4 +1,7 @@
-"""The first article's B and B+A: a language model says more than the reader typed."""
+"""Query expansion: a language model adds subtopics to what the reader typed.
+
+Source: variants B and B+A of the article on interest vectors (see docs/methods.md).
+"""
 
 import threading
 from collections.abc import Sequence

@@ -1,5 +1,9 @@
-"""The default reading of an interest: search by meaning and by word, then Rocchio feedback from
-the best matches in both spaces. The constants were chosen on the habr set."""
+"""The default model of a typed interest: search by meaning and by word, then pseudo-relevance
+feedback from the best matches in both spaces.
+
+Sources: Rocchio (1971), "Relevance Feedback in Information Retrieval", and the article on interest
+vectors (see docs/methods.md).
+"""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass

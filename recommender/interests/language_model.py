@@ -25,6 +25,8 @@ _FAILURES = (httpx.HTTPError, TimeoutError, ValueError, LookupError, TypeError, 
 
 @dataclass(frozen=True)
 class LanguageModel:
+    """A client that asks a chat endpoint for an interest's subtopics."""
+
     url: str
     """The base, such as http://127.0.0.1:8000/v1."""
     model: str

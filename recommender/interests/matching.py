@@ -5,6 +5,8 @@ are very close to it. So the surest posts support their neighbours. An absent su
 posts, and nothing grows from it.
 
 Evidence is in units of the catalogue's spread.
+
+The method is Winnow's own.
 """
 
 from dataclasses import dataclass

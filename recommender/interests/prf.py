@@ -1,4 +1,8 @@
-"""The first article's variants that need no language model: one vector, A, J and A+J."""
+"""One vector for all interests or one for each (A), with or without pseudo-relevance feedback (J).
+
+Sources: the article on interest vectors (see docs/methods.md), whose letters these are, and Rocchio
+(1971), "Relevance Feedback in Information Retrieval".
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +38,8 @@ def on_common_scale(cosines: Floats, scope: SearchScope) -> Floats:
 
 @dataclass(frozen=True)
 class MultiVectorPrf:
+    """Scores posts by their cosine to the typed text, with no search by word."""
+
     encoder: Encoder
     counter: HybridSearch
     """The article has no notion of a match, so the counts come from here."""

@@ -81,6 +81,8 @@ class Relevance:
 
 
 class InterestModel(Protocol):
+    """Scores every post for each of a reader's typed interests."""
+
     def prepare(self, phrases: Sequence[str]) -> None:
         """Does whatever is slow and needs no posts, so that it holds up no other reader."""
 

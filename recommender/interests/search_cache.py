@@ -39,7 +39,7 @@ class ExpandedQuery:
 
 
 class CachedSearch:
-    """In half precision and bits, since thousands are kept."""
+    """One phrase's scores and matches, in half precision and bits, since thousands are kept."""
 
     def __init__(self, found: Relevance, query: ExpandedQuery | None, scope: SearchScope) -> None:
         self._phrase, self._drift, self._query = found.phrase, found.drift, query

@@ -2,7 +2,7 @@ from enum import StrEnum
 
 
 class InterestVariant(StrEnum):
-    """The ways to read typed interests. All but the first are the first article's."""
+    """The models of typed interests. The letters are those of the article on interest vectors."""
 
     HYBRID = "hybrid"
     ONE_VECTOR = "one-vector"

@@ -1,5 +1,9 @@
 """beeFormer: ELSA's loss, with the posts' vectors computed from their text. It learns which texts
-the same readers like, and so knows a post that nobody has seen."""
+the same readers like, and so knows a post that nobody has seen.
+
+Source: Vančura, Kordík and Straka (2024), "beeFormer: Bridging the Gap Between Semantic and
+Interaction Similarity in Recommender Systems", arXiv:2409.10309.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence

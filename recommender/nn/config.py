@@ -12,7 +12,7 @@ FROM_SCRATCH = "-from-scratch"
 
 @dataclass(frozen=True)
 class TransformerConfig:
-    """Of the history transformer."""
+    """The history transformer's shape and batches. The field names are stored with the weights."""
 
     layers: int
     width: int
@@ -33,10 +33,13 @@ SMALL = TransformerConfig(layers=2, width=64, hidden=128, history=256, negatives
 ARTICLE = TransformerConfig(
     layers=4, width=256, hidden=1024, history=2048, negatives=16_384, batch=32_768
 )
+"""The size that serves at Yandex Music, by the article on ARGUS."""
 
 
 @dataclass(frozen=True)
 class NetworkConfig:
+    """What an operator chooses about the networks. It is stored with their weights."""
+
     size: TransformerConfig = SMALL
     tuned_encoder: str | None = None
     """The sentence-transformer that beeFormer tunes in full. With none, it trains a head."""

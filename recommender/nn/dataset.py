@@ -22,6 +22,8 @@ SMALL_LOG = 100_000
 
 
 class TrainingData:
+    """The posts and each reader's sequence, with the seeded randomness of one training."""
+
     def __init__(self, interactions: InteractionLog, device: torch.device, seed: int) -> None:
         """Posts published after the log ends are left out, and so is what readers forwarded."""
         events = [event for event in interactions.events if event.context is not Surface.FORWARD]

@@ -1,4 +1,8 @@
-"""ELSA: posts as unit vectors, such that a reader's likes reconstruct each other."""
+"""ELSA: posts as unit vectors, such that a reader's likes reconstruct each other.
+
+Source: Vančura, Alves, Kasalický and Kordík (2022), "Scalable Linear Shallow Autoencoder for
+Collaborative Filtering", RecSys.
+"""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence

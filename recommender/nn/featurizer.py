@@ -1,4 +1,4 @@
-"""How a post is put to a network. It is fixed at training, so a new post needs no new weights."""
+"""A post as a network's input. The mapping is fixed at training, and applies to new posts too."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ TITLE_WORDS = 20
 
 
 class ItemFeatures(NamedTuple):
+    """Some posts as a network's input tensors."""
+
     text: Tensor
     codes: Tensor
     post_hashes: Tensor
@@ -37,6 +39,8 @@ class ItemFeatures(NamedTuple):
 
 @dataclass(frozen=True)
 class ItemFeaturizer:
+    """Turns posts into `ItemFeatures`. Its fields are stored under these names."""
+
     mean: Floats
     codebooks: Floats
     known: Integers

@@ -1,5 +1,9 @@
-"""MIND as the second article trains it: capsules over frozen vectors, and posts that learn where
-to stand towards them."""
+"""MIND: interest capsules over frozen text vectors, and a trained output vector for each post.
+
+Source: Li et al. (2019), "Multi-Interest Network with Dynamic Routing for Recommendation at Tmall",
+arXiv:1904.08030. The frozen inputs and the sampling of negatives follow the article on MIND at 360
+(see docs/methods.md).
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

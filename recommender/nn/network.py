@@ -58,7 +58,7 @@ class PostIndex:
 
 
 class IndexedNetwork(nn.Module, ABC):
-    """It owns its indices, so they are built for it and replaced with it."""
+    """A network with a vector index for each catalogue, which is built and replaced with it."""
 
     def __init__(self, featurizer: ItemFeaturizer, index_width: int, history: int = 0) -> None:
         super().__init__()

@@ -45,6 +45,8 @@ _BUILDERS: dict[str, Callable[[ItemFeaturizer, NetworkConfig], AnyNetwork]] = {
 
 @dataclass(frozen=True)
 class NetworkSet:
+    """Networks by name, with the config and the featurizer that they share."""
+
     recipe: NetworkConfig
     featurizer: ItemFeaturizer
     networks: Mapping[str, IndexedNetwork]

@@ -1,4 +1,7 @@
-"""X's Phoenix retrieval: a reader tower and a post tower that meet in a cosine."""
+"""Phoenix retrieval: a reader tower and a post tower, whose cosine is the score.
+
+Source: X's feed code (github.com/xai-org/x-algorithm, 2026).
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,3 +1,9 @@
+"""beeFormer as published, with the whole sentence-transformer trained.
+
+Source: Vančura, Kordík and Straka (2024), "beeFormer: Bridging the Gap Between Semantic and
+Interaction Similarity in Recommender Systems", arXiv:2409.10309.
+"""
+
 import torch
 from torch import Tensor
 

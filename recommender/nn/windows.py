@@ -15,7 +15,7 @@ from recommender.state.sequence import InteractionSequence, window_start
 
 
 class EventTensors(NamedTuple):
-    """By window and place, padded with zeros at the end."""
+    """Events by window and place, padded with zeros at the end."""
 
     rows: Tensor
     feedback: Tensor
@@ -33,6 +33,8 @@ class EventTensors(NamedTuple):
 
 @dataclass(frozen=True)
 class TrainingWindow:
+    """A stretch of one reader's history, and the answers that are predicted from it."""
+
     history: InteractionSequence
     targets: InteractionSequence
     known: Integers
@@ -40,6 +42,8 @@ class TrainingWindow:
 
 
 class TrainingBatch(NamedTuple):
+    """Several windows as padded tensors."""
+
     history: EventTensors
     targets: EventTensors
     known: Tensor

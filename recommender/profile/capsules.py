@@ -1,4 +1,9 @@
-"""MIND's interest capsules over a reader's liked posts, as the second article improves them."""
+"""Interest capsules: a vector for each cluster of a reader's liked posts.
+
+Source: Li et al. (2019), "Multi-Interest Network with Dynamic Routing for Recommendation at Tmall",
+arXiv:1904.08030. The Markov and max-min starts and the hard routing follow the article on MIND at
+360 (see docs/methods.md).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,6 +33,8 @@ Start = Callable[[Floats, float], Rows]
 
 @dataclass(frozen=True)
 class Capsules:
+    """A reader's interest vectors, and which of them each liked post belongs to."""
+
     vectors: Floats
     owner: Rows
     """The capsule of each item."""

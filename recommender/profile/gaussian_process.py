@@ -1,5 +1,9 @@
 """One reader's taste as a Gaussian process on how their ratings differ from what their typed
-interests predict. It needs no training run, and knows where it is unsure."""
+interests predict. It needs no training run, and knows where it is unsure.
+
+Source: Rasmussen and Williams (2006), "Gaussian Processes for Machine Learning". The kernel is
+Winnow's own.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -138,7 +138,7 @@ COSTLY_GROUPS = frozenset({"nearest", "likers", "argus", "argus-daily"})
 
 
 class LiveFeatures(dict[str, Floats]):
-    """Computes a group when one of its features is first read."""
+    """Some posts' features for one request. A group is computed when it is first read."""
 
     def __init__(self, context: RankingContext, rows: Rows) -> None:
         self._context = context

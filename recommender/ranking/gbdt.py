@@ -1,5 +1,10 @@
-"""The trained rankers: CatBoost heads that predict each action, and a light model that imitates
-their value. Stored as JSON and CatBoost's own format, never as a pickle."""
+"""The trained rankers: CatBoost heads that predict each action, and a light model distilled from
+them. They are stored as JSON and CatBoost's own format, never as a pickle.
+
+Sources: the weighted sum over actions follows X's feed code (github.com/xai-org/x-algorithm, 2026).
+The trees are those of Prokhorenkova et al. (2018), "CatBoost: Unbiased Boosting with Categorical
+Features", arXiv:1706.09516.
+"""
 
 import io
 import json
@@ -38,6 +43,8 @@ Pools = dict[tuple[str, ...], Pool]
 
 @dataclass(frozen=True)
 class Trees:
+    """A CatBoost model, and the names of its input features in order."""
+
     booster: CatBoost
     names: Sequence[str]
 
@@ -51,7 +58,7 @@ class Trees:
 
 @dataclass(frozen=True)
 class Head:
-    """The chance of one action. Without trees, it is the base rate."""
+    """Predicts the probability of one action. Without trees, that is the base rate."""
 
     base_rate: float
     trees: Trees | None = None
@@ -66,6 +73,8 @@ class Head:
 
 @dataclass(frozen=True)
 class GbdtRanker:
+    """Scores a post by the weighted sum of the predicted actions' probabilities."""
+
     heads: Mapping[str, Head]
     trained_until: float
     """The time of its newest example."""

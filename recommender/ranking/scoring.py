@@ -1,4 +1,4 @@
-"""What the feed asks of a model, and the one that needs no training."""
+"""What the pipeline asks of a ranking model, and Winnow's own heuristic that needs no training."""
 
 from dataclasses import dataclass
 from typing import Protocol

@@ -1,4 +1,7 @@
-"""From predicted actions to one number."""
+"""From predicted actions to one number.
+
+Source: the weighted scorer in X's feed code (github.com/xai-org/x-algorithm, 2026).
+"""
 
 from collections.abc import Mapping
 

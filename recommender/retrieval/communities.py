@@ -1,4 +1,8 @@
-"""SimClusters: communities of sources that the same readers like, and readers' ties to them."""
+"""SimClusters' offline step: communities of sources that the same readers like.
+
+Source: Satuluri et al. (2020), "SimClusters: Community-Based Representations for Heterogeneous
+Recommendations at Twitter", KDD.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -26,6 +30,8 @@ COMMUNITIES = CommunityConfig()
 
 @dataclass(frozen=True)
 class Communities:
+    """Each source's community, and how interested each reader is in each community."""
+
     membership: csr_array
     """X's V, source by community: one community a source, weighted down if it is a large one."""
     reader_ids: Integers
@@ -54,7 +60,7 @@ class Communities:
     def post_vectors(
         self, posts: Integers, readers: Integers, weights: Floats, count: int
     ) -> Floats:
-        """Each like adds its reader's ties to the post."""
+        """Each like adds its reader's vector to the post."""
         at = np.searchsorted(self.reader_ids, readers).clip(max=len(self.reader_ids) - 1)
         weights = (weights * (self.reader_ids[at] == readers)).astype(np.float32)
         likes = csr_array((weights, (posts, at)), (count, len(self.reader_ids)))

@@ -1,3 +1,9 @@
+"""Retrieval by interest capsules, merged so that no capsule takes the whole quota.
+
+Source: Cen et al. (2020), "Controllable Multi-Interest Framework for Recommendation",
+arXiv:2005.09347.
+"""
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -6,6 +6,8 @@ from recommender.core.arrays import Mask, Rows, top_k
 
 @dataclass(frozen=True)
 class Newest:
+    """The newest eligible posts, which need no knowledge of the reader."""
+
     name = "newest"
     quota: int
 

@@ -1,3 +1,10 @@
+"""SimClusters' lookup: posts as vectors over the communities that liked them.
+
+Source: Satuluri et al. (2020), "SimClusters: Community-Based Representations for Heterogeneous
+Recommendations at Twitter", KDD. Querying by the reader's latest likes follows X's feed code
+(github.com/xai-org/x-algorithm, 2026).
+"""
+
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field

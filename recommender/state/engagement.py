@@ -15,12 +15,16 @@ _DECAY = np.log(2) / np.array(list(HALF_LIVES.values()))
 
 
 class Feedback(IntEnum):
+    """A reader's answer to a card, as an index into arrays."""
+
     LIKE = 0
     DISLIKE = 1
     SKIP = 2
 
 
 class Reach(IntEnum):
+    """The widest of the crowd's counts that an answer enters."""
+
     POST = 0
     """For a shared post that has left the window, which serving may or may not hold."""
     SOURCE = 1

@@ -17,6 +17,8 @@ _NUMBERS = re.compile(r"\d[\d ]*")
 
 
 class Fingerprint(IntEnum):
+    """The kinds of hash that are kept for each post."""
+
     LINK = 0
     CONTENT = 1
     TITLE = 2

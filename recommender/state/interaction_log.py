@@ -21,6 +21,8 @@ from winnow.domain.sources import Source, Visibility
 
 @dataclass(frozen=True)
 class InteractionLog:
+    """The sources, posts and events that training or an evaluation replays."""
+
     sources: Sequence[Source]
     posts: EmbeddedPosts
     """Oldest first."""

@@ -9,6 +9,8 @@ CACHED_PHRASES = 5000
 
 @dataclass
 class Mentions:
+    """The posts whose full text holds one phrase."""
+
     rows: set[int] = field(default_factory=set)
     revision: int = 0
     """The catalogue's, when its posts were last read for this phrase."""

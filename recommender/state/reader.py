@@ -35,6 +35,8 @@ def as_columns(steps: Iterable[PackedInteraction]) -> NDArray[np.void]:
 
 @dataclass(slots=True)
 class ReaderState:
+    """One reader's events, reduced to their preferences, seen posts and standing answers."""
+
     id: int
     preferences: Preferences = field(default_factory=Preferences)
     seen: dict[int, str | None] = field(default_factory=dict)

@@ -1,3 +1,8 @@
+"""Search by word.
+
+Source: Robertson and Zaragoza (2009), "The Probabilistic Relevance Framework: BM25 and Beyond".
+"""
+
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice

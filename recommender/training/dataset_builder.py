@@ -33,6 +33,8 @@ class OutOfSampleNetworks:
 
 @dataclass(frozen=True)
 class TrainingSet:
+    """The examples, candidate pools and retrievals that one replay of the log collected."""
+
     examples: Examples
     """A network's features are NaN where it has seen the answer."""
     incumbent_features: Features

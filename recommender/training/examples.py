@@ -42,6 +42,8 @@ class FeatureTable:
 
 @dataclass(frozen=True)
 class Examples:
+    """Training rows as columns: one for each answered post."""
+
     features: Features
     answers: Integers
     readers: Integers

@@ -1,3 +1,9 @@
+"""Fits the final ranker's heads, and distils the light ranker from them.
+
+Source: Prokhorenkova et al. (2018), "CatBoost: Unbiased Boosting with Categorical Features",
+arXiv:1706.09516.
+"""
+
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 

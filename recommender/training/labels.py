@@ -20,6 +20,8 @@ Card = tuple[int, int | None]
 
 
 class ActionLabels:
+    """Gives each example a yes or a no for every action that the ranker predicts."""
+
     def __init__(self, events: Sequence[Event]) -> None:
         self._marks: defaultdict[int, SecondaryActions] = defaultdict(SecondaryActions)
         self._lingered: set[Card] = set()

@@ -29,6 +29,8 @@ class Retrieval:
 
 
 class LaterLikes:
+    """The ground truth for candidate sources: what each reader liked in the following day."""
+
     def __init__(self, events: Sequence[Event]) -> None:
         self._likes = defaultdict(list)
         for event in events:

@@ -38,6 +38,8 @@ NETWORKS_SHARE = 0.5
 
 @dataclass(frozen=True)
 class TrainingResult:
+    """The gate's result, with what was trained on the way to it."""
+
     trial: GateResult
     model: GbdtRanker | None = None
     """Only if it was promoted."""
@@ -54,6 +56,8 @@ class TrainingResult:
 
 @dataclass(frozen=True)
 class Trainer:
+    """Trains the networks and the rankers on a log, and tests them against the serving model."""
+
     interactions: InteractionLog
     user_models: UserModels
     max_age: timedelta

@@ -11,6 +11,8 @@ from recommender.interests.parsing.morphology import is_genitive
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """A topic that the reader's text names, and whether they want it."""
+
     phrase: str
     refused: bool
     joined: str | None = None

@@ -20,6 +20,8 @@ MAX_PHRASE_CHARS = 200
 
 
 class TooMuchText(WinnowError):  # noqa: N818
+    """The message, the number of phrases or one phrase is over its limit."""
+
     def __init__(self, what: Literal["message", "phrases", "phrase"], limit: int) -> None:
         super().__init__(
             f"A message may name at most {limit} topics"
@@ -41,6 +43,8 @@ class Ambiguity:
 
 @dataclass(frozen=True, slots=True)
 class ParsedInterests:
+    """The interests and exclusions that were found in a reader's message."""
+
     interests: tuple[str, ...] = ()
     exclusions: tuple[str, ...] = ()
     everything: bool = False

@@ -17,6 +17,8 @@ CANDIDATES_AT_ONCE = 256
 
 @dataclass(frozen=True)
 class ArgusHead:
+    """ARGUS's last layers, which turn a reader's state and a candidate into scores."""
+
     actions: nn.Module
     cross_attention: Layer | None
     """Each candidate reads the shared history, and never another candidate."""

@@ -1,4 +1,9 @@
-"""Yandex's ARGUS in its two modes, as it is served."""
+"""Yandex's ARGUS as it is served: daily, in real time, or in real time with cross-attention.
+
+Source: Khrylchenko et al. (2025), "Scaling Recommender Transformers to One Billion Parameters",
+arXiv:2507.15994. The real-time modes follow the article on ARGUS at Yandex Music (see
+docs/methods.md).
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -81,6 +86,8 @@ class Argus(SequentialNetwork):
 
 
 class CrossAttendingArgus(Argus):
+    """Real-time ARGUS in which each candidate first attends to the reader's history."""
+
     def __init__(self, featurizer: ItemFeaturizer, size: TransformerConfig) -> None:
         super().__init__(featurizer, size)
         self.cross_attention = Layer(size)

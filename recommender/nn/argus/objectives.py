@@ -1,4 +1,8 @@
-"""ARGUS learns twice: to continue any history, and then to order what was recommended."""
+"""ARGUS is pre-trained to predict the next event, then fine-tuned to order what was recommended.
+
+Source: Khrylchenko et al. (2025), "Scaling Recommender Transformers to One Billion Parameters",
+arXiv:2507.15994.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -1,4 +1,7 @@
-"""X's hashing of ids into the rows of an embedding table."""
+"""Hashes ids into the rows of an embedding table.
+
+Source: Phoenix, in X's feed code (github.com/xai-org/x-algorithm, 2026).
+"""
 
 import numpy as np
 

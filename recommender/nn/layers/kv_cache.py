@@ -84,6 +84,8 @@ class NewTokens:
 
 @dataclass(frozen=True)
 class IncrementalEncoder:
+    """Runs the transformer over the tokens that each reader's `KVCache` lacks."""
+
     transformer: HistoryTransformer
     cross_attention: Attention | None = None
     """It reads the final states. Its keys and values are kept as those of layer -1."""

@@ -1,4 +1,7 @@
-"""Residual k-means: a post's vector as a few codes, from coarse to fine."""
+"""Residual k-means: a post's vector as a few codes, from coarse to fine.
+
+Source: Phoenix, in X's feed code (github.com/xai-org/x-algorithm, 2026).
+"""
 
 import warnings
 

@@ -21,6 +21,8 @@ def mlp(inputs: int, hidden: int, outputs: int) -> nn.Module:
 
 
 class Attention(nn.Module):
+    """The projections of multi-head attention, apart so that keys and values can be cached."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.heads = max(width // HEAD_WIDTH, 1)
@@ -69,6 +71,8 @@ class Layer(nn.Module):
 
 
 class HistoryTransformer(nn.Module):
+    """A causal transformer with one token for each of a reader's answers."""
+
     def __init__(self, size: TransformerConfig) -> None:
         super().__init__()
         self.start = nn.Parameter(torch.zeros(1, 1, size.width))

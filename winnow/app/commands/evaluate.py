@@ -28,6 +28,8 @@ from winnow.services.eval_datasets import Embed, database_subject, dataset_subje
 
 @dataclass(frozen=True)
 class Options:
+    """The command line of `winnow evaluate`."""
+
     variants: Sequence[str]
     readers: int | None
     samples: int
