@@ -1,6 +1,6 @@
 """Does beeFormer know posts that nobody has rated?
 
-Usage: cold FOLDER | full FOLDER | transfer FOLDER OTHER_FOLDER
+    python -m benchmarks.quality.beeformer cold FOLDER | full FOLDER | transfer FOLDER OTHER_FOLDER
 
 `cold` trains the head, `full` tunes the whole encoder on as much as a CPU can bear, and `transfer`
 trains the head on one set and tries it on another.
@@ -46,7 +46,7 @@ class ColdPosts:
         self.cold = np.random.default_rng(seed).permutation(len(self.catalogue))[:COLD_POSTS]
         self.warm = np.setdiff1d(np.arange(len(self.catalogue)), self.cold)
 
-    def data(self, rows):
+    def training_data(self, rows):
         kept, posts = set(self.catalogue.post_ids[rows].tolist()), self.interactions.posts
         interactions = replace(
             self.interactions,
@@ -105,19 +105,21 @@ def main(mode, folder, other_folder=None):
     posts = ColdPosts(folder, encoder)
     if mode == "full":
         subset = posts.most_liked(SUBSET_POSTS)
-        data = posts.data(subset)
+        data = posts.training_data(subset)
         networks = {
             "head": fitted(BeeFormerHead, data),
             "full tuning": fitted(lambda featurizer: BrieflyTuned(featurizer, encoder.name), data),
         }
         posts.report(networks, subset)
         return
-    networks = {"head": fitted(BeeFormerHead, posts.data(posts.warm))}
+    networks = {"head": fitted(BeeFormerHead, posts.training_data(posts.warm))}
     if mode == "cold":
-        networks["head without title words"] = fitted(wordless_head, posts.data(posts.warm))
+        networks["head without title words"] = fitted(
+            wordless_head, posts.training_data(posts.warm)
+        )
     if mode == "transfer":
         posts = ColdPosts(other_folder, encoder)
-        networks["head trained here"] = fitted(BeeFormerHead, posts.data(posts.warm))
+        networks["head trained here"] = fitted(BeeFormerHead, posts.training_data(posts.warm))
     posts.report(networks, posts.warm)
 
 

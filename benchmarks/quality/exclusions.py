@@ -1,4 +1,7 @@
-"""Does "sport, but no football" give sport without football? Usage: NEWS_FOLDER"""
+"""Does "sport, but no football" give sport without football?
+
+python -m benchmarks.quality.exclusions NEWS_FOLDER
+"""
 
 import json
 import sys

@@ -1,6 +1,8 @@
 """Simulates /experiment: how often equal variants are called different, and how many readers
 each method needs to find a real gain. Arms and verdicts come from the product's own code.
 
+    python -m benchmarks.quality.experiments
+
 Readers differ in how much they like, in how much they read, and in what the variant does for
 them. A card's fate does not depend on the cards before it, which flatters interleaving.
 """

@@ -1,9 +1,9 @@
 """How well do RecTools' models find each reader's last five likes?
 
-Usage: python benchmarks/retrieval_peers.py FOLDER
+    python benchmarks/quality/retrieval_peers.py FOLDER
 
 RecTools needs NumPy 1 before Python 3.13, so this runs in an environment of its own and restates
-the split and the metrics of `recommender/evaluation/last_likes.py`:
+the split and the metrics of `recommender/evaluation/leave_last_out.py`:
 
     pip install torch==2.13.0
     pip install 'rectools[torch]==0.19.0' torch==2.13.0

@@ -1,4 +1,7 @@
-"""Is a story told once? Usage: NEWS_FOLDER"""
+"""Is a story told once?
+
+python -m benchmarks.quality.stories NEWS_FOLDER
+"""
 
 import sys
 from dataclasses import dataclass, replace

@@ -1,6 +1,6 @@
 """Two worker replicas on a local Ray cluster, one of which is killed under a steady load of taps.
 
-    python -m benchmarks.reliability.replicas
+    python -m benchmarks.reliability.replicas [--encoder NAME] [--rate N] [--seconds N]
 
 Ray listens on every interface, so this runs in a network namespace that has loopback alone. That
 takes Linux and root, and the encoder must have been downloaded before.

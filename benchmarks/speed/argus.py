@@ -1,5 +1,7 @@
 """ARGUS at the article's size: 4 layers of 256 and cross-attention, 2,048 events, 3,000 candidates.
 
+    python -m benchmarks.speed.argus
+
 It needs only torch and numpy, and downloads nothing. The weights are random, which changes no
 timing. With CUDA it also times batches on the GPU, and checks the GPU's results against the CPU's.
 """

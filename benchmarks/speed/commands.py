@@ -1,4 +1,6 @@
-"""Times every command and main button of a large bot. Usage: DATA_DIR FOLDER...
+"""Times every command and main button of a large bot.
+
+    python -m benchmarks.speed.commands DATA_DIR FOLDER...
 
 It drives the real process through the fake Bot API, on the embedded Postgres. The database is
 built in DATA_DIR from the data sets' posts, which takes minutes, and is reused by later runs.

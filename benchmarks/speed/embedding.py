@@ -1,4 +1,7 @@
-"""Embedding posts, against stock `SentenceTransformer.encode`. Usage: [FOLDER...]"""
+"""Embedding posts, against stock `SentenceTransformer.encode`.
+
+python -m benchmarks.speed.embedding [FOLDER...]
+"""
 
 import time
 from random import Random

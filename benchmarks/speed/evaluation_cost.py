@@ -1,4 +1,7 @@
-"""Time and peak memory of `winnow evaluate`, with embeddings cached. Usage: FOLDER [OPTION...]"""
+"""Time and peak memory of `winnow evaluate`, with embeddings cached.
+
+python -m benchmarks.speed.evaluation_cost FOLDER [OPTION...]
+"""
 
 import resource
 import subprocess

@@ -1,5 +1,6 @@
 """A whole feed request after a tap, with every model on, against the plain design.
-Usage: [FOLDER...]
+
+    python -m benchmarks.speed.feed_request [FOLDER...]
 
 The plain design keeps nothing between requests. It encodes the interests, asks pgvector for each
 one's nearest posts with their vectors, reads the reader's history and the candidates' counts, and

@@ -1,4 +1,6 @@
-"""Ranking with ten times the posts, and with ten times the readers. Usage: [FOLDER...]
+"""Ranking with ten times the posts, and with ten times the readers.
+
+    python -m benchmarks.speed.growth [FOLDER...]
 
 Each case applies its log in a process of its own, without a database. The memory is what the posts,
 their indices and all readers' answers add, with as many readers loaded as a worker keeps.

@@ -1,4 +1,7 @@
-"""How soon the program answers, with a stopped embedded Postgres to start. Usage: [FOLDER...]"""
+"""How soon the program answers, with a stopped embedded Postgres to start.
+
+python -m benchmarks.speed.starting [FOLDER...]
+"""
 
 import asyncio
 import statistics

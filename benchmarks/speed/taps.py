@@ -1,4 +1,6 @@
-"""Taps through the real processes, under load. Usage: [--worker] [--collecting] [FOLDER...]
+"""Taps through the real processes, under load.
+
+    python -m benchmarks.speed.taps [--worker] [--collecting] [FOLDER...]
 
 Each of 1,000 readers opens the feed, and then they answer their cards in turn, at an even pace of
 up to 30 a second. A tap's time runs from when it was due, so a bot that falls behind cannot hide

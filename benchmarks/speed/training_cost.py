@@ -1,4 +1,6 @@
-"""Time and peak memory of training every default model. Usage: FOLDER SCALE
+"""Time and peak memory of training every default model.
+
+    python -m benchmarks.speed.training_cost FOLDER SCALE
 
 A SCALE below 1 keeps that share of the readers; one above it adds copies of them. Whatever the gate
 says, every network is trained a second time on the whole log, as an admitted one would be.
