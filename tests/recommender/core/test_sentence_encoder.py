@@ -39,7 +39,7 @@ def test_a_misspelt_encoder_says_to_check_the_name(tmp_path):
 
 
 def test_subjects_of_the_sample_posts_are_counted_and_hidden(encoder):
-    lines = files("winnow").joinpath("samples/posts.jsonl").read_text("utf-8").splitlines()
+    lines = files("winnow.app").joinpath("samples/posts.jsonl").read_text("utf-8").splitlines()
     posts = list(map(json.loads, lines))
     scope = scope_of([f"{post['title']}\n{post['text']}" for post in posts], encoder)
     search = HybridSearch(encoder)
