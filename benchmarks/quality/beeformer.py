@@ -1,6 +1,6 @@
 """Does beeFormer know posts that nobody has rated?
 
-Usage: cold FOLDER | full FOLDER | transfer FOLDER OTHER_FOLDER
+    python -m benchmarks.quality.beeformer cold FOLDER | full FOLDER | transfer FOLDER OTHER_FOLDER
 
 `cold` trains the head, `full` tunes the whole encoder on as much as a CPU can bear, and `transfer`
 trains the head on one set and tries it on another.
@@ -31,7 +31,7 @@ SUBSET_POSTS = 500
 
 
 class BrieflyTuned(TunedEncoder):
-    epochs, rate, batch, columns = 3, 1e-4, 512, SUBSET_POSTS
+    config = replace(TunedEncoder.config, epochs=3, learning_rate=1e-4, columns=SUBSET_POSTS)
 
 
 class ColdPosts:
@@ -46,7 +46,7 @@ class ColdPosts:
         self.cold = np.random.default_rng(seed).permutation(len(self.catalogue))[:COLD_POSTS]
         self.warm = np.setdiff1d(np.arange(len(self.catalogue)), self.cold)
 
-    def lessons(self, rows):
+    def training_data(self, rows):
         kept, posts = set(self.catalogue.post_ids[rows].tolist()), self.interactions.posts
         interactions = replace(
             self.interactions,
@@ -85,17 +85,17 @@ class ColdPosts:
             )
 
 
-def wordless_head(vocabulary):
-    head = BeeFormerHead(vocabulary)
+def wordless_head(featurizer):
+    head = BeeFormerHead(featurizer)
     head.words.requires_grad_(False)
     return head
 
 
-def fitted(network, lessons):
+def fitted(network, data):
     start = time.perf_counter()
-    with lessons.seeded("beeformer"):
-        network = network(lessons.vocabulary).to(lessons.device)
-        network.fit(lessons)
+    with data.seeded("beeformer"):
+        network = network(data.featurizer).to(data.device)
+        network.fit(data)
     print(f"{type(network).__name__}: {time.perf_counter() - start:.0f} s; {hardware()}")
     return network
 
@@ -105,19 +105,21 @@ def main(mode, folder, other_folder=None):
     posts = ColdPosts(folder, encoder)
     if mode == "full":
         subset = posts.most_liked(SUBSET_POSTS)
-        lessons = posts.lessons(subset)
+        data = posts.training_data(subset)
         networks = {
-            "head": fitted(BeeFormerHead, lessons),
-            "full tuning": fitted(lambda words: BrieflyTuned(words, encoder.name), lessons),
+            "head": fitted(BeeFormerHead, data),
+            "full tuning": fitted(lambda featurizer: BrieflyTuned(featurizer, encoder.name), data),
         }
         posts.report(networks, subset)
         return
-    networks = {"head": fitted(BeeFormerHead, posts.lessons(posts.warm))}
+    networks = {"head": fitted(BeeFormerHead, posts.training_data(posts.warm))}
     if mode == "cold":
-        networks["head without title words"] = fitted(wordless_head, posts.lessons(posts.warm))
+        networks["head without title words"] = fitted(
+            wordless_head, posts.training_data(posts.warm)
+        )
     if mode == "transfer":
         posts = ColdPosts(other_folder, encoder)
-        networks["head trained here"] = fitted(BeeFormerHead, posts.lessons(posts.warm))
+        networks["head trained here"] = fitted(BeeFormerHead, posts.training_data(posts.warm))
     posts.report(networks, posts.warm)
 
 

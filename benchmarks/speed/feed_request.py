@@ -1,5 +1,6 @@
 """A whole feed request after a tap, with every model on, against the plain design.
-Usage: [FOLDER...]
+
+    python -m benchmarks.speed.feed_request [FOLDER...]
 
 The plain design keeps nothing between requests. It encodes the interests, asks pgvector for each
 one's nearest posts with their vectors, reads the reader's history and the candidates' counts, and
@@ -63,8 +64,8 @@ async def plain_request(database, encoder, stack, reader_id):
     for posts in found:
         state.put_posts(posts)
     start = time.perf_counter()
-    ranker = stack.ranker("plain", build_user_models(encoder), full_stack.MAX_AGE)
-    assert ranker.pick(ranker.context(state, reader, system_clock(), np.random.default_rng(0)))
+    policy = stack.ranker("plain", build_user_models(encoder), full_stack.MAX_AGE)
+    assert policy.pick(policy.context(state, reader, system_clock(), np.random.default_rng(0)))
     return reading, time.perf_counter() - start
 
 

@@ -8,23 +8,21 @@ import numpy as np
 
 from recommender.context.user_models import Network
 from recommender.core.arrays import Floats
-from recommender.nn.config import FROM_SCRATCH, RETRIEVERS, SERVED_NETWORKS
+from recommender.nn.config import ARGUS_MODES, FROM_SCRATCH, RETRIEVERS, SERVED_NETWORKS
 from recommender.ranking.features import GROUPS, Features
 from recommender.ranking.scoring import RankingModel
 from recommender.training.fit_gbdt import fit_heads
 from recommender.training.labels import ActionLabels
 from recommender.training.trainer import Trainer, TrainingResult
 
-_ARGUS = [
-    name + ending
-    for name in ("argus-daily", "argus-two-tower", "argus")
-    for ending in (FROM_SCRATCH, "")
-]
+_ARGUS = [mode + ending for mode in ARGUS_MODES for ending in (FROM_SCRATCH, "")]
 ARGUS_VARIANTS = [name for name in _ARGUS if name not in SERVED_NETWORKS]
 
 
 @dataclass(frozen=True)
 class _Alone:
+    """Ranks by one network's score and nothing else."""
+
     network: str
     trained_until: float = -np.inf
 
@@ -36,6 +34,8 @@ class _Alone:
 
 @dataclass(frozen=True)
 class Ablation:
+    """Rankers with a feature group left out or a network put in, and the networks they read."""
+
     models: dict[str, RankingModel]
     networks: dict[str, Network]
 

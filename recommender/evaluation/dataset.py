@@ -1,4 +1,4 @@
-"""What is evaluated: a recording, and apart from it the answers, which no ranker sees."""
+"""What is evaluated: a log, and apart from it the ground truth, which no ranker sees."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +11,8 @@ from recommender.state.interaction_log import InteractionLog
 
 @dataclass(frozen=True)
 class EvalDataset:
+    """An interaction log, the time at which its test part begins, and its tags."""
+
     interactions: InteractionLog
     test_from: datetime | None
     reader_names: Mapping[int, str]

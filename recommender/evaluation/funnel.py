@@ -1,4 +1,4 @@
-"""Judges the stages that a replay bypasses: the candidate sources and the light ranker."""
+"""Measures the stages that a replay bypasses: the candidate sources and the light ranker."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,6 +18,8 @@ from winnow.domain.events import Event
 
 
 class Funnel:
+    """Collects, request by request, the recall of each source and of the light ranker."""
+
     def __init__(self, pipeline: Pipeline, events: Sequence[Event]) -> None:
         self._pipeline = pipeline
         self._later_likes = LaterLikes(events)

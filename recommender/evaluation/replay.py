@@ -23,6 +23,8 @@ ProbeFn = Callable[[RankingContext, Rows], Floats]
 
 @dataclass(frozen=True)
 class Replay:
+    """The test answers, with each variant's score for each."""
+
     answers: list[Event]
     segments: list[tuple[str, ...]]
     """Of the reader, when each answer was scored."""
@@ -66,9 +68,9 @@ def replay(
     answers: list[Event] = []
     segments: list[tuple[str, ...]] = []
     probed: dict[str, list[Floats]] = {name: [] for name in probes}
-    for index, (state, reader, showing, rows) in enumerate(walk(interactions, tests)):
-        context = RankingContext(state, reader, showing.time, random, user_models).prepared()
-        answers += showing.answers
+    for index, (state, reader, impression, rows) in enumerate(walk(interactions, tests)):
+        context = RankingContext(state, reader, impression.time, random, user_models).prepared()
+        answers += impression.answers
         segments += [segments_of(reader)] * len(rows)
         table.add(context, rows)
         for name, probe in probes.items():

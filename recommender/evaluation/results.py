@@ -16,6 +16,8 @@ MANY_RATINGS = 20
 
 
 class Estimate(NamedTuple):
+    """A mean with its bootstrap interval."""
+
     mean: float
     low: float
     high: float
@@ -33,6 +35,8 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Line:
+    """A table's row: one variant's metrics for one segment of readers."""
+
     variant: str
     segment: str
     count: int
@@ -41,6 +45,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Table:
+    """The results of one protocol, with a sentence on how they were measured."""
+
     name: str
     method: str
     lines: list[Line]
@@ -63,9 +69,8 @@ def estimate(values: Sequence[float], readers: Sequence[int], seed: int = 0) -> 
     sums, counts = np.bincount(cluster, values), np.bincount(cluster)
     random = np.random.default_rng(seed)
     draws = (random.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
-    low, high = np.quantile(
-        [sums[draw].sum() / counts[draw].sum() for draw in draws], [0.025, 0.975]
-    )
+    means = [sums[draw].sum() / counts[draw].sum() for draw in draws]
+    low, high = np.quantile(means, [0.025, 0.975])
     return Estimate(float(sums.sum() / counts.sum()), float(low), float(high))
 
 

@@ -15,11 +15,10 @@ from recommender.pipeline.default import build_pipeline
 from recommender.pipeline.policy import FeedPolicy
 from recommender.profile.capsules import max_min_start
 from recommender.ranking.scoring import HeuristicRanker
+from winnow.domain.experiments import Variant
 
-SERVED = "served"
-UNTRAINED = "untrained"
+SERVED, UNTRAINED, MAX_MIN = Variant.SERVED.value, Variant.UNTRAINED.value, Variant.MAX_MIN.value
 TAGS = "i"
-MAX_MIN = "max-min"
 
 FOR_TYPED_TEXT = (TAGS, *InterestVariant)
 FOR_RATINGS = (UNTRAINED, *baselines.PROBES)
@@ -30,7 +29,9 @@ ANY_AGE = timedelta.max
 
 @dataclass(frozen=True)
 class EvalVariants:
-    subject: EvalDataset
+    """Builds the feed policy or the scoring function that a variant's name stands for."""
+
+    dataset: EvalDataset
     encoder: Encoder
     served_variant: InterestVariant
     language_model: LanguageModel | None
@@ -40,29 +41,29 @@ class EvalVariants:
         return build_user_models(self.encoder, self.served_variant, self.language_model)
 
     def label(self, name: str) -> str:
-        return f"{name} (oracle)" if name == TAGS and self.subject.wanted_tags else name
+        return f"{name} (oracle)" if name == TAGS and self.dataset.wanted_tags else name
 
-    def ranker(self, name: str) -> FeedPolicy:
+    def policy(self, name: str) -> FeedPolicy:
         """For a catalogue that stands still, so with the age filter and freshness off."""
-        feed = build_pipeline(HeuristicRanker(timeless=True), ANY_AGE)
-        if name == SERVED:
-            return FeedPolicy(name, self.user_models, feed)
-        if name == MAX_MIN:
-            return FeedPolicy(name, replace(self.user_models, capsule_start=max_min_start), feed)
-        return FeedPolicy(name, self._reading(name), baselines.by_interest_alone())
+        pipeline = build_pipeline(HeuristicRanker(timeless=True), ANY_AGE)
+        if name in FOR_TYPED_TEXT:
+            pipeline = baselines.by_interest_alone()
+        return FeedPolicy(name, self._user_models_for(name), pipeline)
 
     def probe(self, name: str) -> ProbeFn:
         if name in baselines.PROBES:
             return baselines.PROBES[name]
-        reading = self._reading(name)
-        return lambda request, rows: (
-            replace(request, user_models=reading).prepared().typed.fit(rows)
-        )
+        models = self._user_models_for(name)
+        return lambda context, rows: replace(context, user_models=models).prepared().typed.fit(rows)
 
-    def _reading(self, name: str) -> UserModels:
+    def _user_models_for(self, name: str) -> UserModels:
+        if name == SERVED:
+            return self.user_models
+        if name == MAX_MIN:
+            return replace(self.user_models, capsule_start=max_min_start)
         variant = InterestVariant.ONE_VECTOR if name == TAGS else InterestVariant(name)
         user_models = build_user_models(self.encoder, variant, self.language_model)
         if name != TAGS:
             return user_models
-        with_tags = baselines.TagBonus(user_models.interests, self.encoder, self.subject.tags)
+        with_tags = baselines.TagBonus(user_models.interests, self.encoder, self.dataset.tags)
         return replace(user_models, interests=with_tags)

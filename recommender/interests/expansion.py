@@ -1,4 +1,7 @@
-"""The first article's B and B+A: a language model says more than the reader typed."""
+"""Query expansion: a language model adds subtopics to what the reader typed.
+
+Source: variants B and B+A of the article on interest vectors (see docs/methods.md).
+"""
 
 import threading
 from collections.abc import Sequence
@@ -57,9 +60,8 @@ class Expansion:
         typed = ", ".join(phrases)
         whole = ", ".join([typed, *(text for subtopics in added for text in subtopics)])
         matches = np.any([default.matches for default in defaults], axis=0)
-        return [
-            self._from_texts(replace(defaults[0], phrase=typed, matches=matches), [whole], scope)
-        ]
+        combined = replace(defaults[0], phrase=typed, matches=matches)
+        return [self._from_texts(combined, [whole], scope)]
 
     def overall(self, scores: Floats) -> Floats:
         return self._fallback.overall(scores)

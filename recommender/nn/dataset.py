@@ -22,6 +22,8 @@ SMALL_LOG = 100_000
 
 
 class TrainingData:
+    """The posts and each reader's sequence, with the seeded randomness of one training."""
+
     def __init__(self, interactions: InteractionLog, device: torch.device, seed: int) -> None:
         """Posts published after the log ends are left out, and so is what readers forwarded."""
         events = [event for event in interactions.events if event.context is not Surface.FORWARD]
@@ -39,11 +41,11 @@ class TrainingData:
         self.device, self._seed, self.random = device, seed, np.random.default_rng(seed)
         self.catalogue = Catalogue(posts.vectors.shape[1])
         self.catalogue.put(posts.take(existing))
+        self.rows = np.arange(len(self.catalogue))
         readers = (ReaderState.after(reader, past) for reader, past in by_reader.items())
-        self.timelines = [
-            InteractionSequence.of(one, self.catalogue) for one in readers if one.steps
-        ]
-        self.vocabulary = ItemFeaturizer.fit(self.catalogue, self.timelines, self.random)
+        answering = (one for one in readers if one.steps)
+        self.sequences = [InteractionSequence.of(one, self.catalogue) for one in answering]
+        self.featurizer = ItemFeaturizer.fit(self.catalogue, self.sequences, self.random)
 
     @contextmanager
     def seeded(self, purpose: str) -> Iterator[None]:
@@ -55,21 +57,20 @@ class TrainingData:
     @cached_property
     def posts(self) -> ItemFeatures:
         """All of the catalogue, by row."""
-        return self.vocabulary.describe(self.catalogue, np.arange(len(self.catalogue)), self.device)
+        return self.featurizer.transform(self.catalogue, self.rows, self.device)
 
     @cached_property
     def title_words(self) -> torch.Tensor:
-        rows = np.arange(len(self.catalogue))
-        return self.tensor(self.vocabulary.title_words(self.catalogue, rows))
+        return self.tensor(self.featurizer.title_words(self.catalogue, self.rows))
 
     @cached_property
     def likes(self) -> list[Rows]:
         """By reader, oldest first."""
-        return [timeline.liked for timeline in self.timelines]
+        return [sequence.liked for sequence in self.sequences]
 
     @cached_property
     def answer_counts(self) -> Integers:
-        return self._counts([timeline.rows for timeline in self.timelines])
+        return self._counts([sequence.rows for sequence in self.sequences])
 
     @cached_property
     def like_counts(self) -> Integers:
@@ -79,8 +80,8 @@ class TrainingData:
     def novelty(self) -> float:
         """How often a network will meet a post that it does not know: the share of the latest
         answers that are about posts unanswered before. Near 1 for news, and near 0 for films."""
-        rows = np.concatenate([timeline.rows for timeline in self.timelines])
-        times = np.concatenate([timeline.times for timeline in self.timelines])
+        rows = np.concatenate([sequence.rows for sequence in self.sequences])
+        times = np.concatenate([sequence.times for sequence in self.sequences])
         is_latest = times >= np.quantile(times, 1 - LATEST_SHARE)
         return float(np.clip(1 - np.isin(rows[is_latest], rows[~is_latest]).mean(), *NOVELTY))
 

@@ -1,7 +1,12 @@
-"""ELSA: posts as unit vectors, such that a reader's likes reconstruct each other."""
+"""ELSA: posts as unit vectors, such that a reader's likes reconstruct each other.
+
+Source: Vančura, Alves, Kasalický and Kordík (2022), "Scalable Linear Shallow Autoencoder for
+Collaborative Filtering", RecSys.
+"""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -18,10 +23,21 @@ from recommender.nn.train_loop import run_training
 from recommender.state.catalogue import Catalogue
 from recommender.state.engagement import Feedback
 
-FACTORS = 128
-EPOCHS, RATE, BASKET, BATCH, COLUMNS = 5, 0.1, 25, 256, 10_000
 HALF_LIFE = 8
-"""In likes."""
+"""In likes. It weights a reader's likes in the score, for ELSA and beeFormer alike."""
+
+
+@dataclass(frozen=True)
+class ElsaConfig:
+    factors: int = 128
+    """The width of a post's vector. Stored weights have this shape."""
+    epochs: int = 5
+    learning_rate: float = 0.1
+    basket_size: int = 25
+    """How many consecutive likes of one reader make a row of X."""
+    batch_size: int = 256
+    columns: int = 10_000
+    """How many posts a step's loss covers: those of the batch, filled up with random ones."""
 
 
 def elsa_loss(likes: Tensor, vectors: Tensor, *, rectified: bool = False) -> Tensor:
@@ -49,13 +65,13 @@ def baskets_of(
 
 
 def sample_columns(
-    baskets: Sequence[Rows], among: Rows, count: int, lessons: TrainingData
+    baskets: Sequence[Rows], among: Rows, count: int, data: TrainingData
 ) -> tuple[Rows, Tensor]:
     """The posts that the baskets hold, filled up to `count` with others; and X over them."""
     liked, places = np.unique(np.concatenate(baskets), return_inverse=True)
-    rest = lessons.random.permutation(np.setdiff1d(among, liked))
+    rest = data.random.permutation(np.setdiff1d(among, liked))
     columns = np.concatenate([liked, rest[: max(count - len(liked), 1)]])
-    likes = torch.zeros(len(baskets), len(columns), device=lessons.device)
+    likes = torch.zeros(len(baskets), len(columns), device=data.device)
     likes[np.repeat(np.arange(len(baskets)), list(map(len, baskets))), places] = 1
     return columns, likes
 
@@ -64,51 +80,49 @@ class ItemEmbeddingModel(IndexedNetwork):
     """A space of unit vectors in which a reader is the sum of what they liked."""
 
     @abstractmethod
-    def fit(self, lessons: TrainingData) -> None: ...
+    def fit(self, data: TrainingData) -> None: ...
 
     def scorer(self, context: RankingContext) -> ScoreFn:
-        catalogue, ratings = (
-            context.catalogue,
-            context.profile.history[context.profile.history.is_rating],
-        )
+        catalogue, history = context.catalogue, context.profile.history
+        ratings = history[history.is_rating]
         lately = ratings.is_like * 0.5 ** (np.cumsum(ratings.is_like) / HALF_LIFE)
-        weights = np.array(
-            [lately, ratings.is_like, ratings.answers == Feedback.DISLIKE], np.float32
-        )
+        is_dislike = ratings.answers == Feedback.DISLIKE
+        weights = np.array([lately, ratings.is_like, is_dislike], np.float32)
         sums = torch.as_tensor(weights, device=self.device) @ self.indexed(catalogue, ratings.rows)
         products = self.products(catalogue, functional.normalize(sums, eps=EPSILON))
 
-        def reading(rows: Rows) -> Mapping[str, Floats]:
+        def scores_of(rows: Rows) -> Mapping[str, Floats]:
             score, to_likes, to_dislikes = products(rows)
             return {"score": score, "to_likes": to_likes, "lean": to_likes - to_dislikes}
 
-        return reading
+        return scores_of
 
 
 class Elsa(ItemEmbeddingModel):
     """Collaborative: it knows nothing of a post that nobody had liked when it was trained."""
 
-    def __init__(self, vocabulary: ItemFeaturizer) -> None:
-        super().__init__(vocabulary, FACTORS)
-        self.factors = nn.Embedding(len(vocabulary.known), FACTORS, padding_idx=0)
+    config = ElsaConfig()
+
+    def __init__(self, featurizer: ItemFeaturizer) -> None:
+        super().__init__(featurizer, self.config.factors)
+        self.factors = nn.Embedding(len(featurizer.known), self.config.factors, padding_idx=0)
         nn.init.zeros_(self.factors.weight)
 
     def post_vectors(self, catalogue: Catalogue, rows: Rows) -> Tensor:
-        return functional.normalize(self.factors(self.describe(catalogue, rows).slots))
+        return functional.normalize(self.factors(self.item_features(catalogue, rows).slots))
 
-    def fit(self, lessons: TrainingData) -> None:
-        slots = lessons.posts.slots
-        is_learned = (slots.numpy(force=True) > 0) & (lessons.like_counts > 1)
+    def fit(self, data: TrainingData) -> None:
+        config, slots = self.config, data.posts.slots
+        is_learned = (slots.numpy(force=True) > 0) & (data.like_counts > 1)
         learned = np.flatnonzero(is_learned)
-        start = nn.init.xavier_uniform_(torch.empty(len(learned), FACTORS, device=lessons.device))
-        self.factors.weight.data[slots[learned]] = start
+        start = torch.empty(len(learned), config.factors, device=data.device)
+        self.factors.weight.data[slots[learned]] = nn.init.xavier_uniform_(start)
 
         def losses(baskets: Sequence[Rows]) -> Iterator[Tensor]:
-            columns, likes = sample_columns(baskets, learned, COLUMNS, lessons)
+            columns, likes = sample_columns(baskets, learned, config.columns, data)
             yield elsa_loss(likes, functional.normalize(self.factors(slots[columns])))
 
-        batches = baskets_of(
-            [one[is_learned[one]] for one in lessons.likes], BASKET, BATCH, lessons.random
-        )
-        optimiser = torch.optim.NAdam(self.parameters(), RATE)
-        run_training(self, optimiser, batches, losses, EPOCHS, lessons.random)
+        learned_likes = [one[is_learned[one]] for one in data.likes]
+        batches = baskets_of(learned_likes, config.basket_size, config.batch_size, data.random)
+        optimiser = torch.optim.NAdam(self.parameters(), config.learning_rate)
+        run_training(self, optimiser, batches, losses, config.epochs, data.random)

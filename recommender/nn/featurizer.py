@@ -1,4 +1,4 @@
-"""How a post is put to a network. It is fixed at training, so a new post needs no new weights."""
+"""A post as a network's input. The mapping is fixed at training, and applies to new posts too."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ TITLE_WORDS = 20
 
 
 class ItemFeatures(NamedTuple):
+    """Some posts as a network's input tensors."""
+
     text: Tensor
     codes: Tensor
     post_hashes: Tensor
@@ -37,6 +39,8 @@ class ItemFeatures(NamedTuple):
 
 @dataclass(frozen=True)
 class ItemFeaturizer:
+    """Turns posts into `ItemFeatures`. Its fields are stored under these names."""
+
     mean: Floats
     codebooks: Floats
     known: Integers
@@ -48,11 +52,11 @@ class ItemFeaturizer:
     def fit(
         cls,
         catalogue: Catalogue,
-        timelines: Sequence[InteractionSequence],
+        sequences: Sequence[InteractionSequence],
         random: np.random.Generator,
     ) -> Self:
         raw = catalogue.space.raw
-        answers = np.bincount(np.concatenate([one.rows for one in timelines]), minlength=len(raw))
+        answers = np.bincount(np.concatenate([one.rows for one in sequences]), minlength=len(raw))
         answered = np.flatnonzero(answers >= FEWEST_ANSWERS)
         newest = answered[np.argsort(-catalogue.published[answered])[:MOST_KNOWN]]
         mean = raw.mean(axis=0)
@@ -76,7 +80,7 @@ class ItemFeaturizer:
         """By post: places among the common words, padded with 0."""
         return _places(_title_words(catalogue, rows), self.common_words)
 
-    def describe(self, catalogue: Catalogue, rows: Rows, device: torch.device) -> ItemFeatures:
+    def transform(self, catalogue: Catalogue, rows: Rows, device: torch.device) -> ItemFeatures:
         text, slots = self.text(catalogue, rows), _places(catalogue.post_ids[rows], self.known)
         columns = (
             text,

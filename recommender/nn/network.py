@@ -58,13 +58,14 @@ class PostIndex:
 
 
 class IndexedNetwork(nn.Module, ABC):
-    """It owns its indices, so they are built for it and replaced with it."""
+    """A network with a vector index for each catalogue, which is built and replaced with it."""
 
-    def __init__(self, vocabulary: ItemFeaturizer, index_width: int, history: int = 0) -> None:
+    def __init__(self, featurizer: ItemFeaturizer, index_width: int, history: int = 0) -> None:
         super().__init__()
-        self.vocabulary = vocabulary
+        self.featurizer = featurizer
         self.history = history
-        self._index_width = index_width
+        self._index_width = self.searched_width = index_width
+        """`searched_width` is how many of the last columns of the index a search reads."""
         self._indices: WeakKeyDictionary[Identity, PostIndex] = WeakKeyDictionary()
 
     @abstractmethod
@@ -77,15 +78,10 @@ class IndexedNetwork(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    @property
-    def searched_width(self) -> int:
-        return self._index_width
-
     def index_of(self, catalogue: Catalogue) -> PostIndex:
         if catalogue.identity not in self._indices:
-            self._indices[catalogue.identity] = PostIndex(
-                self._index_width, self.searched_width, self.device
-            )
+            index = PostIndex(self._index_width, self.searched_width, self.device)
+            self._indices[catalogue.identity] = index
         return self._indices[catalogue.identity]
 
     def prepare(self, contexts: Sequence[RankingContext]) -> None:
@@ -112,5 +108,5 @@ class IndexedNetwork(nn.Module, ABC):
 
         return LazyScores(compute, len(catalogue))
 
-    def describe(self, catalogue: Catalogue, rows: Rows) -> ItemFeatures:
-        return self.vocabulary.describe(catalogue, rows, self.device)
+    def item_features(self, catalogue: Catalogue, rows: Rows) -> ItemFeatures:
+        return self.featurizer.transform(catalogue, rows, self.device)

@@ -1,5 +1,10 @@
-"""The trained rankers: CatBoost heads that predict each action, and a light model that imitates
-their value. Stored as JSON and CatBoost's own format, never as a pickle."""
+"""The trained rankers: CatBoost heads that predict each action, and a light model distilled from
+them. They are stored as JSON and CatBoost's own format, never as a pickle.
+
+Sources: the weighted sum over actions follows X's feed code (github.com/xai-org/x-algorithm, 2026).
+The trees are those of Prokhorenkova et al. (2018), "CatBoost: Unbiased Boosting with Categorical
+Features", arXiv:1706.09516.
+"""
 
 import io
 import json
@@ -19,7 +24,7 @@ from recommender.ranking.features import Features, as_matrix
 from recommender.ranking.scoring import interest_prior
 from recommender.ranking.value import from_value, weighted_sum, with_offset
 
-WORTH = {
+ACTION_WEIGHTS = {
     "like": 1.0,
     "dislike": -0.5,
     "skip": -0.1,
@@ -38,6 +43,8 @@ Pools = dict[tuple[str, ...], Pool]
 
 @dataclass(frozen=True)
 class Trees:
+    """A CatBoost model, and the names of its input features in order."""
+
     booster: CatBoost
     names: Sequence[str]
 
@@ -51,14 +58,14 @@ class Trees:
 
 @dataclass(frozen=True)
 class Head:
-    """The chance of one action. Without trees, it is the base rate."""
+    """Predicts the probability of one action. Without trees, that is the base rate."""
 
     base_rate: float
     trees: Trees | None = None
     slope: float = 0.0
     intercept: float = 0.0
 
-    def chance(self, features: Features, pools: Pools | None = None) -> Floats:
+    def probability(self, features: Features, pools: Pools | None = None) -> Floats:
         if self.trees is None:
             return np.full(len(features["post.hours"]), self.base_rate)
         return expit(self.slope * self.trees.predict(features, pools) + self.intercept)
@@ -66,29 +73,32 @@ class Head:
 
 @dataclass(frozen=True)
 class GbdtRanker:
+    """Scores a post by the weighted sum of the predicted actions' probabilities."""
+
     heads: Mapping[str, Head]
     trained_until: float
     """The time of its newest example."""
-    imitation: Trees | None = None
+    distilled: Trees | None = None
 
     @property
     def weights(self) -> dict[str, float]:
         """Each action's worth over its base rate. X's own weights are made for rare dislikes, and
         would put nearly every post of a 👍/👎 feed below zero."""
         return {
-            name: WORTH[name] / max(head.base_rate, RAREST) for name, head in self.heads.items()
+            name: ACTION_WEIGHTS[name] / max(head.base_rate, RAREST)
+            for name, head in self.heads.items()
         }
 
     def combined(self, features: Features) -> Floats:
         pools: Pools = {}
-        chances = {action: head.chance(features, pools) for action, head in self.heads.items()}
-        return weighted_sum(chances, self.weights)
+        by_action = {name: head.probability(features, pools) for name, head in self.heads.items()}
+        return weighted_sum(by_action, self.weights)
 
     def final(self, features: Features) -> Floats:
         return self._rating(self.combined(features), features)
 
     def light(self, features: Features) -> Floats:
-        estimate = self.imitation.predict if self.imitation else self.combined
+        estimate = self.distilled.predict if self.distilled else self.combined
         return self._rating(estimate(features), features)
 
     def _rating(self, combined: Floats, features: Features) -> Floats:
@@ -96,7 +106,7 @@ class GbdtRanker:
 
     def to_bytes(self) -> bytes:
         heads = {name: [h.base_rate, h.slope, h.intercept] for name, h in self.heads.items()}
-        trees = {name: head.trees for name, head in self.heads.items()} | {"light": self.imitation}
+        trees = {name: head.trees for name, head in self.heads.items()} | {"light": self.distilled}
         inputs = {name: list(one.names) for name, one in trees.items() if one}
         buffer = io.BytesIO()
         with ZipFile(buffer, "w", ZIP_DEFLATED) as archive, tempfile.TemporaryDirectory() as folder:

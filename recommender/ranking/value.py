@@ -1,4 +1,7 @@
-"""From predicted actions to one number."""
+"""From predicted actions to one number.
+
+Source: the weighted scorer in X's feed code (github.com/xai-org/x-algorithm, 2026).
+"""
 
 from collections.abc import Mapping
 
@@ -13,7 +16,7 @@ TEMPERATURE = 0.15
 
 def weighted_sum(predictions: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
     """A missing prediction counts as 0."""
-    return np.asarray(sum(weights[action] * chance for action, chance in predictions.items()))
+    return np.asarray(sum(weights[action] * predictions[action] for action in predictions))
 
 
 def with_offset(combined: Floats, weights: Mapping[str, float]) -> Floats:

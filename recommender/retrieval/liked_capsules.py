@@ -1,3 +1,9 @@
+"""Retrieval by interest capsules, merged so that no capsule takes the whole quota.
+
+Source: Cen et al. (2020), "Controllable Multi-Interest Framework for Recommendation",
+arXiv:2005.09347.
+"""
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,9 +37,8 @@ class LikedCapsules:
         closeness = space.cosines(context.profile.capsules.vectors)
         found = distinct(np.concatenate([top_k(line, self.quota, eligible) for line in closeness]))
         closeness = closeness[:, found]
-        order = comirec_order(
-            closeness.max(axis=0), closeness.argmax(axis=0), DIVERSITY * space.spread
-        )
+        scores, capsules = closeness.max(axis=0), closeness.argmax(axis=0)
+        order = comirec_order(scores, capsules, DIVERSITY * space.spread)
         return found[order[: self.quota]]
 
 

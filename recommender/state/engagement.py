@@ -15,12 +15,16 @@ _DECAY = np.log(2) / np.array(list(HALF_LIVES.values()))
 
 
 class Feedback(IntEnum):
+    """A reader's answer to a card, as an index into arrays."""
+
     LIKE = 0
     DISLIKE = 1
     SKIP = 2
 
 
 class Reach(IntEnum):
+    """The widest of the crowd's counts that an answer enters."""
+
     POST = 0
     """For a shared post that has left the window, which serving may or may not hold."""
     SOURCE = 1
@@ -34,16 +38,16 @@ FEEDBACK_OF = {
     Action.SKIP: Feedback.SKIP,
 }
 RATING = np.array([1.0, -0.5, 0.0])
-"""By Answer. Most posts are unwanted, so a dislike says less than a like."""
+"""By `Feedback`. Most posts are unwanted, so a dislike says less than a like."""
 ACTIONS = (*FEEDBACK_OF, *UNDOING)
-"""All that a reader can do with a card. The first three are by Answer."""
+"""All that a reader can do with a card. The first three are by `Feedback`."""
 _WITHDRAWN = -1
 _MOST_READERS = 2**38
 _MOST_UNCOUNTED = 5000
 
 
 class DecayedCounts:
-    """Counts by row, half-life and Answer. The order of additions does not matter."""
+    """Counts by row, half-life and `Feedback`. The order of additions does not matter."""
 
     def __init__(self) -> None:
         self._counts = GrowableArray(np.float64, len(HALF_LIVES), len(Feedback))
@@ -65,11 +69,10 @@ class DecayedCounts:
 
     def at(self, rows: Rows, now: float) -> Floats:
         elapsed = np.maximum(now - self._as_of.values[rows], 0)
-        return (
-            self._counts.values.take(rows, axis=0) * np.exp(-elapsed[:, None] * _DECAY)[..., None]
-        )
+        decay = np.exp(-elapsed[:, None] * _DECAY)
+        return self._counts.values.take(rows, axis=0) * decay[..., None]
 
-    def heat(self, now: float) -> Floats:
+    def trend_score(self, now: float) -> Floats:
         """Each row's sum of ratings today."""
         decay = np.exp(np.minimum(self._as_of.values - now, 0) * _DECAY[TODAY])
         return self._counts.values[:, TODAY] @ RATING * decay
@@ -80,7 +83,7 @@ class DecayedCounts:
 
 
 class Engagement:
-    """One standing answer for each reader and post. Folding a run of events twice changes nothing.
+    """One standing answer for each reader and post. Applying events twice changes nothing.
 
     An answer always counts for its post, and beyond that as far as its `Reach`.
     """
@@ -162,17 +165,15 @@ class Engagement:
         if (answer := self._answers[place]) == _WITHDRAWN:
             return 0
         row, reach = self._cards[place] // _MOST_READERS, self._reaches[place]
-        self._uncounted.append(
-            (row, self._sources[place], answer, self._times[place], amount, reach)
-        )
+        source, time = self._sources[place], self._times[place]
+        self._uncounted.append((row, source, answer, time, amount, reach))
         return amount if answer == Feedback.LIKE and reach == Reach.EVERYONE else 0
 
     def _count(self) -> None:
         """Many answers are counted in little more time than one."""
         if self._uncounted:
-            rows, sources, answers, times, amounts, reaches = map(
-                np.array, zip(*self._uncounted, strict=True)
-            )
+            columns = zip(*self._uncounted, strict=True)
+            rows, sources, answers, times, amounts, reaches = map(np.array, columns)
             self._uncounted = []
             self._by_post.add(rows, answers, times, amounts)
             public = reaches == Reach.EVERYONE

@@ -1,7 +1,7 @@
 """Answered posts with the features that they had when they were shown."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -42,6 +42,8 @@ class FeatureTable:
 
 @dataclass(frozen=True)
 class Examples:
+    """Training rows as columns: one for each answered post."""
+
     features: Features
     answers: Integers
     readers: Integers
@@ -51,14 +53,14 @@ class Examples:
     """Whether the log says that the post was shown together with others."""
 
     @classmethod
-    def of(cls, showings: Sequence[Impression], features: Features) -> Self:
-        events = [answer for showing in showings for answer in showing.answers]
+    def of(cls, impressions: Sequence[Impression], features: Features) -> Self:
+        events = [answer for impression in impressions for answer in impression.answers]
         return cls(
             features,
             np.array([FEEDBACK_OF[event.action] for event in events]),
             np.array([event.reader_id for event in events]),
             np.array([event.post_id for event in events]),
-            np.array([showing.time.timestamp() for showing in showings for _ in showing.answers]),
+            np.array([one.time.timestamp() for one in impressions for _ in one.answers]),
             np.array([event.request is not None for event in events]),
         )
 
@@ -66,24 +68,18 @@ class Examples:
         return len(self.answers)
 
     def __getitem__(self, chosen: Mask) -> Self:
-        return replace(
-            self,
-            features={name: column[chosen] for name, column in self.features.items()},
-            answers=self.answers[chosen],
-            readers=self.readers[chosen],
-            posts=self.posts[chosen],
-            times=self.times[chosen],
-            in_request=self.in_request[chosen],
-        )
+        features = {name: column[chosen] for name, column in self.features.items()}
+        columns = (getattr(self, column.name)[chosen] for column in fields(self)[1:])
+        return type(self)(features, *columns)
 
-    def sittings(self) -> Integers:
+    def reader_days(self) -> Integers:
         """Numbers each reader's days."""
         return _numbered(self.readers, self.times // DAY_SECONDS)
 
-    def rivals(self) -> Integers:
+    def group_ids(self) -> Integers:
         """Numbers the groups within which answers can be compared: posts that were shown together,
-        and for cards that came one at a time, the sitting."""
-        return _numbered(self.sittings(), self.times * self.in_request)
+        and for cards that came one at a time, the reader-day."""
+        return _numbered(self.reader_days(), self.times * self.in_request)
 
 
 def _numbered(*keys: Integers | Floats) -> Integers:

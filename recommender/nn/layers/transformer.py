@@ -4,7 +4,7 @@ from typing import cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
+from torch.nn.functional import dropout, scaled_dot_product_attention
 
 from recommender.nn.config import TransformerConfig
 from recommender.state.engagement import ACTIONS, RATING
@@ -16,11 +16,13 @@ SIDE_SCALE = 0.3
 """Of position and feedback at the start, against 1 for the post."""
 
 
-def perceptron(inputs: int, hidden: int, outputs: int) -> nn.Module:
+def mlp(inputs: int, hidden: int, outputs: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.SiLU(), nn.Linear(hidden, outputs))
 
 
 class Attention(nn.Module):
+    """The projections of multi-head attention, apart so that keys and values can be cached."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.heads = max(width // HEAD_WIDTH, 1)
@@ -31,9 +33,9 @@ class Attention(nn.Module):
         nn.init.eye_(self.key_value.weight[width:])
         nn.init.eye_(self.out.weight)
 
-    def queries(self, askers: Tensor) -> Tensor:
+    def queries(self, query_input: Tensor) -> Tensor:
         """By batch, head, token and width."""
-        return self.query(askers).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return self.query(query_input).unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
     def keys_values(self, states: Tensor) -> Tensor:
         """The two stacked, each like the queries."""
@@ -48,7 +50,7 @@ class Layer(nn.Module):
         self.attention_norm = nn.LayerNorm(size.width)
         self.attention = Attention(size.width)
         self.feed_forward = nn.Sequential(
-            nn.LayerNorm(size.width), perceptron(size.width, size.hidden, size.width)
+            nn.LayerNorm(size.width), mlp(size.width, size.hidden, size.width)
         )
 
     def forward(
@@ -56,23 +58,21 @@ class Layer(nn.Module):
     ) -> Tensor:
         """Tokens read the earlier tokens; or, given the keys and values of a `memory`, that alone
         and never each other."""
-        askers = self.attention_norm(tokens)
-        queries = self.attention.queries(askers)
-        keys, values = self.attention.keys_values(askers) if memory is None else memory
+        query_input = self.attention_norm(tokens)
+        queries = self.attention.queries(query_input)
+        keys, values = self.attention.keys_values(query_input) if memory is None else memory
         mask = None if visible is None else visible[:, None]
-        return self.absorb(
-            tokens,
-            functional.scaled_dot_product_attention(
-                queries, keys, values, mask, is_causal=memory is None
-            ),
-        )
+        read = scaled_dot_product_attention(queries, keys, values, mask, is_causal=memory is None)
+        return self.residual_ffn(tokens, read)
 
-    def absorb(self, tokens: Tensor, read: Tensor) -> Tensor:
+    def residual_ffn(self, tokens: Tensor, read: Tensor) -> Tensor:
         tokens = tokens + self.attention.out(read.transpose(1, 2).flatten(2))
         return tokens + self.feed_forward(tokens)
 
 
 class HistoryTransformer(nn.Module):
+    """A causal transformer with one token for each of a reader's answers."""
+
     def __init__(self, size: TransformerConfig) -> None:
         super().__init__()
         self.start = nn.Parameter(torch.zeros(1, 1, size.width))
@@ -103,9 +103,7 @@ class HistoryTransformer(nn.Module):
         self, posts: Tensor, feedback: Tensor, surfaces: Tensor, places: Tensor | slice
     ) -> Tensor:
         actions = feedback.to(posts.dtype)
-        tokens = (
-            functional.dropout(posts, DROPOUT, self.training) * (actions @ self.emphasis)[..., None]
-        )
+        tokens = dropout(posts, DROPOUT, self.training) * (actions @ self.emphasis)[..., None]
         return tokens + self.feedback(actions) + self.context(surfaces) + self.positions[places]
 
     def started(self, tokens: Tensor) -> Tensor:
