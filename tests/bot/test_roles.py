@@ -12,7 +12,7 @@ from tests.support.chatting import allow_redrawing, ask, data_of, feed, listed, 
 READER_MENU = list(READER_COMMANDS)
 ADMIN_MENU = [*READER_MENU, *ADMIN_COMMANDS]
 ADMIN_BUTTONS = [
-    one for one in CallbackData.__subclasses__() if one.__module__.startswith("bot.admin.")
+    one for one in CallbackData.__subclasses__() if one.__module__.startswith("bot.handlers.admin.")
 ]
 
 
@@ -56,7 +56,7 @@ def commands_under(router):
         name
         for one in router.chain_tail
         for handler in one.message.handlers
-        if handler.callback.__module__.startswith("bot.admin.")
+        if handler.callback.__module__.startswith("bot.handlers.admin.")
         for condition in handler.filters
         for name in getattr(condition.callback, "commands", ())
     }

@@ -35,7 +35,7 @@ def number_of(entry):
 
 def handling(database, feed):
     """`feed` gets each update's number in place of the dispatcher."""
-    dispatcher = SimpleNamespace(feed_update=lambda _, update, cause: feed(update.update_id))
+    dispatcher = SimpleNamespace(feed_update=lambda _, update, inbox_id: feed(update.update_id))
     return UpdateProcessor(None, dispatcher, database, {}).handle
 
 
