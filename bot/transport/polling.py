@@ -16,12 +16,12 @@ from aiogram.exceptions import (
 )
 from aiogram.methods import TelegramMethod
 from aiogram.types import User
-from aiogram.utils.backoff import Backoff
+from tenacity import RetryCallState, retry, retry_if_exception_type
 
-from bot.transport import retry
 from bot.transport.chat_queues import ChatQueues, RawUpdate
 from bot.transport.receiving import BAD_TOKEN, Receiver
-from bot.transport.retry import retry_on_db_outage
+from bot.transport.retry import backoff, retry_on_db_outage
+from winnow.db.errors import last_error
 from winnow.db.operations import webhooks
 from winnow.domain.errors import WinnowError
 
@@ -66,18 +66,17 @@ async def sign_in(bot: Bot) -> User:
         ) from None
 
 
+def _log_unreachable(state: RetryCallState) -> None:
+    if (state.attempt_number - 1) % ATTEMPTS_PER_WARNING == 0:
+        log.warning("%s Winnow waits, and keeps trying.", last_error(state))
+
+
+@retry(
+    retry=retry_if_exception_type(TelegramUnreachable), wait=backoff, before_sleep=_log_unreachable
+)
 async def wait_for_telegram(bot: Bot) -> None:
     """A server may boot before its network or its proxy does. A wrong token ends the wait."""
-    backoff = Backoff(retry.BACKOFF)
-    while True:
-        try:
-            await sign_in(bot)
-        except TelegramUnreachable as error:
-            if backoff.counter % ATTEMPTS_PER_WARNING == 0:
-                log.warning("%s Winnow waits, and keeps trying.", error)
-            await backoff.asleep()
-        else:
-            return
+    await sign_in(bot)
 
 
 class Polling(Receiver):
@@ -87,7 +86,7 @@ class Polling(Receiver):
     async def run(self, queues: ChatQueues, update_types: list[str]) -> None:
         offset = None
         while True:
-            updates = await self._insist(partial(self._ask, offset, update_types))
+            updates = await self._retry(partial(self._ask, offset, update_types))
             if updates:
                 await retry_on_db_outage(partial(queues.receive, updates))
             offset = updates[-1]["update_id"] + 1 if updates else None

@@ -1,27 +1,40 @@
+"""Retrying work that failed through no fault of its own."""
+
 import logging
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from aiogram.utils.backoff import Backoff, BackoffConfig
+from aiogram.exceptions import TelegramRetryAfter
+from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential, wait_random
 
-from winnow.db.errors import cause_of, is_transient
+from winnow.db.errors import cause_of, is_transient, last_error
 
 log = logging.getLogger(__name__)
 
-BACKOFF = BackoffConfig(min_delay=0.5, max_delay=15, factor=1.7, jitter=0.1)
+BACKOFF = wait_exponential(multiplier=0.5, max=15, exp_base=1.7) + wait_random(0, 0.1)
 
 Result = TypeVar("Result")
 
 
+def backoff(state: RetryCallState) -> float:
+    return BACKOFF(state)
+
+
+def _log_outage(state: RetryCallState) -> None:
+    if state.attempt_number == 1:
+        log.warning("Waiting for Postgres: %s", cause_of(last_error(state)))
+
+
+@retry(retry=retry_if_exception(is_transient), wait=backoff, before_sleep=_log_outage)
 async def retry_on_db_outage(work: Callable[[], Awaitable[Result]]) -> Result:
     """Tries again for as long as Postgres is down, overloaded or out of disk."""
-    backoff = Backoff(BACKOFF)
-    while True:
-        try:
-            return await work()
-        except Exception as error:
-            if not is_transient(error):
-                raise
-            if not backoff.counter:
-                log.warning("Waiting for Postgres: %s", cause_of(error))
-        await backoff.asleep()
+    return await work()
+
+
+@retry(
+    retry=retry_if_exception(lambda error: isinstance(error, TelegramRetryAfter)),
+    wait=lambda state: cast(TelegramRetryAfter, last_error(state)).retry_after,
+)
+async def retry_on_rate_limit(work: Callable[[], Awaitable[Result]]) -> Result:
+    """Waits for as long as Telegram asks, however often it asks, and outlasts Postgres outages."""
+    return await retry_on_db_outage(work)

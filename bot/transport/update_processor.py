@@ -10,16 +10,18 @@ from time import perf_counter
 from aiogram import Bot, Dispatcher
 from aiogram.dispatcher.middlewares.user_context import UserContextMiddleware
 from aiogram.enums import ChatType
-from aiogram.exceptions import TelegramAPIError, TelegramForbiddenError, TelegramRetryAfter
+from aiogram.exceptions import TelegramAPIError, TelegramForbiddenError
 from aiogram.types import Update
 from prometheus_client import Histogram
 from pydantic import ValidationError
+from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_chain, wait_fixed
 
-from bot.transport.retry import retry_on_db_outage
+from bot.transport.retry import retry_on_db_outage, retry_on_rate_limit
 from bot.ui.screens import if_possible
 from bot.ui.translator import Translations, language_of
 from winnow.db.accounts import readers
 from winnow.db.database import Database
+from winnow.db.errors import last_error
 from winnow.db.operations.inbox import StoredUpdate
 from winnow.domain.errors import WinnowError
 
@@ -82,19 +84,15 @@ class UpdateProcessor:
 
     async def _with_retries(self, entry: StoredUpdate, update: Update) -> None:
         """Handlers are idempotent, so one that fails half-way is simply run again."""
-        delays = iter(RETRY_SECONDS)
-        while True:
-            try:
-                return await retry_on_db_outage(partial(self._once, entry, update))
-            except TelegramRetryAfter as error:
-                await asyncio.sleep(error.retry_after)
-            except TelegramForbiddenError:
-                raise
-            except Exception as error:
-                if (delay := next(delays, None)) is None:
-                    raise
-                log.warning("Update %d failed, and will be retried: %r", update.update_id, error)
-                await asyncio.sleep(delay)
+        await AsyncRetrying(
+            retry=retry_if_exception(_is_retryable),
+            stop=stop_after_attempt(len(RETRY_SECONDS) + 1),
+            wait=wait_chain(*map(wait_fixed, RETRY_SECONDS)),
+            before_sleep=lambda state: log.warning(
+                "Update %d failed, and will be retried: %r", update.update_id, last_error(state)
+            ),
+            reraise=True,
+        )(retry_on_rate_limit, partial(self._once, entry, update))
 
     async def _once(self, entry: StoredUpdate, update: Update) -> None:
         async with asyncio.timeout(HANG_SECONDS):
@@ -110,6 +108,10 @@ class UpdateProcessor:
         if context.user and context.chat and context.chat.type == ChatType.PRIVATE:
             t = self.texts[language_of(context.user.language_code)]
             await if_possible(self.bot.send_message(context.chat.id, t("failed")))
+
+
+def _is_retryable(error: BaseException) -> bool:
+    return isinstance(error, Exception) and not isinstance(error, TelegramForbiddenError)
 
 
 def _kind(update: Update) -> str:

@@ -45,10 +45,10 @@ class Webhook(Receiver):
     async def run(self, queues: ChatQueues, update_types: list[str]) -> None:
         self._queues = queues
         try:
-            await self._insist(partial(self._register, update_types))
+            await self._retry(partial(self._register, update_types))
             while True:
                 await asyncio.sleep(CHECK_SECONDS)
-                await self._insist(partial(self._check, update_types))
+                await self._retry(partial(self._check, update_types))
         finally:
             self._queues = None
 

@@ -1,10 +1,11 @@
 """Tells a server that is down, overloaded or out of disk from a query that is wrong."""
 
 import sqlalchemy as sa
+from tenacity import RetryCallState
 
 # Connection, resources, operator, system, and a server that has become read-only.
 _STATES = ("08", "53", "57P", "58", "25006")
-# asyncpg's own errors have no state. The second comes between a server's last words and its end.
+# asyncpg's own errors have no state. The second comes between a server's last message and its exit.
 _HUNG_UP = ("connection is closed", "cannot switch to state")
 
 
@@ -30,6 +31,13 @@ def cause_of(outage: BaseException) -> str:
             return str(outage.orig)
         case _:
             return str(outage)
+
+
+def last_error(state: RetryCallState) -> BaseException:
+    """For tenacity's callbacks that run only after a failed attempt."""
+    error = state.outcome and state.outcome.exception()
+    assert error is not None
+    return error
 
 
 def _says_so(error: BaseException | None) -> bool:

@@ -11,9 +11,10 @@ from typing import Any
 from uuid import uuid4
 
 import asyncpg
+from tenacity import RetryCallState, retry, retry_if_exception
 
 from winnow.db.database import Database
-from winnow.db.errors import cause_of, is_transient
+from winnow.db.errors import cause_of, is_transient, last_error
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ HEARTBEAT_SECONDS = 5
 PATIENCE_SECONDS = 30
 # Postgres waits longer than we do, so we have stopped working by the time that it frees our locks.
 _SETTINGS = f"SET idle_session_timeout = '{2 * PATIENCE_SECONDS}s'"
-_END_FORERUNNERS = """
+_END_EARLIER_SESSIONS = """
     SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = $1"""
 
 
@@ -77,23 +78,30 @@ class LockSession:
 async def in_session(database: Database, work: Callable[[LockSession], Awaitable[None]]) -> None:
     """Runs `work` until cancelled. An outage ends it, and it starts afresh in a new session."""
     name, is_down = f"winnow {uuid4()}", False
-    while True:
-        try:
-            with closing(session := LockSession(await database.open_connection())):
-                # After a break in the network, the server may not know that the last one is over.
-                await session.fetch(_END_FORERUNNERS, name)
-                await session.fetch("SELECT set_config('application_name', $1, false)", name)
-                await session.fetch(_SETTINGS)
-                if is_down:
-                    log.info("Postgres is back")
-                is_down = False
-                async with asyncio.TaskGroup() as tasks:
-                    tasks.create_task(session.watch())
-                    await work(session)
-        except Exception as error:
-            if not is_transient(error):
-                raise
-            if not is_down:
-                log.warning("Waiting for Postgres: %s", cause_of(error))
-            is_down = True
-        await asyncio.sleep(RECONNECT_SECONDS)
+
+    def log_outage(state: RetryCallState) -> None:
+        nonlocal is_down
+        if not is_down:
+            log.warning("Waiting for Postgres: %s", cause_of(last_error(state)))
+        is_down = True
+
+    @retry(
+        retry=retry_if_exception(is_transient),
+        wait=lambda _: RECONNECT_SECONDS,
+        before_sleep=log_outage,
+    )
+    async def run() -> None:
+        nonlocal is_down
+        with closing(session := LockSession(await database.open_connection())):
+            # After a break in the network, the server may not know that the last one is over.
+            await session.fetch(_END_EARLIER_SESSIONS, name)
+            await session.fetch("SELECT set_config('application_name', $1, false)", name)
+            await session.fetch(_SETTINGS)
+            if is_down:
+                log.info("Postgres is back")
+            is_down = False
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(session.watch())
+                await work(session)
+
+    await run()

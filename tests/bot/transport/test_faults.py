@@ -4,8 +4,8 @@ import asyncio
 
 import aiohttp
 import pytest
-from aiogram.utils.backoff import BackoffConfig
 from prometheus_client.parser import text_string_to_metric_families
+from tenacity import wait_exponential
 
 from tests.support.bot_in_process import bot_in_process, free_port
 from tests.support.chatting import (
@@ -37,7 +37,7 @@ FAULTS = [
 
 @pytest.fixture
 async def stage(database, monkeypatch, caplog):
-    monkeypatch.setattr("bot.transport.retry.BACKOFF", BackoffConfig(0.01, 0.05, 1.1, 0))
+    monkeypatch.setattr("bot.transport.retry.BACKOFF", wait_exponential(0.01, 0.05, 1.1))
     monkeypatch.setattr("bot.transport.update_processor.RETRY_SECONDS", (0, 0))
     monkeypatch.setattr("bot.transport.errors.REFUSAL_SECONDS", 0)
     monkeypatch.setattr("winnow.db.lock_session.RECONNECT_SECONDS", 0.05)

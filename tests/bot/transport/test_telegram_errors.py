@@ -1,7 +1,7 @@
 import asyncio
 
 import pytest
-from aiogram.utils.backoff import BackoffConfig
+from tenacity import wait_exponential
 
 from bot.transport import retry
 from tests.support.bot_in_process import stops_with
@@ -143,7 +143,7 @@ async def test_polling_survives_passing_errors(empty_bot):
 
 @pytest.mark.parametrize(("code", "advice"), [(401, "@BotFather"), (409, "Another program")])
 async def test_a_lasting_refusal_stops_the_bot_with_advice(own_bot, monkeypatch, code, advice):
-    monkeypatch.setattr(retry, "BACKOFF", BackoffConfig(0.01, 0.02, 1.1, 0))
+    monkeypatch.setattr(retry, "BACKOFF", wait_exponential(0.01, 0.02, 1.1))
     async with own_bot() as (bot, serving):
         bot.telegram.fail("getUpdates", code, times=100)
         await bot.telegram.user().send("/start")
