@@ -19,8 +19,6 @@ from bot.transport.response_models import keep_response_models
 from bot.transport.retry import retry_on_db_outage
 from bot.transport.update_processor import UpdateProcessor
 from bot.ui.menus import publish_menu
-from winnow.db.accounts import readers
-from winnow.db.accounts.readers import Reader
 from winnow.db.database import Lock
 from winnow.db.lock_session import LockSession, in_session
 from winnow.db.operations.outbox import NoticeKind
@@ -87,14 +85,16 @@ class BotApp:
             await asyncio.sleep(TAKEOVER_SECONDS)
         services = self._services
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(watch_memberships(self._bot, services.database))
+            tasks.create_task(watch_memberships(self._bot, services.channels))
             await OutboxSender(self._bot, services.database, services.texts, services.clock).run()
 
     async def _announce(self) -> None:
         if self._is_announced:
             return
         bot, texts = self._bot, self._services.texts
-        owner_token, admins = await retry_on_db_outage(self._find_admins)
+        admins, owner_token = await retry_on_db_outage(
+            self._services.accounts.admins_or_owner_token
+        )
         await publish_menu(bot, texts)
         for admin in admins:
             await publish_menu(bot, texts, admin.telegram_id)
@@ -106,15 +106,9 @@ class BotApp:
         log.info("@%s is running", (await bot.me()).username)
         self._is_announced = True
 
-    async def _find_admins(self) -> tuple[str | None, list[Reader]]:
-        """A token for the first one, if there are none."""
-        access = self._services.access
-        async with self._services.database.transaction() as tx:
-            return await access.renew_owner_token(tx), await readers.admins(tx, access.admin_ids)
-
     async def _report_hold(self, chat_id: int, seconds: int) -> None:
         log.warning("Telegram has put a chat on hold for %d seconds", seconds)
         async with self._services.database.transaction() as tx:
-            await self._services.access.tell_admins(
+            await self._services.accounts.notify_admins(
                 tx, NoticeKind.CHAT_PAUSED, chat_id=chat_id, seconds=seconds
             )

@@ -27,7 +27,6 @@ from bot.handlers.feed.digest_ratings import digest_ratings_router
 from bot.handlers.feed.examples import examples_router
 from bot.handlers.feed.feed import feed_router
 from bot.handlers.groups import groups_router
-from bot.handlers.interests.phrase_book import PhraseBook
 from bot.handlers.interests.phrase_buttons import phrase_buttons_router
 from bot.handlers.interests.typed_interests import typed_interests_router
 from bot.handlers.mutes.hidden_posts import hidden_posts_router
@@ -44,32 +43,51 @@ from bot.handlers.sources.named_sources import named_sources_router
 from bot.handlers.sources.packs import packs_router
 from bot.handlers.sources.source_list import source_list_router
 from bot.handlers.sources.source_screen import source_screen_router
-from bot.middleware.access import Access, Handler, identify
+from bot.middleware.access import Handler, identify
 from bot.middleware.throttling import Throttling
 from bot.ui.translator import Translations
 from jobs.collect import FeedPoller
 from jobs.scheduler import Scheduler
 from recommender.interface import Recommender
-from winnow.db.accounts import readers
 from winnow.db.database import Database
 from winnow.domain.clock import Clock
 from winnow.ingest.starter_packs import StarterPack
+from winnow.services.accounts import AccountService
+from winnow.services.admin.broadcasts import BroadcastService
+from winnow.services.admin.models import ModelService
+from winnow.services.admin.moderation import ModerationService
+from winnow.services.channels import ChannelService
+from winnow.services.conversation import ConversationService
+from winnow.services.feedback import FeedbackService
+from winnow.services.preferences import PreferenceService
+from winnow.services.search import SearchService
+from winnow.services.statistics import StatisticsService
+from winnow.services.subscriptions import SubscriptionService
 
 
 @dataclass(frozen=True)
 class Services:
-    """Each field reaches a handler as the argument of the same name."""
+    """Each field but `database` and `poller` reaches a handler as the argument of the same name."""
 
     database: Database
-    recommender: Recommender
-    encoder_name: str
     poller: FeedPoller
+    recommender: Recommender
     schedule: Scheduler
-    access: Access
     texts: Translations
     packs: list[StarterPack]
     data_dir: Path
     clock: Clock
+    accounts: AccountService
+    conversation: ConversationService
+    preferences: PreferenceService
+    feedback: FeedbackService
+    search: SearchService
+    subscriptions: SubscriptionService
+    channels: ChannelService
+    statistics: StatisticsService
+    moderation: ModerationService
+    broadcasts: BroadcastService
+    models: ModelService
 
 
 def build_dispatcher(services: Services) -> Dispatcher:
@@ -88,8 +106,8 @@ def build_dispatcher(services: Services) -> Dispatcher:
     )
 
     reader = Router()
-    reader.message.outer_middleware(_converse)
-    reader.callback_query.outer_middleware(_converse)
+    reader.message.outer_middleware(_drop_pending_question)
+    reader.callback_query.outer_middleware(_drop_pending_question)
     reader.include_routers(
         admin,
         feed_router(),
@@ -117,6 +135,7 @@ def build_dispatcher(services: Services) -> Dispatcher:
 
     delivery = Delivery(services.database, services.recommender, services.clock)
     dispatcher = Dispatcher(disable_fsm=True, delivery=delivery, **vars(services))
+    del dispatcher["database"], dispatcher["poller"]
     dispatcher.update.outer_middleware(identify)
     dispatcher.update.outer_middleware(Throttling())
     register_limit_refusal(dispatcher)
@@ -126,12 +145,11 @@ def build_dispatcher(services: Services) -> Dispatcher:
     return dispatcher
 
 
-async def _converse(handler: Handler, event: TelegramObject, data: dict[str, Any]) -> Any:
-    """Provides `book`, and lets a question lapse once the reader does something else."""
-    reader, database = data["reader"], data["database"]
+async def _drop_pending_question(
+    handler: Handler, event: TelegramObject, data: dict[str, Any]
+) -> Any:
+    """A question lapses once the reader does something else."""
     is_reply = isinstance(event, Message) and not (event.text or "").startswith("/")
-    if reader.awaiting and not is_reply:
-        async with database.transaction() as tx:
-            await readers.set_awaiting(tx, reader.id, None)
-    data["book"] = PhraseBook(reader, data["t"], database, data["recommender"], data["clock"])
+    if data["reader"].awaiting and not is_reply:
+        await data["ctx"].expect(None)
     return await handler(event, data)

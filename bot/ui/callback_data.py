@@ -1,5 +1,6 @@
 """What buttons carry. A client can forge any of it, so handlers look ids up by the reader."""
 
+import hashlib
 from enum import StrEnum
 from typing import Annotated
 
@@ -8,9 +9,15 @@ from pydantic import Field
 
 from winnow.domain.events import Action
 from winnow.domain.notifications import Cadence
+from winnow.domain.phrases import phrase_key
 
 RowId = Annotated[int, Field(ge=0, lt=2**63)]
 Hour = Annotated[int, Field(ge=0, lt=24)]
+
+
+def tag(phrase: str) -> str:
+    """Names a phrase within a button's 64 bytes. A position would shift under a double tap."""
+    return hashlib.blake2s(phrase_key(phrase).encode(), digest_size=8).hexdigest()
 
 
 class AnswerCard(CallbackData, prefix="card"):

@@ -31,16 +31,14 @@ def digest_screen(posts: Sequence[Card], t: Translator) -> Screen:
         for number, card in enumerate(posts, 1)
     )
     text, entities = as_list(t("digest-title"), *entries, sep="\n\n").render()
-    return Screen(text, digest_buttons(posts, {}, t), entities)
+    return Screen(text, digest_buttons({card.id: None for card in posts}, t), entities)
 
 
-def digest_buttons(
-    posts: Sequence[Card], answers: Mapping[int, Action | None], t: Translator
-) -> InlineKeyboardMarkup:
-    """`answers` are by card."""
+def digest_buttons(answers: Mapping[int, Action | None], t: Translator) -> InlineKeyboardMarkup:
+    """`answers` are by card, in the digest's order."""
     pairs = [
-        rating_buttons(RateInDigest, card.id, answers.get(card.id), f" {number}")
-        for number, card in enumerate(posts, 1)
+        rating_buttons(RateInDigest, card_id, answer, f" {number}")
+        for number, (card_id, answer) in enumerate(answers.items(), 1)
     ]
     rows = (
         [one for pair in pairs[start : start + 2] for one in pair]

@@ -6,9 +6,10 @@ from aiogram.filters.callback_data import CallbackData
 from aiogram.utils.formatting import Text, as_list
 
 from bot.ui.callback_data import OpenPost
-from bot.ui.layout import NAME_UNITS, Page, button, in_rows, keyboard, text_link, trim
+from bot.ui.layout import NAME_UNITS, button, in_rows, keyboard, page_buttons, text_link, trim
 from bot.ui.screens import Screen
 from winnow.db.content.headlines import Headline
+from winnow.services.paging import Page
 
 LONGEST_LINK_BYTES = 800
 """Telegram allows a message about 9,500 bytes of entities, and a list has up to ten links."""
@@ -34,4 +35,4 @@ def posts_screen(
     lines = (headline_line(f"{number}.", post) for number, post in page.items)
     text, entities = as_list(title, *lines).render()
     openers = (button(str(number), OpenPost(post=post.post_id)) for number, post in page.items)
-    return Screen(text, keyboard(*in_rows(openers, 5), page.turners(to_page)), entities)
+    return Screen(text, keyboard(*in_rows(openers, 5), page_buttons(page, to_page)), entities)

@@ -1,24 +1,21 @@
 """Fitting text and buttons into Telegram's limits."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from math import ceil
-from typing import Generic, TypeGuard, TypeVar
+from typing import Any, TypeGuard
 
 from aiogram.filters.callback_data import CallbackData
 from aiogram.types import InlineKeyboardButton, InlineKeyboardMarkup
 from aiogram.utils.formatting import Text, TextLink
 
 from winnow.domain.links import domain_of
+from winnow.services.paging import Page
 
-T = TypeVar("T")
 Row = list[InlineKeyboardButton]
 
 MESSAGE_UNITS = 4096
 LABEL_UNITS = 40
 NAME_UNITS = 80
-PAGE_SIZE = 10
 
 
 def units(text: str) -> int:
@@ -73,29 +70,10 @@ def keyboard(*rows: Row) -> InlineKeyboardMarkup:
     return InlineKeyboardMarkup(inline_keyboard=[row for row in rows if row])
 
 
-@dataclass(frozen=True)
-class Page(Generic[T]):
-    items: Sequence[T]
-    number: int
-    count: int
-
-    @staticmethod
-    def of(items: Sequence[T], number: int, size: int = PAGE_SIZE) -> "Page[T]":
-        """A number out of range gives the nearest page: the list may have shrunk."""
-        count = max(1, ceil(len(items) / size))
-        number = min(max(number, 0), count - 1)
-        return Page(items[number * size : (number + 1) * size], number, count)
-
-    @staticmethod
-    def holding(items: Sequence[T], is_sought: Callable[[T], bool]) -> "Page[T]":
-        """The first page with such an item, or else the very first."""
-        position = next((index for index, item in enumerate(items) if is_sought(item)), 0)
-        return Page.of(items, position // PAGE_SIZE)
-
-    def turners(self, to_page: Callable[[int], CallbackData]) -> Row:
-        row = []
-        if self.number > 0:
-            row.append(button(f"◀ {self.number}/{self.count}", to_page(self.number - 1)))
-        if self.number + 1 < self.count:
-            row.append(button(f"{self.number + 2}/{self.count} ▶", to_page(self.number + 1)))
-        return row
+def page_buttons(page: Page[Any], to_page: Callable[[int], CallbackData]) -> Row:
+    row = []
+    if page.number > 0:
+        row.append(button(f"◀ {page.number}/{page.count}", to_page(page.number - 1)))
+    if page.number + 1 < page.count:
+        row.append(button(f"{page.number + 2}/{page.count} ▶", to_page(page.number + 1)))
+    return row

@@ -2,6 +2,10 @@ from bot.ui.translator import Translator
 from winnow.domain.models import GateOutcome, GateResult, ModelVersion, feature_names, source_names
 
 
+def ranker_name(model_id: int | None, t: Translator) -> str:
+    return t("ranker-model", id=str(model_id)) if model_id else t("ranker-untrained")
+
+
 def version_text(version: ModelVersion, t: Translator) -> str:
     mark = "▶️" if version.is_serving else "•"
     key = "model-rolled-back" if version.was_rolled_back else "model-line"

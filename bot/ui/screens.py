@@ -8,6 +8,7 @@ from typing import Any
 
 from aiogram import Bot
 from aiogram.exceptions import AiogramError, TelegramBadRequest
+from aiogram.filters.callback_data import CallbackData
 from aiogram.types import (
     BufferedInputFile,
     CallbackQuery,
@@ -16,6 +17,9 @@ from aiogram.types import (
     Message,
     MessageEntity,
 )
+
+from bot.ui.layout import button, keyboard
+from bot.ui.translator import Translator
 
 log = logging.getLogger(__name__)
 
@@ -68,6 +72,14 @@ class Screen:
             "reply_markup": self.buttons,
             **preview,
         }
+
+
+def confirm_screen(
+    t: Translator, question: str, yes_key: str, yes: CallbackData, cancel: CallbackData
+) -> Screen:
+    """Asks before a step that is hard to take back."""
+    choices = [button(t(yes_key), yes, "danger"), button(t("button-cancel"), cancel)]
+    return Screen(question, keyboard(choices))
 
 
 def tapped_message(tap: CallbackQuery) -> int | None:

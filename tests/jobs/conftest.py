@@ -12,7 +12,7 @@ from winnow.db.content import sources
 from winnow.ingest.http.fetch import Fetcher, FetchLimits
 from winnow.ingest.parse.opml import Outline
 from winnow.services.polling import FeedStore
-from winnow.services.subscriptions import Subscriber, add_feed, queue_feeds
+from winnow.services.subscriptions import Subscriber, SubscriptionService
 
 
 class Site:
@@ -24,6 +24,7 @@ class Site:
         interval = timedelta(minutes=15)
         store = FeedStore(interval, lambda: self.now, Random(0), lambda: None)
         self.poller = FeedPoller(database, fetcher, store, lambda: self.now)
+        self.subscriptions = SubscriptionService(database, fetcher, store, lambda: self.now)
 
     def publish(self, path, *titles, **options):
         items = [{"title": title, "link": f"https://news.test/{title}"} for title in titles]
@@ -34,14 +35,11 @@ class Site:
             return Subscriber((await readers.admit(tx, telegram_id, "en", self.now)).id, False)
 
     async def add(self, reader, path):
-        return await add_feed(
-            self.database, self.poller.fetcher, self.poller.store, reader, self.web.url(path)
-        )
+        return await self.subscriptions.add_feed(reader, self.web.url(path))
 
     async def queue(self, reader, *addresses):
         outlines = [Outline(self.web.url(one) if one[0] == "/" else one, one) for one in addresses]
-        async with self.database.transaction() as tx:
-            return await queue_feeds(tx, reader, outlines, self.now)
+        return await self.subscriptions.add_feeds(reader, outlines)
 
     async def collect(self, minutes_later=20):
         """The paths that the round asked for."""

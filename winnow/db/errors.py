@@ -35,7 +35,7 @@ def cause_of(outage: BaseException) -> str:
 
 def last_error(state: RetryCallState) -> BaseException:
     """For tenacity's callbacks that run only after a failed attempt."""
-    error = state.outcome and state.outcome.exception()
+    error = state.outcome.exception() if state.outcome else None
     assert error is not None
     return error
 

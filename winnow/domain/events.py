@@ -63,6 +63,8 @@ UNDOING = {
 }
 """What else a card offers, each with the action that takes it back."""
 
+SOURCE_MARKS = frozenset({Action.FOLLOW, Action.UNFOLLOW, Action.MUTE, Action.UNMUTE})
+
 NARROWING = frozenset(
     {Action.MUTE, Action.MUTE_DOMAIN, Action.ADD_EXCLUSION}
     | {Action.ADD_LANGUAGE, Action.DROP_LANGUAGE}

@@ -1,4 +1,5 @@
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import parse_qsl, quote, unquote_to_bytes, urlencode, urlsplit
 
@@ -37,3 +38,8 @@ def domain_of(url: str) -> str:
             (urlsplit(url).hostname or "").removeprefix("www.").rstrip(".").encode("idna").decode()
         )
     return ""
+
+
+def covering_domains(muted: Iterable[str], domain: str) -> list[str]:
+    """The muted domains that are this one or above it, widest first."""
+    return sorted((one for one in muted if f".{domain}".endswith(f".{one}")), key=len)

@@ -2,20 +2,27 @@
 address looks as if it holds a secret."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from winnow.db.accounts import quotas
-from winnow.db.content import feed_reports, feeds, sources
+from winnow.db.content import channels, feed_reports, feeds, sources
+from winnow.db.content.channels import Channel
+from winnow.db.content.sources import Listed
 from winnow.db.database import Database, Transaction
-from winnow.db.interactions import events
+from winnow.db.interactions import analytics, events
+from winnow.db.interactions.analytics import RatingCounts
+from winnow.domain.clock import Clock
 from winnow.domain.events import Action, Event
+from winnow.domain.preferences import Preferences
 from winnow.domain.sources import Source, Visibility
 from winnow.ingest.addresses import is_telegram, normalise_address
 from winnow.ingest.errors import Fault, SourceError
 from winnow.ingest.http.fetch import Fetcher
 from winnow.ingest.parse.opml import Outline
 from winnow.ingest.secrets import holds_secret
+from winnow.services.paging import Page
 from winnow.services.polling import FeedStore
 
 
@@ -43,35 +50,116 @@ class Queued:
     refused: list[tuple[Outline, SourceError]]
 
 
-async def add_feed(
-    database: Database,
-    fetcher: Fetcher,
-    store: FeedStore,
-    subscriber: Subscriber,
-    typed_address: str,
-) -> Added:
-    """Fetches the address now, and stores it only if a feed is found there."""
-    address, now = _checked(typed_address), store.clock()
-    is_secret = holds_secret(address)
-    async with database.transaction() as tx:
-        if source := await _known(tx, subscriber, address):
-            if await feeds.has_been_fetched(tx, source.id):
-                return await _add(tx, subscriber, source, now, is_secret, is_empty=False)
-            # The typed address may be an old redirect that now serves a forgery.
-            address = await feeds.address_of(tx, source.id) or address
+class SourceList(NamedTuple):
+    """A page of the sources that a reader gets, with counts of all of them."""
 
-    fetched = await fetcher.discover(address)
-    is_secret |= holds_secret(fetched.address)
-    is_empty = not (fetched.feed and fetched.feed.entries)
-    async with database.transaction() as tx:
-        if not (source := await feeds.known_to(tx, subscriber.reader_id, fetched.lands_on)):
-            source = await feeds.register(tx, address, now)
-            await store.save(tx, source.id, address, fetched)
-            source = await sources.at(tx, address)
-            assert source is not None
-        added = await _add(tx, subscriber, source, now, is_secret, is_empty)
-    store.on_new_posts()
-    return added
+    page: Page[Listed]
+    ratings: dict[int, RatingCounts]
+    """By source: everybody's for an admin, or else the reader's own."""
+    preferences: Preferences
+    private: int
+    shared: int
+
+
+@dataclass(frozen=True)
+class SubscriptionService:
+    """Adding, listing, sharing and removing sources."""
+
+    database: Database
+    fetcher: Fetcher
+    store: FeedStore
+    clock: Clock
+
+    async def add_feed(self, subscriber: Subscriber, typed_address: str) -> Added:
+        """Fetches the address now, and stores it only if a feed is found there."""
+        address, now = _checked(typed_address), self.clock()
+        is_secret = holds_secret(address)
+        async with self.database.transaction() as tx:
+            if source := await _known(tx, subscriber, address):
+                if await feeds.has_been_fetched(tx, source.id):
+                    return await _add(tx, subscriber, source, now, is_secret, is_empty=False)
+                # The typed address may be an old redirect that now serves a forgery.
+                address = await feeds.address_of(tx, source.id) or address
+
+        fetched = await self.fetcher.discover(address)
+        is_secret |= holds_secret(fetched.address)
+        is_empty = not (fetched.feed and fetched.feed.entries)
+        async with self.database.transaction() as tx:
+            if not (source := await feeds.known_to(tx, subscriber.reader_id, fetched.lands_on)):
+                source = await feeds.register(tx, address, now)
+                await self.store.save(tx, source.id, address, fetched)
+                source = await sources.at(tx, address)
+                assert source is not None
+            added = await _add(tx, subscriber, source, now, is_secret, is_empty)
+        self.store.on_new_posts()
+        return added
+
+    async def add_feeds(self, subscriber: Subscriber, outlines: Sequence[Outline]) -> Queued:
+        """Leaves the fetching to the collect job."""
+        async with self.database.transaction() as tx:
+            return await queue_feeds(tx, subscriber, outlines, self.clock())
+
+    async def find(self, reader_id: int, source_id: int) -> Listed | None:
+        async with self.database.transaction() as tx:
+            listed = await sources.listing(tx, reader_id)
+        return next((one for one in listed if one.id == source_id), None)
+
+    async def list_sources(self, reader_id: int, is_admin: bool, page_number: int) -> SourceList:
+        async with self.database.transaction() as tx:
+            preferences = await events.preferences(tx, reader_id)
+            listed = await sources.listing(tx, reader_id)
+            # What they follow or mute is what they come back for.
+            first = preferences.followed | preferences.muted_sources
+            first |= {one.id for one in listed if one.is_own or (one.fault and is_admin)}
+            listed.sort(key=lambda one: one.is_shared and one.id not in first)
+            page, whose = Page.of(listed, page_number), None if is_admin else reader_id
+            ratings = await analytics.by_source(tx, (one.id for one in page.items), whose)
+        shared = sum(one.is_shared for one in listed)
+        return SourceList(page, ratings, preferences, len(listed) - shared, shared)
+
+    async def details(
+        self, reader_id: int, is_admin: bool, source_id: int
+    ) -> tuple[Preferences, list[RatingCounts]]:
+        """The ratings are the reader's own and then, for an admin, everybody's."""
+        async with self.database.transaction() as tx:
+            raters = [reader_id, None] if is_admin else [reader_id]
+            found = [await analytics.by_source(tx, [source_id], whose) for whose in raters]
+            preferences = await events.preferences(tx, reader_id)
+        return preferences, [one.get(source_id, RatingCounts()) for one in found]
+
+    async def export(self, reader_id: int, is_admin: bool) -> list[Outline]:
+        """The catalogue's addresses are for admins only: one may be that of a paid feed."""
+        async with self.database.transaction() as tx:
+            listed = [one for one in await sources.listing(tx, reader_id) if one.is_own or is_admin]
+            addresses = await feeds.addresses(tx, (one.id for one in listed))
+        return [Outline(addresses[one.id], one.title) for one in listed if one.id in addresses]
+
+    async def set_shared(self, admin_id: int, source: Listed, is_shared: bool) -> Listed:
+        """A feed that leaves the catalogue stays with this admin, and with whoever added it."""
+        if not source.is_feed:
+            return source
+        visibility = Visibility.EVERYONE if is_shared else Visibility.SUBSCRIBERS
+        async with self.database.transaction() as tx:
+            await sources.set_audience(tx, source.id, visibility)
+            if not (is_shared or await events.is_subscribed(tx, admin_id, source.id)):
+                event = Event(admin_id, self.clock(), Action.SUBSCRIBE, source_id=source.id)
+                await events.append(tx, [event])
+        return replace(source, is_shared=is_shared, is_own=source.is_own or not is_shared)
+
+    async def remove(self, reader_id: int, is_admin: bool, source: Listed) -> Channel | None:
+        """An admin also takes it out of the catalogue. That erases a channel, which is returned so
+        that the bot can leave it."""
+        async with self.database.transaction() as tx:
+            if source.is_own:
+                event = Event(reader_id, self.clock(), Action.UNSUBSCRIBE, source_id=source.id)
+                await events.append(tx, [event])
+            if not (is_admin and source.is_shared):
+                return None
+            if channel := await channels.of_source(tx, source.id):
+                await channels.erase(tx, source.id)
+            else:  # Readers who added it themselves keep it.
+                await sources.set_audience(tx, source.id, Visibility.SUBSCRIBERS)
+            return channel
 
 
 async def queue_feeds(
@@ -96,17 +184,6 @@ async def queue_feeds(
                 await feed_reports.request(tx, subscriber.reader_id, source.id, now)
     await _check_quota(tx, subscriber)
     return Queued(new, len(outlines) - new - len(refused), kept_private, refused)
-
-
-async def set_shared(
-    tx: Transaction, admin_id: int, source_id: int, is_shared: bool, now: datetime
-) -> None:
-    """A feed that leaves the catalogue stays with this admin, and with whoever added it."""
-    await sources.set_audience(
-        tx, source_id, Visibility.EVERYONE if is_shared else Visibility.SUBSCRIBERS
-    )
-    if not (is_shared or await events.is_subscribed(tx, admin_id, source_id)):
-        await events.append(tx, [Event(admin_id, now, Action.SUBSCRIBE, source_id=source_id)])
 
 
 async def _known(tx: Transaction, subscriber: Subscriber, address: str) -> Source | None:

@@ -1,19 +1,16 @@
 """/privacy, /export and /forget. They work for a banned reader too."""
 
-from aiogram import Bot, F, Router
+from aiogram import F, Router
 from aiogram.filters import Command, MagicData
 from aiogram.types import BufferedInputFile, CallbackQuery, Message
 
-from bot.middleware.access import Access
+from bot.context import ReaderContext
 from bot.ui.callback_data import Forget
-from bot.ui.layout import button, keyboard
 from bot.ui.menus import withdraw_admin_menu
-from bot.ui.screens import Screen, if_possible
+from bot.ui.screens import Screen, confirm_screen, if_possible
 from bot.ui.translator import Translator
 from recommender.interface import Recommender
-from winnow.db.accounts import reader_export
-from winnow.db.accounts.readers import Reader
-from winnow.db.database import Database
+from winnow.services.accounts import AccountService
 
 
 def privacy_router() -> Router:
@@ -35,37 +32,30 @@ async def keep_nothing(event: Message | CallbackQuery, t: Translator) -> None:
     await if_possible(event.answer(t("nothing-kept")))
 
 
-async def export(message: Message, reader: Reader, t: Translator, database: Database) -> None:
-    async with database.transaction() as tx:
-        content = await reader_export.read(tx, reader.id)
-    await message.answer_document(BufferedInputFile(content, "winnow.json"), caption=t("export"))
+async def export(message: Message, ctx: ReaderContext, accounts: AccountService) -> None:
+    file = BufferedInputFile(await accounts.export(ctx.reader.id), "winnow.json")
+    await message.answer_document(file, caption=ctx.t("export"))
 
 
-async def ask_to_forget(message: Message, bot: Bot, reader: Reader, t: Translator) -> None:
-    choices = [
-        button(t("button-forget"), Forget(reader=reader.id, is_sure=True), "danger"),
-        button(t("button-cancel"), Forget(reader=reader.id, is_sure=False)),
-    ]
+async def ask_to_forget(_: Message, ctx: ReaderContext) -> None:
+    t, reader = ctx.t, ctx.reader
     text = "\n\n".join([t("forget-ask"), *([t("forget-owner")] if reader.is_owner else [])])
-    await Screen(text, keyboard(choices)).send(bot, message.chat.id)
+    yes, no = Forget(reader=reader.id, is_sure=True), Forget(reader=reader.id, is_sure=False)
+    await ctx.send(confirm_screen(t, text, "button-forget", yes, no))
 
 
 async def forget(
-    tap: CallbackQuery,
+    _: CallbackQuery,
     callback_data: Forget,
-    bot: Bot,
-    reader: Reader,
-    t: Translator,
-    database: Database,
+    ctx: ReaderContext,
+    accounts: AccountService,
     recommender: Recommender,
-    access: Access,
 ) -> None:
-    # An old button must not erase the new life of somebody who came back.
-    if not callback_data.is_sure or callback_data.reader != reader.id:
-        await Screen(t("dismissed")).replace(bot, tap)
+    # An old button must not erase the new account of somebody who came back.
+    if not callback_data.is_sure or callback_data.reader != ctx.reader.id:
+        await ctx.show(Screen(ctx.t("dismissed")))
         return
-    async with database.transaction() as tx:
-        await access.forget(tx, reader)
-    await Screen(t("forgotten")).replace(bot, tap)
-    await withdraw_admin_menu(bot, reader.telegram_id)
+    await accounts.forget(ctx.reader)
+    await ctx.show(Screen(ctx.t("forgotten")))
+    await withdraw_admin_menu(ctx.bot, ctx.reader.telegram_id)
     await recommender.refresh()

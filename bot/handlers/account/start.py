@@ -5,21 +5,21 @@ from aiogram.enums import ChatMemberStatus, ChatType
 from aiogram.filters import Command, CommandObject, CommandStart, MagicData
 from aiogram.types import CallbackQuery, ChatMemberUpdated, Message, User
 
+from bot.context import ReaderContext
 from bot.handlers.channels.joining import approval_screen, consent_screen
-from bot.handlers.interests.phrase_book import PhraseBook
+from bot.handlers.interests.views import topics_screen
 from bot.handlers.sources.packs import packs_screen
-from bot.middleware.access import Access
+from bot.middleware.access import sender_of
 from bot.ui.callback_data import OpenFeed, PhraseList
 from bot.ui.layout import button, keyboard
 from bot.ui.menus import menu, publish_menu, withdraw_admin_menu
 from bot.ui.screens import Screen, if_possible
 from bot.ui.translator import Translations, Translator
-from recommender.interface import Recommender
-from winnow.db.accounts import invites, readers
 from winnow.db.accounts.readers import Reader
-from winnow.db.content import channels, sources
-from winnow.db.database import Database, Transaction
 from winnow.ingest.starter_packs import StarterPack
+from winnow.services.accounts import AccountService
+from winnow.services.conversation import ConversationService
+from winnow.services.preferences import PreferenceService
 
 
 def start_router() -> Router:
@@ -43,24 +43,25 @@ async def start(
     bot: Bot,
     reader: Reader | None,
     t: Translator,
+    inbox_id: int,
     texts: Translations,
-    access: Access,
-    database: Database,
-    recommender: Recommender,
+    accounts: AccountService,
+    conversation: ConversationService,
+    preferences: PreferenceService,
     packs: list[StarterPack],
 ) -> None:
-    async with database.transaction() as tx:
-        if command.args:
-            reader = await _redeem(tx, command.args, event_from_user, reader, t, access)
-        offered = await channels.awaiting_consent(tx, event_from_user.id)
-        screens = [consent_screen(channel, t) for channel in offered]
-        if reader and access.is_admin(reader):
-            screens += await _admin_tasks(tx, reader, t, packs)
-    if reader and reader.is_banned and not access.is_admin(reader):
+    found = await accounts.start(sender_of(event_from_user), reader, command.args)
+    reader, is_admin = found.reader, accounts.is_admin(found.reader)
+    screens = [consent_screen(channel, t) for channel in found.awaiting_consent]
+    screens += [approval_screen(channel, t) for channel in found.awaiting_approval]
+    if found.needs_sources:
+        screens.append(packs_screen(packs, t, t("packs-first-run")))
+    if reader and reader.is_banned and not is_admin:
         screens = [Screen(t("banned"))]
-    elif reader:
-        screens.append(await _question(PhraseBook(reader, t, database, recommender, access.clock)))
-    if access.is_admin(reader):
+    elif reader:  # They may have become one only now, so the middleware had no `ctx` to give.
+        ctx = ReaderContext(bot, reader, is_admin, t, inbox_id, None, conversation)
+        screens.append(await _ask_for_interests(ctx, preferences))
+    if is_admin:
         await publish_menu(bot, texts, message.chat.id)
     elif reader:
         await withdraw_admin_menu(bot, message.chat.id)
@@ -68,35 +69,12 @@ async def start(
         await screen.send(bot, message.chat.id)
 
 
-async def _redeem(
-    tx: Transaction, token: str, user: User, reader: Reader | None, t: Translator, access: Access
-) -> Reader | None:
-    # Somebody who is already in does not use up an invitation meant for a friend.
-    grant = await invites.redeem(
-        tx, token, access.clock(), access.revocations, owner_only=reader is not None
-    )
-    if grant is None:
-        return reader
-    reader = await access.admit(tx, user, reader)
-    if grant is invites.Grant.OWNER:
-        await readers.make_owner(tx, reader.id)
-    return await readers.get(tx, reader.id)
-
-
-async def _admin_tasks(
-    tx: Transaction, admin: Reader, t: Translator, packs: list[StarterPack]
-) -> list[Screen]:
-    screens = [approval_screen(channel, t) for channel in await channels.awaiting_approval(tx)]
-    if not await sources.listing(tx, admin.id):
-        screens.append(packs_screen(packs, t, t("packs-first-run")))
-    return screens
-
-
-async def _question(book: PhraseBook) -> Screen:
-    await book.expect(PhraseList.INTERESTS)
-    if (await book.preferences()).interests:
-        return Screen(book.t("start-again"), keyboard([button(book.t("button-feed"), OpenFeed())]))
-    return await book.topics_screen("start", [button(book.t("button-just-feed"), OpenFeed())])
+async def _ask_for_interests(ctx: ReaderContext, preferences: PreferenceService) -> Screen:
+    await ctx.expect(PhraseList.INTERESTS)
+    if (await preferences.get(ctx.reader.id)).interests:
+        return Screen(ctx.t("start-again"), keyboard([button(ctx.t("button-feed"), OpenFeed())]))
+    skip = button(ctx.t("button-just-feed"), OpenFeed())
+    return await topics_screen(ctx, preferences, "start", [skip])
 
 
 async def refuse_banned(event: object, t: Translator) -> None:
@@ -104,9 +82,9 @@ async def refuse_banned(event: object, t: Translator) -> None:
         await if_possible(event.answer(t("banned")))
 
 
-async def turn_away(event: object, t: Translator, access: Access) -> None:
+async def turn_away(event: object, t: Translator, accounts: AccountService) -> None:
     if isinstance(event, Message | CallbackQuery) and event.from_user:
-        key = "start-first" if access.lets_in(event.from_user) else "invite-only"
+        key = "start-first" if accounts.lets_in(event.from_user.id) else "invite-only"
         await if_possible(event.answer(t(key)))
 
 
@@ -115,7 +93,6 @@ async def show_help(message: Message, t: Translator, is_admin: bool) -> None:
     await message.answer(t("help", commands="\n".join(commands)))
 
 
-async def on_block_or_unblock(change: ChatMemberUpdated, database: Database) -> None:
+async def on_block_or_unblock(change: ChatMemberUpdated, accounts: AccountService) -> None:
     blocked = change.new_chat_member.status == ChatMemberStatus.KICKED
-    async with database.transaction() as tx:
-        await readers.set_blocked_bot(tx, change.chat.id, blocked)
+    await accounts.set_blocked_bot(change.chat.id, blocked)

@@ -2,21 +2,18 @@
 
 from typing import Any
 
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.filters import Command, CommandObject
 from aiogram.types import CallbackQuery, InlineKeyboardButton, Message, MessageEntity
 
+from bot.context import ReaderContext
 from bot.handlers.admin.callback_data import SteerBroadcast
-from bot.handlers.pending_input import PendingInput, answers, expect
+from bot.handlers.filters import PendingInput, answers
 from bot.ui.callback_data import Dismiss
 from bot.ui.layout import button, keyboard, units
-from bot.ui.screens import Screen, if_possible
-from bot.ui.translator import Translator
-from winnow.db.accounts.readers import Reader
-from winnow.db.database import Database
-from winnow.db.operations import broadcasts
+from bot.ui.screens import Screen, confirm_screen
 from winnow.db.operations.broadcasts import Broadcast
-from winnow.domain.clock import Clock
+from winnow.services.admin.broadcasts import BroadcastService
 
 
 def broadcast_router() -> Router:
@@ -33,27 +30,20 @@ def broadcast_screen(broadcast: Broadcast) -> Screen:
 
 async def compose(
     message: Message,
-    bot: Bot,
-    reader: Reader,
-    t: Translator,
-    database: Database,
+    ctx: ReaderContext,
+    broadcasts: BroadcastService,
     command: CommandObject | None = None,
 ) -> None:
     if not (text := (command.args if command else message.text) or ""):
-        await expect(database, reader, PendingInput.BROADCAST)
-        await message.answer(t("broadcast-ask"))
+        await ctx.expect(PendingInput.BROADCAST)
+        await message.answer(ctx.t("broadcast-ask"))
         return
-    entities = _entities_of_last(units(text), message)
-    async with database.transaction() as tx:
-        broadcast = await broadcasts.draft(tx, text, entities)
-        question = t("broadcast-confirm", count=await broadcasts.audience(tx))
-    choices = [
-        button(t("button-send"), SteerBroadcast(broadcast=broadcast.id, is_running=True), "danger"),
-        button(t("button-cancel"), Dismiss()),
-    ]
-    for screen in (broadcast_screen(broadcast), Screen(question, keyboard(choices))):
-        await screen.send(bot, message.chat.id)
-    await expect(database, reader, None)
+    broadcast, audience = await broadcasts.draft(text, _entities_of_last(units(text), message))
+    question = ctx.t("broadcast-confirm", count=audience)
+    start = SteerBroadcast(broadcast=broadcast.id, is_running=True)
+    await ctx.send(broadcast_screen(broadcast))
+    await ctx.send(confirm_screen(ctx.t, question, "button-send", start, Dismiss()))
+    await ctx.expect(None)
 
 
 def _entities_of_last(length: int, message: Message) -> list[dict[str, Any]]:
@@ -67,22 +57,15 @@ def _entities_of_last(length: int, message: Message) -> list[dict[str, Any]]:
 
 
 async def steer(
-    tap: CallbackQuery,
+    _: CallbackQuery,
     callback_data: SteerBroadcast,
-    bot: Bot,
-    t: Translator,
-    database: Database,
-    clock: Clock,
+    ctx: ReaderContext,
+    broadcasts: BroadcastService,
 ) -> None:
-    number = callback_data.broadcast
-    async with database.transaction() as tx:
-        if callback_data.is_running:
-            await broadcasts.start(tx, number, clock())
-        elif callback_data.is_running is not None:
-            await broadcasts.stop(tx, number)
-        broadcast, waiting = await broadcasts.get(tx, number), await broadcasts.waiting(tx, number)
+    t, number = ctx.t, callback_data.broadcast
+    broadcast, waiting = await broadcasts.set_running(number, callback_data.is_running)
     if broadcast is None or broadcast.recipients is None:
-        await if_possible(tap.answer(t("button-expired")))
+        await ctx.answer_tap(t("button-expired"))
         return
     stopped = len(broadcast.stopped_short_of)
     sent = broadcast.recipients - waiting - stopped
@@ -97,4 +80,4 @@ async def steer(
     elif stopped:
         lines.append(t("broadcast-stopped"))
         choices = [steering("button-resume", True)]
-    await Screen(" ".join(lines), keyboard(choices)).replace(bot, tap)
+    await ctx.show(Screen(" ".join(lines), keyboard(choices)))

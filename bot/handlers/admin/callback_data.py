@@ -40,7 +40,7 @@ class ShowReports(CallbackData, prefix="reports"):
 
 class ReviewPost(CallbackData, prefix="review"):
     post: RowId
-    verdict: Review | None
+    review: Review | None
     page: int
 
 
@@ -51,7 +51,7 @@ class SteerBroadcast(CallbackData, prefix="broadcast"):
 
 
 class ShowExperiments(CallbackData, prefix="experiments"):
-    place: int
+    page: int
     """From 0 for the newest."""
 
 

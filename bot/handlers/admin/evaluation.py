@@ -8,12 +8,12 @@ from aiogram.types import Message
 from aiogram.utils.formatting import Pre, as_list
 from tabulate import tabulate
 
+from bot.context import ReaderContext
 from bot.handlers.admin.requested_jobs import request_job
 from bot.ui.screens import Screen
 from bot.ui.translator import Translator
 from jobs.scheduler import Job, Scheduler
-from winnow.db.accounts.readers import Reader
-from winnow.db.database import Database
+from winnow.services.admin.models import ModelService
 
 FEWEST_READERS = 10
 """For a bootstrap interval to mean much."""
@@ -26,9 +26,9 @@ def evaluation_router() -> Router:
 
 
 async def evaluate(
-    message: Message, reader: Reader, t: Translator, database: Database, schedule: Scheduler
+    _: Message, ctx: ReaderContext, models: ModelService, schedule: Scheduler
 ) -> None:
-    await request_job(Job.EVALUATE, t("evaluation-started"), message, reader, database, schedule)
+    await request_job(Job.EVALUATE, "evaluation-started", ctx, models, schedule)
 
 
 def evaluation_screens(facts: dict[str, Any], plot: bytes | None, t: Translator) -> list[Screen]:

@@ -1,20 +1,22 @@
 """/experiment."""
 
+from datetime import datetime
 from typing import TYPE_CHECKING
 
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.filters import Command
-from aiogram.types import CallbackQuery, Message
+from aiogram.types import CallbackQuery, TelegramObject
 
+from bot.context import ReaderContext
 from bot.handlers.admin.callback_data import PlanExperiment, ShowExperiments, StopExperiment
+from bot.handlers.filters import turns_page
 from bot.ui.cards import age
-from bot.ui.layout import Page, Row, button, keyboard
-from bot.ui.screens import Screen
+from bot.ui.layout import Row, button, keyboard, page_buttons
+from bot.ui.screens import Screen, confirm_screen
 from bot.ui.translator import Translator
-from winnow.db.database import Database
-from winnow.db.interactions import experiments
 from winnow.domain.clock import Clock
 from winnow.domain.experiments import Arm, Experiment, ExperimentMethod, Variant
+from winnow.services.admin.models import ExperimentReport, ModelService
 
 PERCENTS = (10, 25, 50, 100)
 
@@ -24,43 +26,31 @@ if TYPE_CHECKING:
 
 def experiments_router() -> Router:
     router = Router()
-    router.message.register(experiment_command, Command("experiment", ignore_case=True))
-    router.callback_query.register(show, ShowExperiments.filter())
+    router.message.register(show, Command("experiment", ignore_case=True))
+    router.callback_query.register(show, turns_page(ShowExperiments))
     router.callback_query.register(plan, PlanExperiment.filter())
     router.callback_query.register(stop, StopExperiment.filter())
     return router
 
 
-async def experiment_command(
-    message: Message, bot: Bot, t: Translator, database: Database, clock: Clock
-) -> None:
-    await (await _screen(database, 0, t, clock)).send(bot, message.chat.id)
-
-
 async def show(
-    tap: CallbackQuery,
-    callback_data: ShowExperiments,
-    bot: Bot,
-    t: Translator,
-    database: Database,
-    clock: Clock,
+    _: TelegramObject, ctx: ReaderContext, models: ModelService, clock: Clock, page_number: int = 0
 ) -> None:
-    await (await _screen(database, callback_data.place, t, clock)).replace(bot, tap)
+    await ctx.show(_screen(await models.experiment(page_number), ctx.t, clock()))
 
 
 async def plan(
     tap: CallbackQuery,
     callback_data: PlanExperiment,
-    bot: Bot,
-    t: Translator,
-    database: Database,
+    ctx: ReaderContext,
+    models: ModelService,
     clock: Clock,
 ) -> None:
+    t = ctx.t
     variant, method, percent = callback_data.variant, callback_data.method, callback_data.percent
     if variant and method and percent and callback_data.confirmed:
-        async with database.transaction() as tx:
-            await experiments.start(tx, variant, method, percent, clock())
-        await (await _screen(database, 0, t, clock)).replace(bot, tap)
+        await models.start_experiment(variant, method, percent)
+        await show(tap, ctx, models, clock)
         return
 
     def then(label: str, **choice: object) -> Row:
@@ -71,61 +61,49 @@ async def plan(
         text = "\n".join([t("plan-variant"), "", *about])
         rows = [then(t(_key(one)), variant=one) for one in Variant]
     elif method is None:
-        text, rows = (
-            t("plan-method"),
-            [then(t(f"method-{one}"), method=one) for one in ExperimentMethod],
-        )
+        text = t("plan-method")
+        rows = [then(t(f"method-{one}"), method=one) for one in ExperimentMethod]
     elif percent is None:
         text, rows = t("plan-percent"), [then(f"{one}%", percent=one) for one in PERCENTS]
     else:
         text = f"{t('plan-confirm')}\n\n{_design(variant, method, percent, t)}"
         rows = [then(t("button-start"), confirmed=True)]
-    cancel = button(t("button-cancel"), ShowExperiments(place=0))
-    await Screen(text, keyboard(*rows, [cancel])).replace(bot, tap)
+    cancel = button(t("button-cancel"), ShowExperiments(page=0))
+    await ctx.show(Screen(text, keyboard(*rows, [cancel])))
 
 
 async def stop(
     tap: CallbackQuery,
     callback_data: StopExperiment,
-    bot: Bot,
-    t: Translator,
-    database: Database,
+    ctx: ReaderContext,
+    models: ModelService,
     clock: Clock,
 ) -> None:
-    if not callback_data.confirmed:
-        choices = [
-            button(
-                t("button-stop"), callback_data.model_copy(update={"confirmed": True}), "danger"
-            ),
-            button(t("button-cancel"), ShowExperiments(place=0)),
-        ]
-        await Screen(t("experiment-stop-ask"), keyboard(choices)).replace(bot, tap)
+    if callback_data.confirmed:
+        await models.stop_experiment(callback_data.experiment)
+        await show(tap, ctx, models, clock)
         return
-    async with database.transaction() as tx:
-        await experiments.stop(tx, callback_data.experiment, clock())
-    await (await _screen(database, 0, t, clock)).replace(bot, tap)
+    yes, no = callback_data.model_copy(update={"confirmed": True}), ShowExperiments(page=0)
+    await ctx.show(confirm_screen(ctx.t, ctx.t("experiment-stop-ask"), "button-stop", yes, no))
 
 
-async def _screen(database: Database, place: int, t: Translator, clock: Clock) -> Screen:
+def _screen(report: ExperimentReport | None, t: Translator, now: datetime) -> Screen:
     from recommender.evaluation.experiments import compare  # scipy would slow every start.
 
     new = [button(t("button-new-experiment"), PlanExperiment())]
-    async with database.snapshot() as tx:
-        if not (history := await experiments.newest_first(tx)):
-            return Screen(t("experiments-none"), keyboard(new))
-        page = Page.of(history, place, size=1)
-        (experiment,) = page.items
-        comparison = compare(await experiments.tallies(tx, experiment.id), experiment.method)
-    since = age(clock() - (experiment.ended_at or experiment.started_at), t)
+    if report is None:
+        return Screen(t("experiments-none"), keyboard(new))
+    (experiment,) = report.page.items
+    since = age(now - (experiment.ended_at or experiment.started_at), t)
     paragraphs = [
         t("experiment-ended" if experiment.ended_at else "experiment-running", age=since),
         _design(experiment.variant, experiment.method, experiment.percent, t),
-        _results(experiment, comparison, t),
+        _results(experiment, compare(report.tallies, experiment.method), t),
     ]
-    stopper = [button(t("button-stop"), StopExperiment(experiment=history[0].id))]
-    turners = page.turners(lambda number: ShowExperiments(place=number))
+    stopper = [button(t("button-stop"), StopExperiment(experiment=report.newest.id))]
+    pages = page_buttons(report.page, lambda number: ShowExperiments(page=number))
     return Screen(
-        "\n\n".join(paragraphs), keyboard(new if history[0].ended_at else stopper, turners)
+        "\n\n".join(paragraphs), keyboard(new if report.newest.ended_at else stopper, pages)
     )
 
 
@@ -154,9 +132,9 @@ def _results(experiment: Experiment, found: "ArmComparison", t: Translator) -> s
     sign = "" if size == 0 else "+" if found.difference > 0 else "−"
     lines.append(t("experiment-difference", sign=sign, size=size, margin=margin))
     if not experiment.ended_at:
-        verdict = "open"
+        conclusion = "open"
     elif found.is_clear:
-        verdict = "better" if found.difference > 0 else "worse"
+        conclusion = "better" if found.difference > 0 else "worse"
     else:
-        verdict = "unclear"
-    return "\n".join([*lines, t(f"experiment-{verdict}")])
+        conclusion = "unclear"
+    return "\n".join([*lines, t(f"experiment-{conclusion}")])

@@ -1,117 +1,78 @@
 """/models, /retrain and /rollback."""
 
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.filters import Command
-from aiogram.types import CallbackQuery, Message
+from aiogram.types import CallbackQuery, Message, TelegramObject
 
+from bot.context import ReaderContext
 from bot.handlers.admin.callback_data import SetRolledBack, ShowModels
 from bot.handlers.admin.requested_jobs import request_job
+from bot.handlers.filters import turns_page
 from bot.ui.callback_data import Dismiss
-from bot.ui.layout import Page, button, in_rows, keyboard
-from bot.ui.models import version_text
-from bot.ui.screens import Screen
+from bot.ui.layout import button, in_rows, keyboard, page_buttons
+from bot.ui.models import ranker_name, version_text
+from bot.ui.screens import Screen, confirm_screen
 from bot.ui.translator import Translator
 from jobs.scheduler import Job, Scheduler
-from recommender.interface import Recommender
-from winnow.db.accounts.readers import Reader
-from winnow.db.database import Database
-from winnow.db.trained import models
 from winnow.domain.models import ModelVersion
+from winnow.services.admin.models import ModelService
+from winnow.services.paging import Page
 
 
 def models_router() -> Router:
     router = Router()
-    router.message.register(models_command, Command("models", ignore_case=True))
+    router.message.register(show_models, Command("models", ignore_case=True))
     router.message.register(retrain, Command("retrain", ignore_case=True))
     router.message.register(ask_to_roll_back, Command("rollback", ignore_case=True))
-    router.callback_query.register(show_page, ShowModels.filter())
+    router.callback_query.register(show_models, turns_page(ShowModels))
     router.callback_query.register(set_rolled_back, SetRolledBack.filter())
     return router
 
 
-async def models_command(
-    message: Message, bot: Bot, t: Translator, database: Database, encoder_name: str
+async def show_models(
+    _: TelegramObject, ctx: ReaderContext, models: ModelService, page_number: int = 0
 ) -> None:
-    await _screen(await _versions(database, encoder_name), 0, t).send(bot, message.chat.id)
-
-
-async def show_page(
-    tap: CallbackQuery,
-    callback_data: ShowModels,
-    bot: Bot,
-    t: Translator,
-    database: Database,
-    encoder_name: str,
-) -> None:
-    versions = await _versions(database, encoder_name)
-    await _screen(versions, callback_data.page, t).replace(bot, tap)
+    await ctx.show(_screen(await models.versions(), page_number, ctx.t))
 
 
 async def retrain(
-    message: Message, reader: Reader, t: Translator, database: Database, schedule: Scheduler
+    _: Message, ctx: ReaderContext, models: ModelService, schedule: Scheduler
 ) -> None:
-    await request_job(Job.TRAIN, t("training-started"), message, reader, database, schedule)
+    await request_job(Job.TRAIN, "training-started", ctx, models, schedule)
 
 
-async def ask_to_roll_back(
-    message: Message, bot: Bot, t: Translator, database: Database, encoder_name: str
-) -> None:
-    standing = [
-        version
-        for version in await _versions(database, encoder_name)
-        if version.has_weights and not version.was_rolled_back
-    ]
-    if not standing:
+async def ask_to_roll_back(message: Message, ctx: ReaderContext, models: ModelService) -> None:
+    t, versions = ctx.t, await models.versions()
+    if not (standing := [one for one in versions if one.has_weights and not one.was_rolled_back]):
         await message.answer(t("rollback-nothing"))
         return
     serving, *earlier = standing
-    question = t("rollback", id=str(serving.id), heir=_name(next(iter(earlier), None), t))
-    confirm = SetRolledBack(model=serving.id, rolled_back=True)
-    choices = [
-        button(t("button-rollback"), confirm, "danger"),
-        button(t("button-cancel"), Dismiss()),
-    ]
-    await Screen(question, keyboard(choices)).send(bot, message.chat.id)
+    question = t(
+        "rollback", id=str(serving.id), heir=ranker_name(earlier[0].id if earlier else None, t)
+    )
+    yes = SetRolledBack(model=serving.id, rolled_back=True)
+    await ctx.send(confirm_screen(t, question, "button-rollback", yes, Dismiss()))
 
 
 async def set_rolled_back(
-    tap: CallbackQuery,
-    callback_data: SetRolledBack,
-    bot: Bot,
-    t: Translator,
-    database: Database,
-    recommender: Recommender,
-    encoder_name: str,
+    _: CallbackQuery, callback_data: SetRolledBack, ctx: ReaderContext, models: ModelService
 ) -> None:
     """Ends on the page that lists the model, which has the button to undo this."""
-    async with database.transaction() as tx:
-        await models.set_rolled_back(tx, callback_data.model, callback_data.rolled_back)
-    await recommender.refresh()
-    versions = await _versions(database, encoder_name)
+    await models.set_rolled_back(callback_data.model, callback_data.rolled_back)
+    versions = await models.versions()
     page = Page.holding(versions, lambda version: version.id == callback_data.model)
-    await _screen(versions, page.number, t).replace(bot, tap)
-
-
-async def _versions(database: Database, encoder_name: str) -> list[ModelVersion]:
-    async with database.transaction() as tx:
-        return await models.versions(tx, encoder_name)
-
-
-def _name(version: ModelVersion | None, t: Translator) -> str:
-    return t("ranker-model", id=str(version.id)) if version else t("ranker-untrained")
+    await ctx.show(_screen(versions, page.number, ctx.t))
 
 
 def _screen(versions: list[ModelVersion], page_number: int, t: Translator) -> Screen:
     page = Page.of(versions, page_number)
-    serving = next((version for version in versions if version.is_serving), None)
-    paragraphs = [t("models-title", ranker=_name(serving, t))]
+    serving = next((version.id for version in versions if version.is_serving), None)
+    paragraphs = [t("models-title", ranker=ranker_name(serving, t))]
     paragraphs += [version_text(version, t) for version in page.items] or [t("models-none")]
     restorers = (
-        button(f"↩ {_name(one, t)}", SetRolledBack(model=one.id, rolled_back=False))
+        button(f"↩ {ranker_name(one.id, t)}", SetRolledBack(model=one.id, rolled_back=False))
         for one in page.items
         if one.was_rolled_back and one.has_weights
     )
-    return Screen(
-        "\n\n".join(paragraphs),
-        keyboard(*in_rows(restorers, 2), page.turners(lambda number: ShowModels(page=number))),
-    )
+    pages = page_buttons(page, lambda number: ShowModels(page=number))
+    return Screen("\n\n".join(paragraphs), keyboard(*in_rows(restorers, 2), pages))

@@ -4,113 +4,76 @@ from datetime import datetime
 
 from aiogram import Bot, Router
 from aiogram.filters import Command
-from aiogram.types import CallbackQuery, Message
+from aiogram.types import CallbackQuery, Message, TelegramObject
 from aiogram.utils.deep_linking import create_start_link
 
+from bot.context import ReaderContext
 from bot.handlers.admin.callback_data import SetBanned, ShowReaders
-from bot.middleware.access import Access
+from bot.handlers.filters import turns_page
 from bot.ui.cards import age
-from bot.ui.layout import NAME_UNITS, PAGE_SIZE, Page, button, in_rows, keyboard, trim
-from bot.ui.screens import Screen
+from bot.ui.layout import NAME_UNITS, button, in_rows, keyboard, page_buttons, trim
+from bot.ui.screens import Screen, confirm_screen
 from bot.ui.translator import Translator
 from recommender.interface import Recommender
-from winnow.db.accounts import invites, readers
+from winnow.db.accounts import invites
 from winnow.db.accounts.readers import Reader
-from winnow.db.database import Database
-from winnow.db.interactions import analytics
-from winnow.db.interactions.analytics import RatingCounts
+from winnow.domain.clock import Clock
+from winnow.services.admin.moderation import ModerationService, ReaderActivity
+from winnow.services.paging import PAGE_SIZE
 
 
 def readers_router() -> Router:
     router = Router()
     router.message.register(invite, Command("invite", ignore_case=True))
-    router.message.register(readers_command, Command("readers", ignore_case=True))
-    router.callback_query.register(show_page, ShowReaders.filter())
+    router.message.register(show_readers, Command("readers", ignore_case=True))
+    router.callback_query.register(show_readers, turns_page(ShowReaders))
     router.callback_query.register(set_banned, SetBanned.filter())
     return router
 
 
-async def invite(
-    message: Message, bot: Bot, t: Translator, database: Database, access: Access
-) -> None:
-    async with database.transaction() as tx:
-        token = await invites.create(tx, invites.Grant.READER, access.clock())
-    link = await create_start_link(bot, token)
+async def invite(message: Message, bot: Bot, t: Translator, moderation: ModerationService) -> None:
+    link = await create_start_link(bot, await moderation.invite())
     await message.answer(t("invite-link", link=link, days=invites.LIFETIME.days))
 
 
-async def readers_command(
-    message: Message, bot: Bot, t: Translator, database: Database, access: Access
+async def show_readers(
+    _: TelegramObject,
+    ctx: ReaderContext,
+    moderation: ModerationService,
+    clock: Clock,
+    page_number: int = 0,
 ) -> None:
-    await (await _screen(database, access, 0, t)).send(bot, message.chat.id)
-
-
-async def show_page(
-    tap: CallbackQuery,
-    callback_data: ShowReaders,
-    bot: Bot,
-    t: Translator,
-    database: Database,
-    access: Access,
-) -> None:
-    await (await _screen(database, access, callback_data.page, t)).replace(bot, tap)
+    page, total = await moderation.list_readers(page_number)
+    lines, toggles = [ctx.t("readers-title", count=total)], []
+    for number, activity in enumerate(page.items, page.number * PAGE_SIZE + 1):
+        lines.append(f"{number}. {_line(activity, ctx.t, clock())}")
+        if (reader := activity.reader).is_banned or not activity.is_admin:
+            label = f"{'↩' if reader.is_banned else '⛔'} {number}. {_name(reader)}"
+            toggle = SetBanned(reader=reader.id, is_banned=not reader.is_banned, page=page.number)
+            toggles.append(button(label, toggle))
+    pages = page_buttons(page, lambda number: ShowReaders(page=number))
+    await ctx.show(Screen("\n".join(lines), keyboard(*in_rows(toggles, 2), pages)))
 
 
 async def set_banned(
     tap: CallbackQuery,
     callback_data: SetBanned,
-    bot: Bot,
-    t: Translator,
-    database: Database,
-    access: Access,
+    ctx: ReaderContext,
+    moderation: ModerationService,
     recommender: Recommender,
+    clock: Clock,
 ) -> None:
-    screen = None
-    async with database.transaction() as tx:
-        for reader in await readers.among_ids(tx, [callback_data.reader]):
-            if not callback_data.is_banned or (
-                callback_data.confirmed and not access.is_admin(reader)
-            ):
-                await access.set_banned(tx, reader, callback_data.is_banned)
-            elif not callback_data.confirmed:
-                choices = [
-                    button(
-                        t("button-ban"),
-                        callback_data.model_copy(update={"confirmed": True}),
-                        "danger",
-                    ),
-                    button(t("button-cancel"), ShowReaders(page=callback_data.page)),
-                ]
-                screen = Screen(t("ban-ask", name=_full_name(reader)), keyboard(choices))
-    await (screen or await _screen(database, access, callback_data.page, t)).replace(bot, tap)
+    must_ask = callback_data.is_banned and not callback_data.confirmed
+    if not must_ask:
+        await moderation.set_banned(callback_data.reader, callback_data.is_banned)
+    if must_ask and (reader := await moderation.find_reader(callback_data.reader)):
+        question = ctx.t("ban-ask", name=_full_name(reader))
+        yes = callback_data.model_copy(update={"confirmed": True})
+        no = ShowReaders(page=callback_data.page)
+        await ctx.show(confirm_screen(ctx.t, question, "button-ban", yes, no))
+    else:
+        await show_readers(tap, ctx, moderation, clock, callback_data.page)
     await recommender.refresh()
-
-
-async def _screen(database: Database, access: Access, page_number: int, t: Translator) -> Screen:
-    async with database.snapshot() as tx:
-        last_seen = await analytics.last_seen(tx)
-        page = Page.of(list(last_seen), page_number)
-        listed = sorted(
-            await readers.among_ids(tx, page.items), key=lambda r: page.items.index(r.id)
-        )
-        ratings = await analytics.by_reader(tx, page.items)
-    numbered = list(enumerate(listed, page.number * PAGE_SIZE + 1))
-    lines = [
-        f"{number}. {_line(one, ratings.get(one.id, RatingCounts()), last_seen[one.id], access, t)}"
-        for number, one in numbered
-    ]
-    toggles = (
-        button(
-            f"{'↩' if one.is_banned else '⛔'} {number}. {_name(one)}",
-            SetBanned(reader=one.id, is_banned=not one.is_banned, page=page.number),
-        )
-        for number, one in numbered
-        if one.is_banned or not access.is_admin(one)
-    )
-    return Screen(
-        "\n".join([t("readers-title", count=len(last_seen)), *lines]),
-        keyboard(*in_rows(toggles, 2), page.turners(lambda number: ShowReaders(page=number))),
-    )
 
 
 def _name(reader: Reader) -> str:
@@ -122,17 +85,16 @@ def _full_name(reader: Reader) -> str:
     return f"{_name(reader)} ({reader.telegram_id})"
 
 
-def _line(
-    reader: Reader, ratings: RatingCounts, seen: datetime, access: Access, t: Translator
-) -> str:
+def _line(activity: ReaderActivity, t: Translator, now: datetime) -> str:
+    reader, is_admin, ratings, last_seen = activity
     holds = {
-        "reader-admin": access.is_admin(reader),
+        "reader-admin": is_admin,
         "reader-banned": reader.is_banned,
         "reader-left": reader.has_blocked_bot,
     }
-    facts = [
+    parts = [
         _full_name(reader),
         f"👍 {ratings.likes} 👎 {ratings.dislikes}",
-        age(access.clock() - seen, t),
+        age(now - last_seen, t),
     ]
-    return " · ".join([*facts, *(t(key) for key, is_true in holds.items() if is_true)])
+    return " · ".join([*parts, *(t(key) for key, is_true in holds.items() if is_true)])

@@ -1,16 +1,12 @@
-from aiogram.types import Message
-
+from bot.context import ReaderContext
 from jobs.scheduler import Job, Scheduler
-from winnow.db.accounts.readers import Reader
-from winnow.db.database import Database
-from winnow.db.operations import job_requests
+from winnow.services.admin.models import ModelService
 
 
 async def request_job(
-    job: Job, reply: str, message: Message, admin: Reader, database: Database, schedule: Scheduler
+    job: Job, reply_key: str, ctx: ReaderContext, models: ModelService, schedule: Scheduler
 ) -> None:
     """Starts the job now. It tells the admin how it went."""
-    await message.answer(reply)  # First, or the outcome could overtake it.
-    async with database.transaction() as tx:
-        await job_requests.add(tx, job, admin.id)
+    await ctx.send(ctx.t(reply_key))  # First, or the outcome could overtake it.
+    await models.request_job(job, ctx.reader.id)
     schedule.wake(job)

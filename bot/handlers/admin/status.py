@@ -6,28 +6,27 @@ from datetime import datetime
 from pathlib import Path
 
 import numpy as np
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.filters import Command
 from aiogram.types import CallbackQuery, Message
 
+from bot.context import ReaderContext
 from bot.delivery import Delivery
 from bot.handlers.admin.callback_data import ShowChart, ShowReports
 from bot.ui.callback_data import ShowSources
 from bot.ui.cards import age
 from bot.ui.layout import NAME_UNITS, button, keyboard, trim
-from bot.ui.screens import Screen, if_possible
+from bot.ui.models import ranker_name
+from bot.ui.screens import Screen
 from bot.ui.translator import Translator
 from jobs.alerts import free_bytes
 from jobs.scheduler import Job
 from recommender.interface import Recommender
-from winnow.db.database import Database
-from winnow.db.interactions import analytics, reports, totals
-from winnow.db.operations import job_runs
 from winnow.db.operations.job_runs import LatestRun, RunStatus
 from winnow.domain.clock import Clock
 from winnow.domain.errors import WinnowError
+from winnow.services.statistics import AUDIENCE_DAYS, StatisticsService
 
-CHART_DAYS, RETENTION_WEEKS = 30, 8
 RANKING_SECONDS = 5
 """The recommender itself would wait minutes for its models, and the admin's chat with it."""
 
@@ -40,18 +39,17 @@ def status_router() -> Router:
 
 
 async def status(
-    message: Message,
-    bot: Bot,
-    t: Translator,
-    database: Database,
+    _: Message,
+    ctx: ReaderContext,
+    statistics: StatisticsService,
+    recommender: Recommender,
     delivery: Delivery,
     data_dir: Path,
     clock: Clock,
 ) -> None:
-    ranking = await _ranking(delivery.recommender, t)
-    async with database.snapshot() as tx:
-        figures, latest = await totals.read(tx, clock()), await job_runs.latest(tx)
-        waiting = sum(one.review is None for one in await reports.listing(tx))
+    t = ctx.t
+    ranking = await _ranking(recommender, t)
+    figures, latest, waiting = await statistics.status()
     # It takes its turn even when nobody has asked, and then evaluates nothing.
     runs = [
         run for run in latest.values() if (run.job, run.outcome) != (Job.EVALUATE, RunStatus.DONE)
@@ -71,25 +69,19 @@ async def status(
         [button(t("button-failing"), ShowSources())] if figures.failing_shared else [],
         [button(t("button-reports", count=waiting), ShowReports(page=0))] if waiting else [],
     )
-    await Screen("\n\n".join(paragraphs), buttons).send(bot, message.chat.id)
+    await ctx.send(Screen("\n\n".join(paragraphs), buttons))
 
 
-async def chart(
-    tap: CallbackQuery, bot: Bot, t: Translator, database: Database, clock: Clock
-) -> None:
-    await if_possible(tap.answer())
-    async with database.snapshot() as tx:
-        days = await analytics.daily(tx, clock(), CHART_DAYS)
-        retention = await analytics.retention(tx, clock(), RETENTION_WEEKS)
+async def chart(_: CallbackQuery, ctx: ReaderContext, statistics: StatisticsService) -> None:
+    await ctx.answer_tap()
+    days, retention = await statistics.audience()
 
     def draw() -> bytes:
         from bot.ui.charts import audience_chart
 
-        return audience_chart(days, CHART_DAYS, retention, t)
+        return audience_chart(days, AUDIENCE_DAYS, retention, ctx.t)
 
-    await Screen(t("chart-caption"), picture=await asyncio.to_thread(draw)).send(
-        bot, tap.from_user.id
-    )
+    await ctx.send(Screen(ctx.t("chart-caption"), picture=await asyncio.to_thread(draw)))
 
 
 async def _ranking(recommender: Recommender, t: Translator) -> str:
@@ -99,22 +91,17 @@ async def _ranking(recommender: Recommender, t: Translator) -> str:
         return t("status-ranking-silent")
     except WinnowError as error:
         return t("alert-worker", detail=str(error))
-    ranker = (
-        t("ranker-model", id=str(health.model_id)) if health.model_id else t("ranker-untrained")
-    )
     text = t(
         "status-worker",
-        ranker=ranker,
+        ranker=ranker_name(health.model_id, t),
         encoder=trim(health.encoder.rpartition("/")[2], NAME_UNITS),
         device=health.device,
         live=health.live_posts,
         backlog=health.backlog,
     )
-    return (
-        f"{text}\n{t('status-reembedding', count=health.reembedding)}"
-        if health.reembedding
-        else text
-    )
+    if health.reembedding:
+        text += f"\n{t('status-reembedding', count=health.reembedding)}"
+    return text
 
 
 def _job_line(run: LatestRun, t: Translator, now: datetime) -> str:

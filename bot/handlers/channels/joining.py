@@ -6,18 +6,13 @@ from aiogram.enums import ChatMemberStatus, ChatType
 from aiogram.filters import MagicData
 from aiogram.types import CallbackQuery, ChatMemberUpdated
 
-from bot.middleware.access import Access
+from bot.context import ReaderContext
 from bot.ui.callback_data import ChannelConsent, ChannelVerdict
 from bot.ui.layout import NAME_UNITS, button, keyboard, trim
 from bot.ui.screens import Screen, if_possible
 from bot.ui.translator import Translations, Translator, language_of
-from winnow.db.accounts import readers
-from winnow.db.content import channels, sources
 from winnow.db.content.channels import Channel
-from winnow.db.database import Database
-from winnow.db.operations.outbox import NoticeKind
-from winnow.domain.sources import Visibility
-from winnow.ingest.parse.text import clean_text
+from winnow.services.channels import ChannelService
 
 GONE = {ChatMemberStatus.LEFT, ChatMemberStatus.KICKED}
 
@@ -29,7 +24,7 @@ def joining_router() -> Router:
     router.my_chat_member.register(on_added, in_channel)
     # A channel's owner need not be a reader.
     router.callback_query.register(on_consent, ChannelConsent.filter())
-    router.callback_query.register(on_verdict, ChannelVerdict.filter(), MagicData(F.is_admin))
+    router.callback_query.register(on_review, ChannelVerdict.filter(), MagicData(F.is_admin))
     return router
 
 
@@ -49,14 +44,8 @@ def approval_screen(channel: Channel, t: Translator) -> Screen:
     return Screen(t("channel-request", name=_name(channel)), keyboard(choices))
 
 
-async def disconnect(bot: Bot, database: Database, channel: Channel) -> None:
-    async with database.transaction() as tx:
-        await channels.erase(tx, channel.source_id)
-    await if_possible(bot.leave_chat(channel.chat_id))
-
-
 async def on_added(
-    change: ChatMemberUpdated, bot: Bot, database: Database, texts: Translations
+    change: ChatMemberUpdated, bot: Bot, channels: ChannelService, texts: Translations
 ) -> None:
     # Any of a channel's admins can add a bot, but only its owner can consent.
     staff = await bot.get_chat_administrators(change.chat.id)
@@ -64,11 +53,7 @@ async def on_added(
     if owner is None:
         await if_possible(bot.leave_chat(change.chat.id))
         return
-    async with database.transaction() as tx:
-        channel = await channels.in_chat(tx, change.chat.id) or await channels.create(
-            tx, change.chat.id, clean_text(change.chat.title or ""), owner.id
-        )
-        known = await readers.find(tx, owner.id)
+    channel, known = await channels.register(change.chat.id, change.chat.title or "", owner.id)
     if not channel.is_agreed:
         code = change.from_user.language_code if change.from_user.id == owner.id else None
         t = texts[known.language if known else language_of(code)]
@@ -76,10 +61,8 @@ async def on_added(
         await if_possible(consent_screen(channel, t).send(bot, owner.id))
 
 
-async def on_removed(change: ChatMemberUpdated, database: Database) -> None:
-    async with database.transaction() as tx:
-        if channel := await channels.in_chat(tx, change.chat.id):
-            await channels.erase(tx, channel.source_id)
+async def on_removed(change: ChatMemberUpdated, channels: ChannelService) -> None:
+    await channels.erase(change.chat.id)
 
 
 async def on_consent(
@@ -87,44 +70,32 @@ async def on_consent(
     callback_data: ChannelConsent,
     bot: Bot,
     t: Translator,
-    access: Access,
-    database: Database,
+    channels: ChannelService,
 ) -> None:
-    async with database.transaction() as tx:
-        channel = await channels.of_source(tx, callback_data.source)
-    if channel is None or channel.owner_telegram_id != tap.from_user.id:
+    channel = await channels.consent(callback_data.source, tap.from_user.id, callback_data.agreed)
+    if channel is None:
         await if_possible(tap.answer(t("button-expired")))
         return
     if not callback_data.agreed:
-        await disconnect(bot, database, channel)
-    elif not channel.is_agreed:
-        async with database.transaction() as tx:
-            await channels.record_consent(tx, channel.source_id, access.clock())
-            await access.tell_admins(tx, NoticeKind.CHANNEL_REQUEST, source_id=channel.source_id)
+        await if_possible(bot.leave_chat(channel.chat_id))
     outcome = "channel-agreed" if callback_data.agreed else "channel-declined"
     await Screen(t(outcome, name=_name(channel))).replace(bot, tap)
 
 
-async def on_verdict(
+async def on_review(
     tap: CallbackQuery,
     callback_data: ChannelVerdict,
-    bot: Bot,
-    t: Translator,
+    ctx: ReaderContext,
     texts: Translations,
-    database: Database,
+    channels: ChannelService,
 ) -> None:
-    async with database.transaction() as tx:
-        channel = await channels.of_source(tx, callback_data.source)
-        owner = await readers.find(tx, channel.owner_telegram_id) if channel else None
-    # Another admin may have decided already.
-    if channel is None or not channel.is_agreed or channel.is_approved:
-        await if_possible(tap.answer(t("button-expired")))
+    bot, t = ctx.bot, ctx.t
+    if not (reviewed := await channels.review(callback_data.source, callback_data.approved)):
+        await ctx.answer_tap(t("button-expired"))
         return
-    if callback_data.approved:
-        async with database.transaction() as tx:
-            await sources.set_audience(tx, channel.source_id, Visibility.EVERYONE)
-    else:
-        await disconnect(bot, database, channel)
+    channel, owner = reviewed
+    if not callback_data.approved:
+        await if_possible(bot.leave_chat(channel.chat_id))
     outcome = "channel-approved" if callback_data.approved else "channel-declined"
     await Screen(t(outcome, name=_name(channel))).replace(bot, tap)
     if channel.owner_telegram_id != tap.from_user.id:

@@ -10,8 +10,7 @@ from aiogram.exceptions import AiogramError, TelegramBadRequest, TelegramForbidd
 
 from bot.handlers.channels.joining import GONE
 from bot.transport.retry import retry_on_db_outage
-from winnow.db.content import channels
-from winnow.db.database import Database
+from winnow.services.channels import ChannelService
 
 log = logging.getLogger(__name__)
 
@@ -19,20 +18,17 @@ CHECK_SECONDS = 3600
 _NOT_A_MEMBER = ("chat not found", "member list is inaccessible", "channel_private")
 
 
-async def watch_memberships(bot: Bot, database: Database) -> None:
+async def watch_memberships(bot: Bot, channels: ChannelService) -> None:
     while True:
-        await retry_on_db_outage(partial(_erase_left_channels, bot, database))
+        await retry_on_db_outage(partial(_erase_left_channels, bot, channels))
         await asyncio.sleep(CHECK_SECONDS)
 
 
-async def _erase_left_channels(bot: Bot, database: Database) -> None:
-    async with database.transaction() as tx:
-        connected = await channels.everything(tx)
-    for channel in connected:
+async def _erase_left_channels(bot: Bot, channels: ChannelService) -> None:
+    for channel in await channels.connected():
         with suppress(AiogramError):  # Only Telegram's own word erases anything.
             if not await _is_member(bot, channel.chat_id):
-                async with database.transaction() as tx:
-                    await channels.erase(tx, channel.source_id)
+                await channels.erase(channel.chat_id, channel.source_id)
                 log.info("Erased source %d, a channel that has removed the bot", channel.source_id)
 
 

@@ -13,16 +13,15 @@ from aiogram.types import (
     User,
 )
 
+from bot.context import ReaderContext
 from bot.delivery import Delivery
 from bot.handlers.feed.answers import answer_card
 from bot.ui.callback_data import AnswerCard, OpenFeed
 from bot.ui.screens import if_possible
 from bot.ui.translator import Translator
-from winnow.db.accounts.readers import Reader
-from winnow.db.database import Database
-from winnow.db.interactions import cards, events
 from winnow.domain.errors import RankingUnavailable
 from winnow.domain.events import ANSWERS, DISLIKES, Action
+from winnow.services.feedback import FeedbackService
 
 REACTIONS = {"👍": Action.LIKE, "👎": Action.DISLIKE}
 
@@ -33,71 +32,53 @@ def feed_router() -> Router:
     router.callback_query.register(open_feed, OpenFeed.filter())
     router.callback_query.register(on_tap, AnswerCard.filter(F.action.in_(ANSWERS)))
     router.message_reaction.register(on_reaction)
-    router.error.register(ask_for_patience, ExceptionTypeFilter(RankingUnavailable))
+    router.error.register(report_ranking_unavailable, ExceptionTypeFilter(RankingUnavailable))
     return router
 
 
-async def ask_for_patience(
+async def report_ranking_unavailable(
     failure: ErrorEvent, bot: Bot, event_from_user: User, t: Translator
 ) -> None:
-    """For any handler that needs more than the plain feed can give."""
+    """For any handler that needs more than the fallback ranking can give."""
     if tap := failure.update.callback_query:
         await if_possible(tap.answer())
     await bot.send_message(event_from_user.id, t("ranking-unavailable"))
 
 
-async def open_feed(
-    event: TelegramObject,
-    bot: Bot,
-    reader: Reader,
-    t: Translator,
-    delivery: Delivery,
-    inbox_id: int,
-) -> None:
-    if isinstance(event, CallbackQuery):
-        await if_possible(event.answer())
-    await delivery.send_next(bot, reader, t, inbox_id)
+async def open_feed(_: TelegramObject, ctx: ReaderContext, delivery: Delivery) -> None:
+    await ctx.answer_tap()
+    await delivery.send_next(ctx)
 
 
 async def on_tap(
-    tap: CallbackQuery,
+    _: CallbackQuery,
     callback_data: AnswerCard,
-    bot: Bot,
-    reader: Reader,
-    t: Translator,
-    database: Database,
+    ctx: ReaderContext,
+    feedback: FeedbackService,
     delivery: Delivery,
-    inbox_id: int,
 ) -> None:
-    async with database.transaction() as tx:
-        card = await cards.find(tx, reader.id, callback_data.card)
-    if card is None:
-        await if_possible(tap.answer(t("card-gone")))
-        return
-    await answer_card(bot, reader, t, delivery, inbox_id, card, callback_data.action, tap)
+    if card := await feedback.card(ctx.reader.id, callback_data.card):
+        await answer_card(ctx, feedback, delivery, card, callback_data.action)
+    else:
+        await ctx.answer_tap(ctx.t("card-gone"))
 
 
 async def on_reaction(
     reaction: MessageReactionUpdated,
-    bot: Bot,
-    reader: Reader,
-    t: Translator,
-    database: Database,
+    ctx: ReaderContext,
+    feedback: FeedbackService,
     delivery: Delivery,
-    inbox_id: int,
 ) -> None:
     before, after = _ratings(reaction.old_reaction), _ratings(reaction.new_reaction)
-    async with database.transaction() as tx:
-        card = await cards.in_message(tx, reader.id, reaction.message_id)
-        if card is None or before == after:
-            return
-        standing = await events.last_answer(tx, reader.id, card.post_id)
+    card, standing = await feedback.card_in_message(ctx.reader.id, reaction.message_id)
+    if card is None or before == after:
+        return
     # Premium readers can hold both at once; the one set last counts.
     chosen = (after - before) or after
     if len(chosen) == 1:
-        await answer_card(bot, reader, t, delivery, inbox_id, card, chosen.pop())
+        await answer_card(ctx, feedback, delivery, card, chosen.pop())
     elif not after and (Action.DISLIKE if standing in DISLIKES else standing) in before:
-        await answer_card(bot, reader, t, delivery, inbox_id, card, Action.UNRATE)
+        await answer_card(ctx, feedback, delivery, card, Action.UNRATE)
 
 
 def _ratings(reactions: Sequence[ReactionType]) -> set[Action]:

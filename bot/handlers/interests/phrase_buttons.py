@@ -1,58 +1,72 @@
 """The buttons under the lists of interests and exclusions."""
 
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.types import CallbackQuery
 
-from bot.handlers.interests.phrase_book import ADD, DROP, PhraseBook, phrases_in, tag
-from bot.ui.callback_data import AddPhrase, AskForPhrases, DropPhrase, PhraseList, ShowPhrases
+from bot.context import ReaderContext
+from bot.handlers.filters import own_draft
+from bot.handlers.interests.views import phrases_in, phrases_screen, topics_screen
+from bot.ui.callback_data import AddPhrase, AskForPhrases, DropPhrase, PhraseList, ShowPhrases, tag
 from bot.ui.layout import button
-from bot.ui.screens import Screen, if_possible
+from winnow.domain.events import Action
+from winnow.services.preferences import PreferenceService
+
+ADD = {PhraseList.INTERESTS: Action.ADD_INTEREST, PhraseList.EXCLUSIONS: Action.ADD_EXCLUSION}
+DROP = {PhraseList.INTERESTS: Action.DROP_INTEREST, PhraseList.EXCLUSIONS: Action.DROP_EXCLUSION}
 
 
 def phrase_buttons_router() -> Router:
     router = Router()
     router.callback_query.register(show_page, ShowPhrases.filter())
     router.callback_query.register(ask, AskForPhrases.filter())
-    router.callback_query.register(add, AddPhrase.filter())
+    router.callback_query.register(add, AddPhrase.filter(), own_draft)
     router.callback_query.register(drop, DropPhrase.filter())
     return router
 
 
 async def show_page(
-    tap: CallbackQuery, callback_data: ShowPhrases, bot: Bot, book: PhraseBook
+    _: CallbackQuery, callback_data: ShowPhrases, ctx: ReaderContext, preferences: PreferenceService
 ) -> None:
-    await (await book.screen(callback_data.of, page_number=callback_data.page)).replace(bot, tap)
+    of, page = callback_data.of, callback_data.page
+    await ctx.show(await phrases_screen(ctx, preferences, of, page_number=page))
 
 
-async def ask(tap: CallbackQuery, callback_data: AskForPhrases, bot: Bot, book: PhraseBook) -> None:
-    await book.expect(callback_data.of)
-    await if_possible(tap.answer())
+async def ask(
+    _: CallbackQuery,
+    callback_data: AskForPhrases,
+    ctx: ReaderContext,
+    preferences: PreferenceService,
+) -> None:
+    await ctx.expect(callback_data.of)
+    await ctx.answer_tap()
     if callback_data.of is PhraseList.INTERESTS:
-        screen = await book.topics_screen("interests-ask")
+        await ctx.send(await topics_screen(ctx, preferences, "interests-ask"))
     else:
-        screen = Screen(book.t("exclusions-ask"))
-    await screen.send(bot, tap.from_user.id)
+        await ctx.send(ctx.t("exclusions-ask"))
 
 
-async def add(tap: CallbackQuery, callback_data: AddPhrase, bot: Bot, book: PhraseBook) -> None:
-    if (phrase := await book.draft(callback_data.draft)) is None:
-        await if_possible(tap.answer(book.t("button-expired")))
-        return
-    await book.change([(ADD[callback_data.to], phrase)])
-    screen = await book.screen_with(callback_data.to, [phrase])
+async def add(
+    _: CallbackQuery,
+    callback_data: AddPhrase,
+    text: str,
+    ctx: ReaderContext,
+    preferences: PreferenceService,
+) -> None:
+    await preferences.change(ctx.reader.id, [(ADD[callback_data.to], text)])
+    screen = await phrases_screen(ctx, preferences, callback_data.to, new=[text])
     if callback_data.in_place:
-        await screen.replace(bot, tap)
+        await ctx.show(screen)
     else:
-        await if_possible(tap.answer())
-        await screen.send(bot, tap.from_user.id)
+        await ctx.answer_tap()
+        await ctx.send(screen)
 
 
-async def drop(tap: CallbackQuery, callback_data: DropPhrase, bot: Bot, book: PhraseBook) -> None:
+async def drop(
+    _: CallbackQuery, callback_data: DropPhrase, ctx: ReaderContext, preferences: PreferenceService
+) -> None:
     of, undo = callback_data.of, []
-    for phrase in phrases_in(await book.preferences(), of):
+    for phrase in phrases_in(await preferences.get(ctx.reader.id), of):
         if tag(phrase) == callback_data.tag:
-            await book.change([(DROP[of], phrase)])
-            undo.append(
-                button(f"↩ {phrase}", AddPhrase(to=of, draft=await book.keep_draft(phrase)))
-            )
-    await (await book.screen(of, undo, page_number=callback_data.page)).replace(bot, tap)
+            await preferences.change(ctx.reader.id, [(DROP[of], phrase)])
+            undo.append(button(f"↩ {phrase}", AddPhrase(to=of, draft=await ctx.keep_draft(phrase))))
+    await ctx.show(await phrases_screen(ctx, preferences, of, undo, page_number=callback_data.page))

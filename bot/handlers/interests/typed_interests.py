@@ -1,17 +1,20 @@
 """Interests and exclusions that arrive as text."""
 
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.filters import Command, CommandObject
 from aiogram.types import CallbackQuery, Message
 
-from bot.handlers.interests.phrase_book import Change, PhraseBook
+from bot.context import ReaderContext
+from bot.handlers.filters import own_draft
+from bot.handlers.interests.views import ask_for_phrases, phrases_screen, topics_screen
 from bot.ui.callback_data import ApplyText, Dismiss, JoinDoubt, PhraseList
 from bot.ui.layout import NAME_UNITS, button, keyboard, trim
-from bot.ui.screens import Screen, if_possible
+from bot.ui.screens import Screen
 from recommender.interests.parsing.parser import ParsedInterests, read_exclusions, read_interests
 from winnow.domain.events import Action
 from winnow.domain.phrases import phrase_key
 from winnow.domain.preferences import Preferences
+from winnow.services.preferences import PreferenceService
 
 DOUBTS_OFFERED = 3
 
@@ -19,122 +22,115 @@ DOUBTS_OFFERED = 3
 def typed_interests_router() -> Router:
     router = Router()
     router.message.register(interests_command, Command("interests", ignore_case=True))
-    router.callback_query.register(apply_text, ApplyText.filter())
-    router.callback_query.register(join_doubt, JoinDoubt.filter())
+    router.callback_query.register(apply_text, ApplyText.filter(), own_draft)
+    router.callback_query.register(join_doubt, JoinDoubt.filter(), own_draft)
     return router
 
 
 async def interests_command(
-    message: Message, command: CommandObject, bot: Bot, book: PhraseBook
+    _: Message, command: CommandObject, ctx: ReaderContext, preferences: PreferenceService
 ) -> None:
-    if command.args and (reading := read_interests(command.args)):
-        screen = await _accept(book, command.args, reading)
+    if command.args and (parsed := read_interests(command.args)):
+        await ctx.send(await _accept(ctx, preferences, command.args, parsed))
     else:
-        screen = await book.asking_screen(PhraseList.INTERESTS)
-    await screen.send(bot, message.chat.id)
+        await ask_for_phrases(ctx, preferences, PhraseList.INTERESTS)
 
 
-async def answer_text(bot: Bot, book: PhraseBook, text: str) -> None:
+async def answer_text(
+    _: Message, text: str, ctx: ReaderContext, preferences: PreferenceService
+) -> None:
     """Replies to a plain message. Unless it answers a question, it changes nothing unasked."""
-    chat_id, question = book.reader.telegram_id, book.reader.awaiting
+    question = ctx.reader.awaiting
     if question == PhraseList.EXCLUSIONS:
         if not (phrases := read_exclusions(text)):
-            await bot.send_message(chat_id, book.t("exclusions-ask"))
+            await ctx.send(ctx.t("exclusions-ask"))
             return
-        screen = await mute_phrases(book, phrases)
-    elif not (reading := read_interests(text)):
-        await (await book.topics_screen("not-understood")).send(bot, chat_id)
+        await mute_phrases(ctx, preferences, phrases)
+    elif not (parsed := read_interests(text)):
+        await ctx.send(await topics_screen(ctx, preferences, "not-understood"))
         return
-    elif question or not _would_alter(await book.preferences(), reading):
-        screen = await _accept(book, text, reading)
+    elif question or not _would_alter(await preferences.get(ctx.reader.id), parsed):
+        await ctx.send(await _accept(ctx, preferences, text, parsed))
     else:
-        screen = await confirmation(book, text, reading)
-    await screen.send(bot, chat_id)
+        await ctx.send(await confirmation(ctx, text, parsed))
     # Last, so that an update that is handled again still answers the same question.
-    await book.expect(None)
+    await ctx.expect(None)
 
 
-def _would_alter(preferences: Preferences, reading: ParsedInterests) -> bool:
+def _would_alter(preferences: Preferences, parsed: ParsedInterests) -> bool:
     """Whether the reader has said something before, and this says something else."""
     return bool(preferences.interests or preferences.exclusions) and not (
-        set(map(phrase_key, reading.interests)) <= preferences.interests.keys()
-        and set(map(phrase_key, reading.exclusions)) <= preferences.exclusions.keys()
+        set(map(phrase_key, parsed.interests)) <= preferences.interests.keys()
+        and set(map(phrase_key, parsed.exclusions)) <= preferences.exclusions.keys()
     )
 
 
-async def confirmation(book: PhraseBook, text: str, reading: ParsedInterests) -> Screen:
-    t, draft = book.t, await book.keep_draft(text)
+async def confirmation(ctx: ReaderContext, text: str, parsed: ParsedInterests) -> Screen:
+    t, draft = ctx.t, await ctx.keep_draft(text)
     lines = [t("stray-text")]
-    for key, phrases in (("interests", reading.interests), ("exclusions", reading.exclusions)):
+    for key, phrases in (("interests", parsed.interests), ("exclusions", parsed.exclusions)):
         if phrases:
             lines.append(t(f"stray-{key}", phrases=trim(", ".join(phrases), 10 * NAME_UNITS)))
     choices = [button(t("button-add"), ApplyText(draft=draft, replace=False))]
-    if reading.interests or reading.everything:
+    if parsed.interests or parsed.everything:
         choices.append(button(t("button-replace"), ApplyText(draft=draft, replace=True)))
     return Screen("\n".join(lines), keyboard(choices, [button(t("button-cancel"), Dismiss())]))
 
 
 async def apply_text(
-    tap: CallbackQuery, callback_data: ApplyText, bot: Bot, book: PhraseBook
+    _: CallbackQuery,
+    callback_data: ApplyText,
+    text: str,
+    ctx: ReaderContext,
+    preferences: PreferenceService,
 ) -> None:
-    if (text := await book.draft(callback_data.draft)) is None:
-        await if_possible(tap.answer(book.t("button-expired")))
-        return
-    screen = await _accept(
-        book, text, read_interests(text), replace=callback_data.replace, is_confirmed=True
-    )
-    await screen.replace(bot, tap)
+    await ctx.show(await _accept(ctx, preferences, text, read_interests(text), callback_data))
 
 
 async def join_doubt(
-    tap: CallbackQuery, callback_data: JoinDoubt, bot: Bot, book: PhraseBook
+    _: CallbackQuery,
+    callback_data: JoinDoubt,
+    text: str,
+    ctx: ReaderContext,
+    preferences: PreferenceService,
 ) -> None:
     """Turns `выпечка` without `глютена` back into the one interest `выпечка без глютена`."""
-    doubts = read_interests(await book.draft(callback_data.draft) or "").doubts
+    doubts = read_interests(text).doubts
     if not 0 <= callback_data.doubt < len(doubts):
-        await if_possible(tap.answer(book.t("button-expired")))
+        await ctx.answer_tap(ctx.t("button-expired"))
         return
     doubt = doubts[callback_data.doubt]
-    await book.change(
-        [
-            (Action.DROP_INTEREST, doubt.interest),
-            (Action.DROP_EXCLUSION, doubt.exclusion),
-            (Action.ADD_INTEREST, doubt.joined),
-        ]
-    )
-    await (await book.screen_with(PhraseList.INTERESTS, [doubt.joined])).replace(bot, tap)
+    dropped = (Action.DROP_INTEREST, doubt.interest), (Action.DROP_EXCLUSION, doubt.exclusion)
+    await preferences.change(ctx.reader.id, [*dropped, (Action.ADD_INTEREST, doubt.joined)])
+    await ctx.show(await phrases_screen(ctx, preferences, PhraseList.INTERESTS, new=[doubt.joined]))
 
 
 async def _accept(
-    book: PhraseBook,
+    ctx: ReaderContext,
+    preferences: PreferenceService,
     text: str,
-    reading: ParsedInterests,
-    *,
-    replace: bool = False,
-    is_confirmed: bool = False,
+    parsed: ParsedInterests,
+    choice: ApplyText | None = None,
 ) -> Screen:
-    named = set(map(phrase_key, reading.interests + reading.exclusions))
-    had = (await book.preferences()).interests
-    others = [phrase for key, phrase in had.items() if key not in named]
-    changes: list[Change] = [(Action.DROP_INTEREST, phrase) for phrase in others if replace]
-    changes += [(Action.ADD_INTEREST, phrase) for phrase in reading.interests]
-    changes += [(Action.ADD_EXCLUSION, phrase) for phrase in reading.exclusions]
-    await book.change(changes)
-
-    may_replace = others and not is_confirmed and (reading.interests or reading.everything)
-    draft = await book.keep_draft(text) if reading.doubts or may_replace else 0
+    """`choice` is the reader's, if they have been asked whether to add or to replace."""
+    interests, replace = parsed.interests, choice is not None and choice.replace
+    others = await preferences.add_phrases(
+        ctx.reader.id, interests, parsed.exclusions, replace=replace
+    )
+    may_replace = others and choice is None and (interests or parsed.everything)
+    draft = await ctx.keep_draft(text) if parsed.doubts or may_replace else 0
     corrections = [
-        button(book.t("button-join", phrase=doubt.joined), JoinDoubt(draft=draft, doubt=index))
-        for index, doubt in enumerate(reading.doubts[:DOUBTS_OFFERED])
+        [button(ctx.t("button-join", phrase=doubt.joined), JoinDoubt(draft=draft, doubt=index))]
+        for index, doubt in enumerate(parsed.doubts[:DOUBTS_OFFERED])
     ]
     if may_replace:
-        label = book.t("button-only-new" if reading.interests else "button-everything")
-        corrections.append(button(label, ApplyText(draft=draft, replace=True)))
-    return await book.screen_with(
-        PhraseList.INTERESTS, reading.interests, *([one] for one in corrections)
-    )
+        label = ctx.t("button-only-new" if interests else "button-everything")
+        corrections.append([button(label, ApplyText(draft=draft, replace=True))])
+    return await phrases_screen(ctx, preferences, PhraseList.INTERESTS, *corrections, new=interests)
 
 
-async def mute_phrases(book: PhraseBook, phrases: tuple[str, ...]) -> Screen:
-    await book.change((Action.ADD_EXCLUSION, phrase) for phrase in phrases)
-    return await book.screen_with(PhraseList.EXCLUSIONS, phrases)
+async def mute_phrases(
+    ctx: ReaderContext, preferences: PreferenceService, phrases: tuple[str, ...]
+) -> None:
+    await preferences.change(ctx.reader.id, ((Action.ADD_EXCLUSION, one) for one in phrases))
+    await ctx.send(await phrases_screen(ctx, preferences, PhraseList.EXCLUSIONS, new=phrases))

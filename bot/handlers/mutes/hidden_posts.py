@@ -1,11 +1,12 @@
 """/why and /hidden: what keeps a post from a reader, and the ways to overrule it."""
 
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.filters import Command, CommandObject
-from aiogram.types import CallbackQuery, Message
+from aiogram.types import CallbackQuery, Message, TelegramObject
 
+from bot.context import ReaderContext
 from bot.delivery import Delivery
-from bot.handlers.interests.phrase_book import PhraseBook, tag
+from bot.handlers.filters import turns_page
 from bot.ui.callback_data import (
     DropPhrase,
     PhraseList,
@@ -14,94 +15,65 @@ from bot.ui.callback_data import (
     SetSourceMuted,
     ShowAnyway,
     ShowHidden,
+    tag,
 )
 from bot.ui.formatting import domain_name, language_name
-from bot.ui.layout import NAME_UNITS, Page, Row, button, keyboard, trim
-from bot.ui.screens import Screen, if_possible
+from bot.ui.layout import NAME_UNITS, Row, button, keyboard, page_buttons, trim
+from bot.ui.screens import Screen
 from bot.ui.translator import Translator
-from winnow.db.accounts.readers import Reader
-from winnow.db.content import headlines
 from winnow.db.content.headlines import Headline
-from winnow.domain.cards import Reason, Recommendation
+from winnow.domain.cards import Reason
 from winnow.domain.explanations import HIDING, DropReason, Explanation
 from winnow.ingest.addresses import find_addresses
-
-HIDDEN_LISTED = 50
+from winnow.services.paging import Page
+from winnow.services.search import SearchService
 
 
 def hidden_posts_router() -> Router:
     router = Router()
     router.message.register(why_command, Command("why", ignore_case=True))
-    router.message.register(hidden_command, Command("hidden", ignore_case=True))
-    router.callback_query.register(show_page, ShowHidden.filter())
+    router.message.register(show_hidden, Command("hidden", ignore_case=True))
+    router.callback_query.register(show_hidden, turns_page(ShowHidden))
     router.callback_query.register(show_anyway, ShowAnyway.filter())
     return router
 
 
-async def why_command(message: Message, command: CommandObject, bot: Bot, book: PhraseBook) -> None:
-    t, link = book.t, next(iter(find_addresses(command.args or "")), None)
+async def why_command(
+    message: Message, command: CommandObject, ctx: ReaderContext, search: SearchService
+) -> None:
+    t, link = ctx.t, next(iter(find_addresses(command.args or "")), None)
     if link is None:
         await message.answer(t("why-how"))
-        return
-    link = link if "://" in link else f"https://{link}"
-    found = await _with_posts(book, [await book.recommender.explain(book.reader.id, link)])
-    if not found:
+    elif found := await search.explain(ctx.reader.id, link if "://" in link else f"https://{link}"):
+        buttons = keyboard(_overruling(*found, t("button-show"), t))
+        await ctx.send(Screen(_explanation_text(*found, t), buttons))
+    else:
         await message.answer(t(f"stage-{DropReason.UNKNOWN}"))
-        return
-    ((verdict, post),) = found
-    buttons = keyboard(_overruling(verdict, post, t("button-show"), t))
-    await Screen(_verdict_text(verdict, post, t), buttons).send(bot, message.chat.id)
 
 
-async def hidden_command(message: Message, bot: Bot, book: PhraseBook) -> None:
-    await (await _screen(book, 0)).send(bot, message.chat.id)
-
-
-async def show_page(
-    tap: CallbackQuery, callback_data: ShowHidden, bot: Bot, book: PhraseBook
+async def show_hidden(
+    _: TelegramObject, ctx: ReaderContext, search: SearchService, page_number: int = 0
 ) -> None:
-    await (await _screen(book, callback_data.page)).replace(bot, tap)
+    hidden = await search.hidden(ctx.reader.id)
+    t, page = ctx.t, Page.of(list(enumerate(hidden, 1)), page_number)
+    paragraphs, rows = [t("hidden-title" if hidden else "hidden-none")], []
+    for number, found in page.items:
+        paragraphs.append(f"{number}. {_explanation_text(*found, t)}")
+        rows.append(_overruling(*found, t("button-show-number", number=number), t))
+    pages = page_buttons(page, lambda number: ShowHidden(page=number))
+    await ctx.show(Screen("\n\n".join(paragraphs), keyboard(*rows, pages)))
 
 
 async def show_anyway(
-    tap: CallbackQuery,
-    callback_data: ShowAnyway,
-    bot: Bot,
-    reader: Reader,
-    t: Translator,
-    delivery: Delivery,
-    inbox_id: int,
+    _: CallbackQuery, callback_data: ShowAnyway, ctx: ReaderContext, delivery: Delivery
 ) -> None:
-    pick = Recommendation(
-        callback_data.post, Reason.REQUESTED, None, candidate_source="reader", model="none"
-    )
-    was_sent = await delivery.send_requested(bot, reader, t, inbox_id, pick)
-    await if_possible(tap.answer(None if was_sent else t("hidden-unavailable")))
+    was_sent = await delivery.send_requested(ctx, callback_data.post, Reason.REQUESTED)
+    await ctx.answer_tap(None if was_sent else ctx.t("hidden-unavailable"))
 
 
-async def _with_posts(
-    book: PhraseBook, verdicts: list[Explanation]
-) -> list[tuple[Explanation, Headline]]:
-    """Less those whose post is gone, or not this reader's to see."""
-    async with book.database.transaction() as tx:
-        posts = await headlines.of_posts(tx, book.reader.id, [one.post_id for one in verdicts])
-    return [(one, posts[one.post_id]) for one in verdicts if one.post_id in posts]
-
-
-async def _screen(book: PhraseBook, page_number: int) -> Screen:
-    hidden = await _with_posts(book, await book.recommender.hidden(book.reader.id, HIDDEN_LISTED))
-    t, page = book.t, Page.of(list(enumerate(hidden, 1)), page_number)
-    paragraphs, rows = [t("hidden-title" if hidden else "hidden-none")], []
-    for number, (verdict, post) in page.items:
-        paragraphs.append(f"{number}. {_verdict_text(verdict, post, t)}")
-        rows.append(_overruling(verdict, post, t("button-show-number", number=number), t))
-    turners = page.turners(lambda number: ShowHidden(page=number))
-    return Screen("\n\n".join(paragraphs), keyboard(*rows, turners))
-
-
-def _cause(verdict: Explanation, post: Headline, t: Translator) -> str:
-    cause = verdict.cause or ""
-    match verdict.stage:
+def _cause(why: Explanation, post: Headline, t: Translator) -> str:
+    cause = why.cause or ""
+    match why.stage:
         case DropReason.MUTED_SOURCE:
             cause = post.source_title
         case DropReason.MUTED_DOMAIN:
@@ -111,16 +83,16 @@ def _cause(verdict: Explanation, post: Headline, t: Translator) -> str:
     return trim(cause, NAME_UNITS)
 
 
-def _verdict_text(verdict: Explanation, post: Headline, t: Translator) -> str:
-    fate = t(f"stage-{verdict.stage}", cause=_cause(verdict, post, t), place=verdict.place or 0)
-    return f"{trim(post.title or post.source_title, 2 * NAME_UNITS)}\n{fate}"
+def _explanation_text(why: Explanation, post: Headline, t: Translator) -> str:
+    outcome = t(f"stage-{why.stage}", cause=_cause(why, post, t), place=why.place or 0)
+    return f"{trim(post.title or post.source_title, 2 * NAME_UNITS)}\n{outcome}"
 
 
-def _overruling(verdict: Explanation, post: Headline, show_label: str, t: Translator) -> Row:
+def _overruling(why: Explanation, post: Headline, show_label: str, t: Translator) -> Row:
     """Shows this one post, or lifts the rule. Lifting leads to the rule's own list, with undo."""
-    row = [button(show_label, ShowAnyway(post=post.post_id))] if verdict.stage in HIDING else []
-    label, cause = t("button-allow", cause=_cause(verdict, post, t)), verdict.cause or ""
-    match verdict.stage:
+    row = [button(show_label, ShowAnyway(post=post.post_id))] if why.stage in HIDING else []
+    label, cause = t("button-allow", cause=_cause(why, post, t)), why.cause or ""
+    match why.stage:
         case DropReason.MUTED_SOURCE:
             row.append(button(label, SetSourceMuted(source=post.source_id, is_muted=False)))
         case DropReason.MUTED_DOMAIN:

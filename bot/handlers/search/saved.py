@@ -1,44 +1,26 @@
 """/saved."""
 
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.filters import Command
-from aiogram.types import CallbackQuery, Message
+from aiogram.types import TelegramObject
 
+from bot.context import ReaderContext
+from bot.handlers.filters import turns_page
 from bot.ui.callback_data import ShowSaved
 from bot.ui.headlines import posts_screen
-from bot.ui.screens import Screen
-from bot.ui.translator import Translator
-from winnow.db.accounts.readers import Reader
-from winnow.db.content import headlines
-from winnow.db.database import Database
+from winnow.services.search import SearchService
 
 
 def saved_router() -> Router:
     router = Router()
-    router.message.register(saved_command, Command("saved", ignore_case=True))
-    router.callback_query.register(show_page, ShowSaved.filter())
+    router.message.register(show_saved, Command("saved", ignore_case=True))
+    router.callback_query.register(show_saved, turns_page(ShowSaved))
     return router
 
 
-async def saved_command(
-    message: Message, bot: Bot, reader: Reader, t: Translator, database: Database
+async def show_saved(
+    _: TelegramObject, ctx: ReaderContext, search: SearchService, page_number: int = 0
 ) -> None:
-    await (await _screen(database, reader, 0, t)).send(bot, message.chat.id)
-
-
-async def show_page(
-    tap: CallbackQuery,
-    callback_data: ShowSaved,
-    bot: Bot,
-    reader: Reader,
-    t: Translator,
-    database: Database,
-) -> None:
-    await (await _screen(database, reader, callback_data.page, t)).replace(bot, tap)
-
-
-async def _screen(database: Database, reader: Reader, page_number: int, t: Translator) -> Screen:
-    async with database.transaction() as tx:
-        saved = await headlines.saved(tx, reader.id)
-    title = t("saved-title", count=len(saved))
-    return posts_screen(title, saved, page_number, lambda number: ShowSaved(page=number))
+    saved = await search.saved(ctx.reader.id)
+    title = ctx.t("saved-title", count=len(saved))
+    await ctx.show(posts_screen(title, saved, page_number, lambda number: ShowSaved(page=number)))

@@ -1,77 +1,60 @@
 """/search."""
 
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.filters import Command, CommandObject
-from aiogram.types import CallbackQuery, Message
+from aiogram.types import CallbackQuery, Message, TelegramObject
 
+from bot.context import ReaderContext
 from bot.delivery import Delivery
-from bot.handlers.interests.phrase_book import PhraseBook
-from bot.handlers.pending_input import PendingInput, answers
+from bot.handlers.filters import PendingInput, answers, own_draft
 from bot.ui.callback_data import OpenPost, ShowResults
 from bot.ui.headlines import posts_screen
 from bot.ui.layout import NAME_UNITS, trim
-from bot.ui.screens import Screen, if_possible
-from winnow.db.content import headlines
-from winnow.db.interactions import cards
-from winnow.domain.cards import Reason, Recommendation
+from winnow.services.search import SearchService
 
 MAX_QUERY_CHARS = 200
-MOST_RESULTS = 50
 
 
 def search_router() -> Router:
     router = Router()
-    router.message.register(search, Command("search", ignore_case=True))
-    router.message.register(search, answers(PendingInput.SEARCH))
-    router.callback_query.register(show_page, ShowResults.filter())
+    router.message.register(search_command, Command("search", ignore_case=True))
+    router.message.register(search_command, answers(PendingInput.SEARCH))
+    router.callback_query.register(show_results, ShowResults.filter(), own_draft)
     router.callback_query.register(open_post, OpenPost.filter())
     return router
 
 
-async def search(
-    message: Message, bot: Bot, book: PhraseBook, command: CommandObject | None = None
+async def search_command(
+    message: Message,
+    ctx: ReaderContext,
+    search: SearchService,
+    command: CommandObject | None = None,
 ) -> None:
     query = " ".join(((command.args if command else message.text) or "").split())
     if not any(map(str.isalnum, query)) or len(query) > MAX_QUERY_CHARS:
-        await book.expect(PendingInput.SEARCH)
-        await message.answer(book.t("search-ask", limit=MAX_QUERY_CHARS))
+        await ctx.expect(PendingInput.SEARCH)
+        await message.answer(ctx.t("search-ask", limit=MAX_QUERY_CHARS))
         return
-    await (await _screen(book, query, await book.keep_draft(query), 0)).send(bot, message.chat.id)
-    await book.expect(None)
+    first_page = ShowResults(draft=await ctx.keep_draft(query), page=0)
+    await show_results(message, first_page, query, ctx, search)
+    await ctx.expect(None)
 
 
-async def show_page(
-    tap: CallbackQuery, callback_data: ShowResults, bot: Bot, book: PhraseBook
+async def show_results(
+    _: TelegramObject,
+    callback_data: ShowResults,
+    text: str,
+    ctx: ReaderContext,
+    search: SearchService,
 ) -> None:
-    if (query := await book.draft(callback_data.draft)) is None:
-        await if_possible(tap.answer(book.t("button-expired")))
-        return
-    await (await _screen(book, query, callback_data.draft, callback_data.page)).replace(bot, tap)
+    posts = await search.search(ctx.reader.id, text)
+    title = ctx.t("search-found" if posts else "search-nothing", query=trim(text, NAME_UNITS))
+    draft, page = callback_data.draft, callback_data.page
+    await ctx.show(posts_screen(title, posts, page, lambda n: ShowResults(draft=draft, page=n)))
 
 
 async def open_post(
-    tap: CallbackQuery,
-    callback_data: OpenPost,
-    bot: Bot,
-    book: PhraseBook,
-    delivery: Delivery,
-    inbox_id: int,
+    _: CallbackQuery, callback_data: OpenPost, ctx: ReaderContext, delivery: Delivery
 ) -> None:
-    async with book.database.transaction() as tx:
-        card = await cards.of_post(tx, book.reader.id, callback_data.post)
-    if card:
-        await delivery.send_again(bot, book.reader, book.t, card)
-    pick = Recommendation(
-        callback_data.post, Reason.SEARCH, None, candidate_source="reader", model="none"
-    )
-    was_sent = card or await delivery.send_requested(bot, book.reader, book.t, inbox_id, pick)
-    await if_possible(tap.answer(None if was_sent else book.t("card-gone")))
-
-
-async def _screen(book: PhraseBook, query: str, draft: int, page_number: int) -> Screen:
-    found = (await book.recommender.search(book.reader.id, query))[:MOST_RESULTS]
-    async with book.database.transaction() as tx:
-        posts = await headlines.of_posts(tx, book.reader.id, found)
-    listed = (posts[post] for post in found if post in posts)
-    title = book.t("search-found" if posts else "search-nothing", query=trim(query, NAME_UNITS))
-    return posts_screen(title, listed, page_number, lambda n: ShowResults(draft=draft, page=n))
+    was_sent = await delivery.send_found(ctx, callback_data.post)
+    await ctx.answer_tap(None if was_sent else ctx.t("card-gone"))

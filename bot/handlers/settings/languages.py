@@ -1,48 +1,53 @@
 """The languages that a reader reads."""
 
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.types import CallbackQuery
 
-from bot.handlers.interests.phrase_book import PhraseBook
+from bot.context import ReaderContext
+from bot.handlers.filters import turns_page
 from bot.ui.callback_data import ReadAllLanguages, SetLanguage, Setting, ShowLanguages, ShowSetting
 from bot.ui.cards import CHOSEN
 from bot.ui.formatting import language_name
-from bot.ui.layout import NAME_UNITS, Page, button, in_rows, keyboard, trim
+from bot.ui.layout import NAME_UNITS, button, in_rows, keyboard, page_buttons, trim
 from bot.ui.screens import Screen
+from bot.ui.translator import Translator
 from winnow.domain.events import Action
+from winnow.services.paging import Page
+from winnow.services.preferences import PreferenceService
 
 
 def languages_router() -> Router:
     router = Router()
-    router.callback_query.register(show_page, ShowLanguages.filter())
+    router.callback_query.register(show_languages, turns_page(ShowLanguages))
     router.callback_query.register(set_language, SetLanguage.filter())
     router.callback_query.register(read_all, ReadAllLanguages.filter())
     return router
 
 
-async def show_page(
-    tap: CallbackQuery, callback_data: ShowLanguages, bot: Bot, book: PhraseBook
+async def show_languages(
+    _: CallbackQuery, ctx: ReaderContext, preferences: PreferenceService, page_number: int = 0
 ) -> None:
-    await (await _screen(book, callback_data.page)).replace(bot, tap)
+    await ctx.show(_screen(*await preferences.languages(ctx.reader.id), page_number, ctx.t))
 
 
 async def set_language(
-    tap: CallbackQuery, callback_data: SetLanguage, bot: Bot, book: PhraseBook
+    tap: CallbackQuery,
+    callback_data: SetLanguage,
+    ctx: ReaderContext,
+    preferences: PreferenceService,
 ) -> None:
     action = Action.ADD_LANGUAGE if callback_data.is_read else Action.DROP_LANGUAGE
-    await book.change([(action, callback_data.code)])
-    await (await _screen(book, callback_data.page)).replace(bot, tap)
+    await preferences.change(ctx.reader.id, [(action, callback_data.code)])
+    await show_languages(tap, ctx, preferences, callback_data.page)
 
 
-async def read_all(tap: CallbackQuery, bot: Bot, book: PhraseBook) -> None:
-    await book.change((Action.DROP_LANGUAGE, code) for code in (await book.preferences()).languages)
-    await (await _screen(book, 0)).replace(bot, tap)
+async def read_all(tap: CallbackQuery, ctx: ReaderContext, preferences: PreferenceService) -> None:
+    chosen = (await preferences.get(ctx.reader.id)).languages
+    await preferences.change(ctx.reader.id, ((Action.DROP_LANGUAGE, code) for code in chosen))
+    await show_languages(tap, ctx, preferences)
 
 
-async def _screen(book: PhraseBook, page_number: int) -> Screen:
-    t, chosen = book.t, (await book.preferences()).languages
-    # A chosen language stays on the list after its last post has gone, or it could not be dropped.
-    counts = dict.fromkeys(chosen, 0) | await book.recommender.languages(book.reader.id)
+def _screen(chosen: set[str], counts: dict[str, int], page_number: int, t: Translator) -> Screen:
     back = [button(t("button-settings"), ShowSetting(which=Setting.ALL))]
     if not counts:
         return Screen(t("languages-none"), keyboard(back))
@@ -59,7 +64,7 @@ async def _screen(book: PhraseBook, page_number: int) -> Screen:
         t("languages-chosen", names=names) if chosen else t("languages-all"),
         keyboard(
             *in_rows(toggles, 2),
-            page.turners(lambda number: ShowLanguages(page=number)),
+            page_buttons(page, lambda number: ShowLanguages(page=number)),
             [button(t("button-all-languages"), ReadAllLanguages())] if chosen else [],
             back,
         ),

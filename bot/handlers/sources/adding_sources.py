@@ -3,21 +3,20 @@
 import asyncio
 from collections.abc import Sequence
 
-from aiogram import Bot, F, Router
+from aiogram import F, Router
 from aiogram.types import Document, InlineKeyboardButton, Message
 
+from bot.context import ReaderContext
 from bot.ui.callback_data import OpenFeed, RemoveSource, ShareSource
 from bot.ui.layout import NAME_UNITS, button, keyboard, trim
 from bot.ui.screens import Screen, if_possible
 from bot.ui.source_errors import fault_line, fault_lines
 from bot.ui.translator import Translator
-from jobs.collect import FeedPoller
 from jobs.scheduler import Job, Scheduler
-from winnow.db.accounts.readers import Reader
 from winnow.domain.sources import Visibility
 from winnow.ingest.errors import Fault, SourceError
 from winnow.ingest.parse.opml import Outline, parse_opml
-from winnow.services.subscriptions import Subscriber, add_feed, queue_feeds
+from winnow.services.subscriptions import Subscriber, SubscriptionService
 
 MAX_OPML_MEGABYTES = 5
 MAX_FEEDS_AT_ONCE = 2000
@@ -30,25 +29,19 @@ def adding_sources_router() -> Router:
     return router
 
 
-async def add_address(
-    bot: Bot,
-    chat_id: int,
-    subscriber: Subscriber,
-    t: Translator,
-    poller: FeedPoller,
-    address: str,
-) -> None:
-    await if_possible(bot.send_chat_action(chat_id, "typing"))
+async def add_address(ctx: ReaderContext, subscriptions: SubscriptionService, address: str) -> None:
+    t = ctx.t
+    await if_possible(ctx.bot.send_chat_action(ctx.reader.telegram_id, "typing"))
     try:
-        added = await add_feed(poller.database, poller.fetcher, poller.store, subscriber, address)
+        added = await subscriptions.add_feed(Subscriber(ctx.reader.id, ctx.is_admin), address)
     except SourceError as error:
         is_channel = error.fault is Fault.TELEGRAM
         text = t("channel-how") if is_channel else fault_line(t, address, error.fault, error.status)
-        await bot.send_message(chat_id, text)
+        await ctx.send(text)
         return
     source, is_shared = added.source, added.source.audience is Visibility.EVERYONE
     key = "source-added"
-    if subscriber.is_admin:
+    if ctx.is_admin:
         key = "source-added-shared" if is_shared else "source-added-secret"
     text = t(key if added.is_new else "source-known", name=trim(source.title, NAME_UNITS))
     if added.is_empty:
@@ -57,8 +50,8 @@ async def add_address(
         button(t("button-feed"), OpenFeed()),
         button(t("button-remove"), RemoveSource(source=source.id)),
     ]
-    sharing = [sharing_button(source.id, is_shared, t)] if subscriber.is_admin else []
-    await Screen(text, keyboard(buttons, sharing)).send(bot, chat_id)
+    sharing = [sharing_button(source.id, is_shared, t)] if ctx.is_admin else []
+    await ctx.send(Screen(text, keyboard(buttons, sharing)))
 
 
 def sharing_button(
@@ -69,16 +62,13 @@ def sharing_button(
 
 
 async def add_outlines(
-    bot: Bot,
-    chat_id: int,
-    subscriber: Subscriber,
-    t: Translator,
-    poller: FeedPoller,
+    ctx: ReaderContext,
+    subscriptions: SubscriptionService,
     schedule: Scheduler,
     outlines: Sequence[Outline],
 ) -> None:
-    async with poller.database.transaction() as tx:
-        queued = await queue_feeds(tx, subscriber, outlines, poller.clock())
+    t = ctx.t
+    queued = await subscriptions.add_feeds(Subscriber(ctx.reader.id, ctx.is_admin), outlines)
     lines = [t("feeds-queued", new=queued.new, known=queued.known)]
     if queued.kept_private:
         lines.append(t("feeds-kept-private", count=queued.kept_private))
@@ -86,7 +76,7 @@ async def add_outlines(
         (one.title or one.address, error.fault, error.status) for one, error in queued.refused
     ]
     try:
-        await bot.send_message(chat_id, "\n".join([*lines, *fault_lines(t, faults)]))
+        await ctx.send("\n".join([*lines, *fault_lines(t, faults)]))
     finally:
         schedule.wake(Job.COLLECT)  # Not sooner, or its report could overtake the confirmation.
 
@@ -94,17 +84,15 @@ async def add_outlines(
 async def import_opml(
     message: Message,
     document: Document,
-    bot: Bot,
-    reader: Reader,
-    is_admin: bool,
-    t: Translator,
-    poller: FeedPoller,
+    ctx: ReaderContext,
+    subscriptions: SubscriptionService,
     schedule: Scheduler,
 ) -> None:
+    t = ctx.t
     if (document.file_size or 0) > MAX_OPML_MEGABYTES * 2**20:
         await message.answer(t("opml-too-large", limit=MAX_OPML_MEGABYTES))
         return
-    content = await bot.download(document)
+    content = await ctx.bot.download(document)
     assert content is not None
     try:
         outlines = await asyncio.to_thread(parse_opml, content.read())
@@ -116,5 +104,4 @@ async def import_opml(
     elif not outlines:
         await message.answer(t("opml-empty"))
     else:
-        subscriber = Subscriber(reader.id, is_admin)
-        await add_outlines(bot, message.chat.id, subscriber, t, poller, schedule, outlines)
+        await add_outlines(ctx, subscriptions, schedule, outlines)

@@ -3,21 +3,19 @@
 import re
 from dataclasses import dataclass
 
-from aiogram import Bot, F, Router
+from aiogram import F, Router
 from aiogram.filters import Command, CommandObject
 from aiogram.types import Message
 
-from bot.handlers.interests.phrase_book import PhraseBook
+from bot.context import ReaderContext
 from bot.handlers.interests.typed_interests import confirmation
 from bot.handlers.sources.adding_sources import add_address, add_outlines
 from bot.ui.callback_data import PhraseList
-from bot.ui.translator import Translator
-from jobs.collect import FeedPoller
 from jobs.scheduler import Scheduler
 from recommender.interests.parsing.parser import read_interests
 from winnow.ingest.addresses import find_addresses
 from winnow.ingest.parse.opml import Outline
-from winnow.services.subscriptions import Subscriber
+from winnow.services.subscriptions import SubscriptionService
 
 _CHANNEL_NAME = re.compile(r"(?<![\w/.])@[A-Za-z]\w{3,31}\b")
 
@@ -50,23 +48,19 @@ async def names_sources(
 async def add_named(
     message: Message,
     named: Named,
-    bot: Bot,
-    is_admin: bool,
-    t: Translator,
-    book: PhraseBook,
-    poller: FeedPoller,
+    ctx: ReaderContext,
+    subscriptions: SubscriptionService,
     schedule: Scheduler,
     command: CommandObject | None = None,
 ) -> None:
-    chat_id, subscriber = message.chat.id, Subscriber(book.reader.id, is_admin)
     if named.has_channel:
-        await message.answer(t("channel-how"))
+        await message.answer(ctx.t("channel-how"))
     if len(named.addresses) == 1:
-        await add_address(bot, chat_id, subscriber, t, poller, named.addresses[0])
+        await add_address(ctx, subscriptions, named.addresses[0])
     elif named.addresses:
         outlines = [Outline(address, "") for address in named.addresses]
-        await add_outlines(bot, chat_id, subscriber, t, poller, schedule, outlines)
+        await add_outlines(ctx, subscriptions, schedule, outlines)
     # The words around an address may be interests, or just "please add".
-    subject = command.command.lower() if command else book.reader.awaiting
-    if subject == PhraseList.INTERESTS and (reading := read_interests(named.other_words)):
-        await (await confirmation(book, named.other_words, reading)).send(bot, chat_id)
+    subject = command.command.lower() if command else ctx.reader.awaiting
+    if subject == PhraseList.INTERESTS and (parsed := read_interests(named.other_words)):
+        await ctx.send(await confirmation(ctx, named.other_words, parsed))

@@ -1,25 +1,25 @@
 """Starter packs: well-known feeds by topic, added with a tap."""
 
-from aiogram import Bot, Router
+from aiogram import Router
 from aiogram.types import CallbackQuery
 
-from bot.handlers.interests.phrase_book import PhraseBook
+from bot.context import ReaderContext
+from bot.handlers.filters import own_draft
 from bot.handlers.sources.adding_sources import add_outlines
 from bot.ui.callback_data import AddPack, ShowPacks, SuggestPacks
 from bot.ui.layout import NAME_UNITS, button, in_rows, keyboard, trim
-from bot.ui.screens import Screen, if_possible
+from bot.ui.screens import Screen
 from bot.ui.translator import Translator
-from jobs.collect import FeedPoller
 from jobs.scheduler import Scheduler
-from winnow.db.accounts.readers import Reader
+from recommender.interface import Recommender
 from winnow.ingest.starter_packs import StarterPack
-from winnow.services.subscriptions import Subscriber
+from winnow.services.subscriptions import SubscriptionService
 
 
 def packs_router() -> Router:
     router = Router()
     router.callback_query.register(show_packs, ShowPacks.filter())
-    router.callback_query.register(suggest_packs, SuggestPacks.filter())
+    router.callback_query.register(suggest_packs, SuggestPacks.filter(), own_draft)
     router.callback_query.register(add_pack, AddPack.filter())
     return router
 
@@ -33,46 +33,36 @@ def packs_screen(packs: list[StarterPack], t: Translator, text: str) -> Screen:
     return Screen(text, keyboard(*in_rows(offers, 2)))
 
 
-async def show_packs(
-    tap: CallbackQuery, bot: Bot, t: Translator, is_admin: bool, packs: list[StarterPack]
-) -> None:
-    await packs_screen(packs, t, t("packs" if is_admin else "packs-own")).replace(bot, tap)
+async def show_packs(_: CallbackQuery, ctx: ReaderContext, packs: list[StarterPack]) -> None:
+    await ctx.show(packs_screen(packs, ctx.t, ctx.t("packs" if ctx.is_admin else "packs-own")))
 
 
 async def suggest_packs(
-    tap: CallbackQuery,
-    callback_data: SuggestPacks,
-    bot: Bot,
-    book: PhraseBook,
+    _: CallbackQuery,
+    text: str,
+    ctx: ReaderContext,
+    recommender: Recommender,
     packs: list[StarterPack],
 ) -> None:
     """For an interest that no source covers: the nearest pack in each language."""
-    phrase = await book.draft(callback_data.draft)
-    await if_possible(tap.answer(None if phrase else book.t("button-expired")))
-    if phrase:
-        closeness = await book.recommender.closeness(phrase, [pack.title for pack in packs])
-        ranked = sorted(zip(closeness, packs, strict=True), key=lambda pair: pair[0])
-        nearest = list({pack.language: pack for _, pack in ranked}.values())
-        lines = (
-            f"{pack.title}: {', '.join(feed.title for feed in pack.feeds)}" for pack in nearest
-        )
-        text = "\n\n".join([book.t("packs-for", interest=trim(phrase, NAME_UNITS)), *lines])
-        await packs_screen(nearest, book.t, text).send(bot, tap.from_user.id)
+    await ctx.answer_tap()
+    closeness = await recommender.closeness(text, [pack.title for pack in packs])
+    ranked = sorted(zip(closeness, packs, strict=True), key=lambda pair: pair[0])
+    nearest = list({pack.language: pack for _, pack in ranked}.values())
+    lines = (f"{pack.title}: {', '.join(feed.title for feed in pack.feeds)}" for pack in nearest)
+    title = ctx.t("packs-for", interest=trim(text, NAME_UNITS))
+    await ctx.send(packs_screen(nearest, ctx.t, "\n\n".join([title, *lines])))
 
 
 async def add_pack(
-    tap: CallbackQuery,
+    _: CallbackQuery,
     callback_data: AddPack,
-    bot: Bot,
-    reader: Reader,
-    is_admin: bool,
-    t: Translator,
+    ctx: ReaderContext,
     packs: list[StarterPack],
-    poller: FeedPoller,
+    subscriptions: SubscriptionService,
     schedule: Scheduler,
 ) -> None:
     pack = next((pack for pack in packs if pack.key == callback_data.key), None)
-    await if_possible(tap.answer(None if pack else t("button-expired")))
+    await ctx.answer_tap(None if pack else ctx.t("button-expired"))
     if pack:
-        subscriber = Subscriber(reader.id, is_admin)
-        await add_outlines(bot, tap.from_user.id, subscriber, t, poller, schedule, pack.feeds)
+        await add_outlines(ctx, subscriptions, schedule, pack.feeds)

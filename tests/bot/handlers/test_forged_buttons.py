@@ -3,8 +3,8 @@ from itertools import product
 
 from aiogram.filters.callback_data import CallbackData
 
-from bot.handlers.interests.phrase_book import tag
 from bot.ui import callback_data
+from bot.ui.callback_data import tag
 from tests.support.chatting import allow_redrawing, ask, listed, replies
 from tests.support.factories.full_account import live_a_little
 from tests.support.traces import rows_by_table, rows_of_reader

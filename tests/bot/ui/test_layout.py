@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.ui.callback_data import ShowSources
-from bot.ui.layout import MESSAGE_UNITS, PAGE_SIZE, Page, in_rows, into_messages, trim, units
+from bot.ui.layout import MESSAGE_UNITS, in_rows, into_messages, page_buttons, trim, units
+from winnow.services.paging import PAGE_SIZE, Page
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 texts = st.text(st.sampled_from("aя😀 \n,.—") | st.characters(codec="utf-8"))
@@ -39,7 +40,7 @@ def test_turning_the_pages_shows_every_item_once(count):
     while number is not None:
         page = Page.of(items, number)
         seen += page.items
-        turners = page.turners(lambda number: ShowSources(page=number))
+        turners = page_buttons(page, lambda number: ShowSources(page=number))
         forward = (ShowSources.unpack(one.callback_data) for one in turners if "▶" in one.text)
         number = next((one.page for one in forward), None)
     assert seen == items

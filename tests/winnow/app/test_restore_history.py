@@ -68,7 +68,7 @@ async def test_a_restore_keeps_erasures_bans_used_invites_and_cards_apart(
             await leaver.press(await ask(leaver, "/forget"), "Erase everything")
             await ask(late, "/start")
             async with database.transaction() as tx:
-                used = tx, tokens[0], system_clock(), services.access.revocations
+                used = tx, tokens[0], system_clock(), services.accounts.revocations
                 assert await invites.redeem(*used, owner_only=False)
             for user in (banned, pardoned, late):
                 await ban(bot, user)

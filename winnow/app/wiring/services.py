@@ -5,7 +5,6 @@ from functools import partial
 from random import Random
 
 from bot.dispatcher import Services
-from bot.middleware.access import Access
 from bot.ui.translator import load_texts
 from jobs.alerts import AlertJob
 from jobs.collect import FeedPoller
@@ -22,7 +21,18 @@ from winnow.db.database import Database
 from winnow.domain.clock import system_clock
 from winnow.ingest.http.fetch import Fetcher
 from winnow.ingest.starter_packs import starter_packs
+from winnow.services.accounts import AccountService
+from winnow.services.admin.broadcasts import BroadcastService
+from winnow.services.admin.models import ModelService
+from winnow.services.admin.moderation import ModerationService
+from winnow.services.channels import ChannelService
+from winnow.services.conversation import ConversationService
+from winnow.services.feedback import FeedbackService
 from winnow.services.polling import FeedStore
+from winnow.services.preferences import PreferenceService
+from winnow.services.search import SearchService
+from winnow.services.statistics import StatisticsService
+from winnow.services.subscriptions import SubscriptionService
 
 
 def build_services(
@@ -50,17 +60,27 @@ def build_services(
     if settings.worker_url is None:
         add_model_jobs(schedule, settings, database, recommender)
 
+    common = database, recommender, system_clock
     revocations = RevocationLog(settings.data_dir)
-    access = Access(settings.admin_ids, settings.access == "open", system_clock, revocations)
+    accounts = AccountService(*common, settings.admin_ids, settings.access == "open", revocations)
     return Services(
         database,
-        recommender,
-        settings.encoder,
         poller,
+        recommender,
         schedule,
-        access,
         load_texts(),
         starter_packs(),
         settings.data_dir,
         system_clock,
+        accounts,
+        ConversationService(*common),
+        PreferenceService(*common),
+        FeedbackService(*common),
+        SearchService(*common),
+        SubscriptionService(database, fetcher, store, system_clock),
+        ChannelService(*common, accounts),
+        StatisticsService(*common),
+        ModerationService(*common, accounts),
+        BroadcastService(*common),
+        ModelService(*common, settings.encoder),
     )

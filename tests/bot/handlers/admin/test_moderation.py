@@ -139,7 +139,7 @@ async def test_a_private_post_is_neither_listed_nor_removable(empty_bot, web):
     await report(user, await ask(user, "/feed"))
     (event,) = (one for one in await empty_bot.log_of(user) if one.action is Action.REPORT)
     assert (await ask(admin, "/reports")).text == "No reported post waits for you."
-    forged = ReviewPost(post=event.post_id, verdict=Review.REMOVED, page=0)
+    forged = ReviewPost(post=event.post_id, review=Review.REMOVED, page=0)
     await admin.press_data(screen := admin.messages[-1], forged.pack())
     await replies(admin)
     assert "diary" not in screen.text
