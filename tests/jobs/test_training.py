@@ -94,7 +94,10 @@ async def test_a_failure_is_reported_without_its_secrets(database):
 def stand_in(tmp_path, monkeypatch):
     """Call it with the source of a program that takes the place of `winnow`."""
     monkeypatch.setenv("PYTHONPATH", f"{tmp_path}:{ROOT}")
-    return (tmp_path / "winnow.py").write_text
+    (package := tmp_path / "winnow").mkdir()
+    # The child imports from the real package before it runs the program.
+    (package / "__init__.py").write_text(f"__path__.append({str(ROOT / 'winnow')!r})")
+    return (package / "__main__.py").write_text
 
 
 async def test_a_process_that_fails_is_an_error_with_its_words_in_the_log(stand_in, caplog):

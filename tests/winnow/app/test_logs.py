@@ -22,7 +22,7 @@ PIECES = ["hunter2-of-the-bot", "hunter2@proxy", "hunter2%40proxy", "hunter2/db"
 CARELESS_COMMAND = """
 import asyncio, logging, sys, threading, warnings
 from winnow.domain.errors import WinnowError
-from winnow import cli
+from winnow.app import cli
 
 class Litter:
     def __del__(self):

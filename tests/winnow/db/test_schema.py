@@ -29,7 +29,7 @@ def test_the_scripts_are_named_for_their_revisions_in_order():
 def test_a_current_database_opens_without_alembic(database):
     program = f"""if True:
         import asyncio, sys
-        from winnow.database import Settings, open_database
+        from winnow.app.wiring.database import Settings, open_database
         async def main():
             async with open_database(Settings(database_url={database.url!r})):
                 print("alembic" in sys.modules)
