@@ -13,7 +13,6 @@ from bot.handlers.account.privacy import privacy_router
 from bot.handlers.account.start import start_router
 from bot.handlers.account.stats import stats_router
 from bot.handlers.admin.broadcast import broadcast_router
-from bot.handlers.admin.evaluation import evaluation_router
 from bot.handlers.admin.experiments import experiments_router
 from bot.handlers.admin.models import models_router
 from bot.handlers.admin.readers import readers_router
@@ -23,7 +22,6 @@ from bot.handlers.channels.joining import joining_router
 from bot.handlers.channels.posts import posts_router
 from bot.handlers.errors import register_limit_refusal
 from bot.handlers.feed.card_menu import card_menu_router
-from bot.handlers.feed.digest_ratings import digest_ratings_router
 from bot.handlers.feed.examples import examples_router
 from bot.handlers.feed.feed import feed_router
 from bot.handlers.groups import groups_router
@@ -31,9 +29,7 @@ from bot.handlers.interests.phrase_buttons import phrase_buttons_router
 from bot.handlers.interests.typed_interests import typed_interests_router
 from bot.handlers.mutes.hidden_posts import hidden_posts_router
 from bot.handlers.mutes.mute_command import mute_command_router
-from bot.handlers.mutes.muted_sites import muted_sites_router
 from bot.handlers.plain_messages import plain_messages_router
-from bot.handlers.search.saved import saved_router
 from bot.handlers.search.search import search_router
 from bot.handlers.settings.languages import languages_router
 from bot.handlers.settings.notifications import routine_router
@@ -101,7 +97,6 @@ def build_dispatcher(services: Services) -> Dispatcher:
         reports_router(),
         broadcast_router(),
         models_router(),
-        evaluation_router(),
         experiments_router(),
     )
 
@@ -112,17 +107,14 @@ def build_dispatcher(services: Services) -> Dispatcher:
         admin,
         feed_router(),
         card_menu_router(),
-        digest_ratings_router(),
         examples_router(),  # Before those that take any text for the answer to their question.
         search_router(),
         stats_router(),
         settings_router(),
         routine_router(),
-        saved_router(),
         hidden_posts_router(),
         languages_router(),
         mute_command_router(),
-        muted_sites_router(),
         named_sources_router(),
         typed_interests_router(),
         phrase_buttons_router(),

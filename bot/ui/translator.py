@@ -2,7 +2,9 @@ from importlib.resources import files
 
 from fluent.runtime import FluentBundle, FluentResource
 
-LANGUAGES = ("en", "ru")
+from winnow.domain.preferences import InterfaceLanguage
+
+LANGUAGES = tuple(map(str, InterfaceLanguage))
 
 
 def language_of(telegram_code: str | None) -> str:

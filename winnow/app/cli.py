@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 from collections.abc import Coroutine
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,6 +15,7 @@ from winnow.app.logs import exit_log, start_logging
 from winnow.app.redaction import Redactor, redactor
 from winnow.app.runtime import without_collections
 from winnow.domain.errors import WinnowError
+from winnow.domain.preferences import InterfaceLanguage
 
 if TYPE_CHECKING:
     from winnow.app.settings import Settings
@@ -29,11 +29,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-class Language(StrEnum):
-    EN = "en"
-    RU = "ru"
 
 
 @app.command()
@@ -73,7 +68,7 @@ def doctor() -> None:
 
 @app.command()
 def demo(
-    language: Annotated[Language | None, typer.Option(help="[default: from LANG]")] = None,
+    language: Annotated[InterfaceLanguage | None, typer.Option(help="[default: from LANG]")] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Forget earlier demo chats.")] = False,
 ) -> None:
     """Chat with the bot in the terminal, on sample posts. Needs no token."""

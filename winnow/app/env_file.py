@@ -12,8 +12,9 @@ from winnow.domain.errors import WinnowError
 
 # cmd's `set NAME=value` and `set "NAME=value"`, and PowerShell's `$env:NAME = value`.
 _WINDOWS_ASSIGNMENT = re.compile(
-    r'^[ \t]*(?:set[ \t]+"(.*)"[ \t]*$|set[ \t]+(?=\w+=)|\$env:)', re.IGNORECASE | re.MULTILINE
+    r'^[ \t]*(?:set[ \t]+"(.*)"[ \t\r]*$|set[ \t]+(?=\w+=)|\$env:)', re.IGNORECASE | re.MULTILINE
 )
+_NOT_UTF8 = "{} is not UTF-8. Save it as UTF-8."
 
 
 def read_env_file(path: Path, prefix: str) -> dict[str, str]:
@@ -21,6 +22,8 @@ def read_env_file(path: Path, prefix: str) -> dict[str, str]:
     text = _WINDOWS_ASSIGNMENT.sub(r"\1", _text(path))
     for line in parse_stream(StringIO(text)):
         written = line.original.string
+        if "\0" in written:  # No variable can hold one.
+            raise WinnowError(_NOT_UTF8.format(path))
         if line.value is None and (line.error or line.key) and prefix in written.upper():
             number = line.original.line + written.removesuffix(written.lstrip()).count("\n")
             raise WinnowError(f"Line {number} of {path} should look like {prefix}NAME=value.")
@@ -29,18 +32,13 @@ def read_env_file(path: Path, prefix: str) -> dict[str, str]:
 
 
 def _text(path: Path) -> str:
-    if not path.exists():
-        if (from_notepad := path.with_name(f"{path.name}.txt")).exists():
-            raise WinnowError(f"Rename {from_notepad} to {path}, which is the file that is read.")
-        return ""
-    if path.is_dir():  # A common name for a virtual environment.
-        return ""
+    if not path.exists() and (from_notepad := path.with_name(f"{path.name}.txt")).exists():
+        raise WinnowError(f"Rename {from_notepad} to {path}, which is the file that is read.")
     try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
+        return webencodings.decode(path.read_bytes(), "utf-8", errors="strict")[0]
+    except (FileNotFoundError, IsADirectoryError):  # A virtual environment often has this name.
+        return ""
     except UnicodeDecodeError:
-        text = "\0"
+        raise WinnowError(_NOT_UTF8.format(path)) from None
     except OSError as error:
         raise WinnowError(f"Cannot read {path}: {error.strerror}") from None
-    if "\0" in text:  # As in UTF-16 that has no byte order mark.
-        raise WinnowError(f"{path} is not UTF-8. Save it as UTF-8.")
-    return StringIO(text, newline=None).read()

@@ -1,10 +1,18 @@
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import TypeVar
 
 from winnow.domain.events import Action, Event
 from winnow.domain.phrases import phrase_key
 
 T = TypeVar("T")
+
+
+class InterfaceLanguage(StrEnum):
+    """A language that the bot speaks, with texts in bot/locales. The first is the default."""
+
+    EN = "en"
+    RU = "ru"
 
 
 @dataclass(slots=True)

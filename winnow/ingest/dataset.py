@@ -10,13 +10,7 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 
 import webencodings
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    TypeAdapter,
-    ValidationError,
-)
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass as record
 
 from winnow.domain.errors import WinnowError

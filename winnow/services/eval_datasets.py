@@ -33,14 +33,7 @@ def dataset_subject(dataset: Dataset, embed: Embed) -> EvalDataset:
     source_ids = _numbered([post.source for post in records])
     reader_ids = _numbered(sorted(dataset.reader_names()))
     posts = [
-        Post(
-            post_ids[p.id],
-            source_ids[p.source],
-            p.title,
-            p.text,
-            p.url,
-            p.published_at,
-        )
+        Post(post_ids[p.id], source_ids[p.source], p.title, p.text, p.url, p.published_at)
         for p in records
     ]
     answers = sorted(dataset.log(reader_ids, post_ids), key=lambda event: event.time)

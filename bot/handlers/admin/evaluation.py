@@ -1,34 +1,15 @@
-"""/evaluate."""
+"""How the result of /evaluate reads."""
 
 from typing import Any
 
-from aiogram import Router
-from aiogram.filters import Command
-from aiogram.types import Message
 from aiogram.utils.formatting import Pre, as_list
 from tabulate import tabulate
 
-from bot.context import ReaderContext
-from bot.handlers.admin.requested_jobs import request_job
 from bot.ui.screens import Screen
 from bot.ui.translator import Translator
-from jobs.scheduler import Job, Scheduler
-from winnow.services.admin.models import ModelService
 
 FEWEST_READERS = 10
 """For a bootstrap interval to mean much."""
-
-
-def evaluation_router() -> Router:
-    router = Router()
-    router.message.register(evaluate, Command("evaluate", ignore_case=True))
-    return router
-
-
-async def evaluate(
-    _: Message, ctx: ReaderContext, models: ModelService, schedule: Scheduler
-) -> None:
-    await request_job(Job.EVALUATE, "evaluation-started", ctx, models, schedule)
 
 
 def evaluation_screens(facts: dict[str, Any], plot: bytes | None, t: Translator) -> list[Screen]:

@@ -113,10 +113,7 @@ def _key(variant: Variant) -> str:
 
 def _design(variant: Variant, method: ExperimentMethod, percent: int, t: Translator) -> str:
     return t(
-        "experiment-design",
-        variant=t(_key(variant)),
-        method=t(f"method-{method}"),
-        percent=percent,
+        "experiment-design", variant=t(_key(variant)), method=t(f"method-{method}"), percent=percent
     )
 
 

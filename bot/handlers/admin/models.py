@@ -1,12 +1,11 @@
-"""/models, /retrain and /rollback."""
+"""/models, /retrain, /evaluate and /rollback."""
 
 from aiogram import Router
-from aiogram.filters import Command
+from aiogram.filters import Command, CommandObject
 from aiogram.types import CallbackQuery, Message, TelegramObject
 
 from bot.context import ReaderContext
 from bot.handlers.admin.callback_data import SetRolledBack, ShowModels
-from bot.handlers.admin.requested_jobs import request_job
 from bot.handlers.filters import turns_page
 from bot.ui.callback_data import Dismiss
 from bot.ui.layout import button, in_rows, keyboard, page_buttons
@@ -18,11 +17,17 @@ from winnow.domain.models import ModelVersion
 from winnow.services.admin.models import ModelService
 from winnow.services.paging import Page
 
+JOBS = {
+    "retrain": (Job.TRAIN, "training-started"),
+    "evaluate": (Job.EVALUATE, "evaluation-started"),
+}
+"""By command, with the key of the reply."""
+
 
 def models_router() -> Router:
     router = Router()
     router.message.register(show_models, Command("models", ignore_case=True))
-    router.message.register(retrain, Command("retrain", ignore_case=True))
+    router.message.register(request_job, Command(*JOBS, ignore_case=True))
     router.message.register(ask_to_roll_back, Command("rollback", ignore_case=True))
     router.callback_query.register(show_models, turns_page(ShowModels))
     router.callback_query.register(set_rolled_back, SetRolledBack.filter())
@@ -35,10 +40,18 @@ async def show_models(
     await ctx.show(_screen(await models.versions(), page_number, ctx.t))
 
 
-async def retrain(
-    _: Message, ctx: ReaderContext, models: ModelService, schedule: Scheduler
+async def request_job(
+    message: Message,
+    command: CommandObject,
+    ctx: ReaderContext,
+    models: ModelService,
+    schedule: Scheduler,
 ) -> None:
-    await request_job(Job.TRAIN, "training-started", ctx, models, schedule)
+    """Starts the job now. It tells the admin how it went."""
+    job, reply = JOBS[command.command.lower()]
+    await message.answer(ctx.t(reply))  # First, or the outcome could overtake it.
+    await models.request_job(job, ctx.reader.id)
+    schedule.wake(job)
 
 
 async def ask_to_roll_back(message: Message, ctx: ReaderContext, models: ModelService) -> None:

@@ -1,4 +1,4 @@
-"""/feed, and the ways to answer a card: its buttons, and native 👍/👎 reactions."""
+"""/feed, and the ways to answer a card: its buttons, a digest's, and native 👍/👎 reactions."""
 
 from collections.abc import Sequence
 
@@ -16,9 +16,12 @@ from aiogram.types import (
 from bot.context import ReaderContext
 from bot.delivery import Delivery
 from bot.handlers.feed.answers import answer_card
-from bot.ui.callback_data import AnswerCard, OpenFeed
-from bot.ui.screens import if_possible
+from bot.handlers.filters import own_card
+from bot.ui.callback_data import AnswerCard, OpenFeed, RateInDigest
+from bot.ui.digests import digest_buttons
+from bot.ui.screens import if_possible, set_buttons, tapped_message
 from bot.ui.translator import Translator
+from winnow.db.interactions.cards import Card
 from winnow.domain.errors import RankingUnavailable
 from winnow.domain.events import ANSWERS, DISLIKES, Action
 from winnow.services.feedback import FeedbackService
@@ -33,6 +36,8 @@ def feed_router() -> Router:
     router.callback_query.register(on_tap, AnswerCard.filter(F.action.in_(ANSWERS)))
     router.message_reaction.register(on_reaction)
     router.error.register(report_ranking_unavailable, ExceptionTypeFilter(RankingUnavailable))
+    is_rating = F.action.in_({Action.LIKE, Action.DISLIKE, Action.UNRATE})
+    router.callback_query.register(on_digest_tap, RateInDigest.filter(is_rating), own_card)
     return router
 
 
@@ -84,3 +89,18 @@ async def on_reaction(
 def _ratings(reactions: Sequence[ReactionType]) -> set[Action]:
     emoji = {getattr(reaction, "emoji", None) for reaction in reactions}
     return {action for symbol, action in REACTIONS.items() if symbol in emoji}
+
+
+async def on_digest_tap(
+    tap: CallbackQuery,
+    callback_data: RateInDigest,
+    card: Card,
+    ctx: ReaderContext,
+    feedback: FeedbackService,
+) -> None:
+    ratings = await feedback.answer_in_digest(ctx.reader.id, card, callback_data.action)
+    if (message_id := tapped_message(tap)) and ratings:
+        await ctx.answer_tap()
+        await set_buttons(ctx.bot, tap.from_user.id, message_id, digest_buttons(ratings, ctx.t))
+    else:
+        await ctx.answer_tap(ctx.t("card-too-old"))

@@ -1,4 +1,4 @@
-"""/search."""
+"""/search and /saved."""
 
 from aiogram import Router
 from aiogram.filters import Command, CommandObject
@@ -6,8 +6,8 @@ from aiogram.types import CallbackQuery, Message, TelegramObject
 
 from bot.context import ReaderContext
 from bot.delivery import Delivery
-from bot.handlers.filters import PendingInput, answers, own_draft
-from bot.ui.callback_data import OpenPost, ShowResults
+from bot.handlers.filters import PendingInput, answers, own_draft, turns_page
+from bot.ui.callback_data import OpenPost, ShowResults, ShowSaved
 from bot.ui.headlines import posts_screen
 from bot.ui.layout import NAME_UNITS, trim
 from winnow.services.search import SearchService
@@ -21,6 +21,8 @@ def search_router() -> Router:
     router.message.register(search_command, answers(PendingInput.SEARCH))
     router.callback_query.register(show_results, ShowResults.filter(), own_draft)
     router.callback_query.register(open_post, OpenPost.filter())
+    router.message.register(show_saved, Command("saved", ignore_case=True))
+    router.callback_query.register(show_saved, turns_page(ShowSaved))
     return router
 
 
@@ -58,3 +60,11 @@ async def open_post(
 ) -> None:
     was_sent = await delivery.send_found(ctx, callback_data.post)
     await ctx.answer_tap(None if was_sent else ctx.t("card-gone"))
+
+
+async def show_saved(
+    _: TelegramObject, ctx: ReaderContext, search: SearchService, page_number: int = 0
+) -> None:
+    saved = await search.saved(ctx.reader.id)
+    title = ctx.t("saved-title", count=len(saved))
+    await ctx.show(posts_screen(title, saved, page_number, lambda number: ShowSaved(page=number)))
