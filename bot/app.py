@@ -42,6 +42,8 @@ def new_bot(token: str, session: BaseSession) -> Bot:
 
 
 class BotApp:
+    """Receives updates, handles them and sends the outbox, for as long as the process runs."""
+
     def __init__(self, bot: Bot, services: Services, receiver: Receiver) -> None:
         self.handling = UpdateProcessor(
             bot, build_dispatcher(services), services.database, services.texts

@@ -34,6 +34,8 @@ TIMES_KEPT = 500
 
 @dataclass(frozen=True)
 class Delivery:
+    """Gets a card from the recommender, logs it as shown, and sends it."""
+
     database: Database
     recommender: Recommender
     clock: Clock
@@ -53,7 +55,7 @@ class Delivery:
                 # The filters that it passed are no longer the reader's.
                 await cards.take_back(tx, reader.id, [refused], self.clock())
                 refused = None
-            variant, occasion = await _assignment(tx, reader, inbox_id)
+            variant, impression = await _assignment(tx, reader, inbox_id)
         if refused and await self._send(ctx, refused, in_place_of):
             return True
 
@@ -66,7 +68,7 @@ class Delivery:
                     await ctx.send(ctx.t(why_empty))
                     return False
             async with self.database.transaction() as tx:
-                card = await cards.log(tx, reader.id, pick, occasion, self.clock())
+                card = await cards.log(tx, reader.id, pick, impression, self.clock())
             self.seconds_taken.append(perf_counter() - started)
             if card and await self._send(ctx, card, in_place_of):
                 return True
@@ -105,9 +107,9 @@ class Delivery:
         await self._note(reader, card, await screen.put(ctx.bot, reader.telegram_id, in_place_of))
 
     async def _send_once(self, ctx: ReaderContext, pick: Recommendation) -> bool:
-        reader_id, occasion = ctx.reader.id, ImpressionContext(Surface.SEARCH, ctx.inbox_id)
+        reader_id, impression = ctx.reader.id, ImpressionContext(Surface.SEARCH, ctx.inbox_id)
         async with self.database.transaction() as tx:
-            card = await cards.log(tx, reader_id, pick, occasion, self.clock())
+            card = await cards.log(tx, reader_id, pick, impression, self.clock())
             card = card or await cards.take_refused(tx, reader_id, ctx.inbox_id, pick.post_id)
         return card is not None and await self._send(ctx, card)
 

@@ -32,7 +32,7 @@ from bot.handlers.mutes.mute_command import mute_command_router
 from bot.handlers.plain_messages import plain_messages_router
 from bot.handlers.search.search import search_router
 from bot.handlers.settings.languages import languages_router
-from bot.handlers.settings.notifications import routine_router
+from bot.handlers.settings.notifications import notifications_router
 from bot.handlers.settings.settings import settings_router
 from bot.handlers.sources.adding_sources import adding_sources_router
 from bot.handlers.sources.named_sources import named_sources_router
@@ -111,7 +111,7 @@ def build_dispatcher(services: Services) -> Dispatcher:
         search_router(),
         stats_router(),
         settings_router(),
-        routine_router(),
+        notifications_router(),
         hidden_posts_router(),
         languages_router(),
         mute_command_router(),

@@ -1,1 +1,1 @@
-"""What runs on a schedule, and the imports and exports that share its code."""
+"""What runs on a schedule."""

@@ -31,49 +31,51 @@ def free_bytes(folder: Path) -> int:
 
 @dataclass(frozen=True)
 class AlertJob:
+    """Checks the worker, the disk, the jobs and the feeds, and queues a notice of each change."""
+
     database: Database
     recommender: Recommender
     admin_ids: Collection[int]
     data_dir: Path
     clock: Clock
-    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _mutex: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self) -> None:
         """Let two runs overlap: the second sees a change that the first was too early for."""
-        async with self._turn:
-            await self._look()
+        async with self._mutex:
+            await self._check()
 
-    async def _look(self) -> None:
-        troubles = {}
+    async def _check(self) -> None:
+        active = {}
         try:
             await self.recommender.health()
         except WinnowError as error:
-            troubles["worker"] = str(error)
+            active["worker"] = str(error)
         if (free := free_bytes(self.data_dir)) < LEAST_FREE_BYTES:
-            troubles["disk"] = str(free // 2**20)
+            active["disk"] = str(free // 2**20)
         async with self.database.transaction() as tx:
             admins = [admin.id for admin in await readers.admins(tx, self.admin_ids)]
-            await self._mourn(tx, admins)
-            troubles |= await self._stored_troubles(tx)
-            new, over = await alerts.replace(tx, troubles if admins else ())
-            facts = {"new": {trouble: troubles[trouble] for trouble in new}, "over": over}
+            await self._notify_dead_sources(tx, admins)
+            active |= await self._stored_alerts(tx)
+            new, over = await alerts.replace(tx, active if admins else ())
+            facts = {"new": {name: active[name] for name in new}, "over": over}
             for admin in admins if new or over else ():
                 await outbox.put(tx, Notice(admin, NoticeKind.ALERTS, facts), self.clock())
 
-    async def _stored_troubles(self, tx: Transaction) -> dict[str, str]:
-        troubles = {}
+    async def _stored_alerts(self, tx: Transaction) -> dict[str, str]:
+        active = {}
         for job, run in (await job_runs.latest(tx)).items():
             if job == Job.TRAIN and run.lacked_memory:
-                troubles["memory"] = ""
+                active["memory"] = ""
             elif job in set(Job) and run.failures_in_a_row >= FAILURES_IN_A_ROW:
-                troubles[f"job-{job}"] = run.error or ""
+                active[f"job-{job}"] = run.error or ""
         failing, total = await feeds.failing_share(tx, self.clock() - MOST_FEEDS_FAILING_FOR)
         if failing > max(total / 2, 2):
-            troubles["feeds"] = f"{failing}/{total}"
-        return troubles
+            active["feeds"] = f"{failing}/{total}"
+        return active
 
-    async def _mourn(self, tx: Transaction, admins: list[int]) -> None:
-        by_reader = defaultdict[int, dict[int, feeds.Dead]](dict)
+    async def _notify_dead_sources(self, tx: Transaction, admins: list[int]) -> None:
+        by_reader = defaultdict[int, dict[int, feeds.DeadFeed]](dict)
         since = self.clock() - DEAD_AFTER
         for dead, subscribers in await feeds.take_newly_dead(tx, since, FAILURES_IN_A_ROW):
             for reader_id in {*subscribers, *(admins if dead.is_shared else ())}:

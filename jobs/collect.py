@@ -28,7 +28,7 @@ LONGEST_ROUND = timedelta(minutes=2)
 PARALLEL_FETCHES = 32
 POLLS_PER_SECOND = 20
 """Evenly spaced, so that a tap shares the processor with one poll at most."""
-NEWS_APART = timedelta(seconds=10)
+NOTIFY_INTERVAL = timedelta(seconds=10)
 """Posts are embedded in batches, since much of the work is the same for one post as for fifty."""
 
 
@@ -40,6 +40,8 @@ def back_off(interval: timedelta, failures: int, retry_after: timedelta | None) 
 
 @dataclass
 class FeedPoller:
+    """Fetches the feeds that are due, at a pace that spares both their hosts and the bot."""
+
     database: Database
     fetcher: Fetcher
     store: FeedStore
@@ -50,8 +52,8 @@ class FeedPoller:
         self._pace = AsyncLimiter(1, 1 / POLLS_PER_SECOND)
         self._queues: defaultdict[Host, dict[int, DueFeed]] = defaultdict(dict)
         self._busy_hosts: set[Host] = set()
-        self._body_digests: dict[int, bytes | None] = {}
-        self._has_news, self._next_news_at = False, self.clock()
+        self._body_hashes: dict[int, bytes | None] = {}
+        self._has_new_posts, self._next_notify_at = False, self.clock()
 
     async def run(self) -> None:
         """One round. Rounds overlap, each host is served by one of them at a time, and what a round
@@ -64,7 +66,7 @@ class FeedPoller:
         hosts = [host for host in self._queues if host not in self._busy_hosts]
         self._busy_hosts.update(hosts)
         await asyncio.gather(*(self._serve(host, now + LONGEST_ROUND) for host in hosts))
-        self._tell_news()
+        self._notify_new_posts()
         await self._report()
 
     async def _serve(self, host: Host, until: datetime) -> None:
@@ -103,20 +105,20 @@ class FeedPoller:
         if feed.fetched_at is None:
             fetched = await self.fetcher.discover(feed.address)
         else:
-            body_digest = self._body_digests.get(feed.source_id)
-            validators = Validators(feed.etag, feed.last_modified, body_digest)
+            body_hash = self._body_hashes.get(feed.source_id)
+            validators = Validators(feed.etag, feed.last_modified, body_hash)
             fetched = await self.fetcher.poll(feed.address, validators)
         async with self.database.transaction() as tx:
             stored = await self.store.save(tx, feed.source_id, feed.address, fetched)
         if stored:
-            self._body_digests[feed.source_id] = fetched.validators.body_digest
-            self._has_news |= bool(stored.new)
-            if self.clock() >= self._next_news_at:
-                self._tell_news()
+            self._body_hashes[feed.source_id] = fetched.validators.body_hash
+            self._has_new_posts |= bool(stored.new)
+            if self.clock() >= self._next_notify_at:
+                self._notify_new_posts()
 
-    def _tell_news(self) -> None:
-        if self._has_news:
-            self._has_news, self._next_news_at = False, self.clock() + NEWS_APART
+    def _notify_new_posts(self) -> None:
+        if self._has_new_posts:
+            self._has_new_posts, self._next_notify_at = False, self.clock() + NOTIFY_INTERVAL
             self.store.on_new_posts()
 
     async def _back_off(self, feed: DueFeed, error: SourceError) -> None:

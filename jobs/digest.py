@@ -10,7 +10,7 @@ from winnow.db.database import Database
 from winnow.db.errors import is_transient
 from winnow.db.interactions import cards, digests
 from winnow.db.interactions.cards import ImpressionContext
-from winnow.db.interactions.digests import Due
+from winnow.db.interactions.digests import DueDigest
 from winnow.db.operations import outbox
 from winnow.db.operations.outbox import Notice, NoticeKind
 from winnow.domain.cards import Recommendation
@@ -30,6 +30,8 @@ LATEST = {Cadence.DAILY: timedelta(hours=6), Cadence.WEEKLY: timedelta(days=2)}
 
 @dataclass(frozen=True)
 class DigestJob:
+    """Chooses the posts of each digest that is due, and queues it in the outbox."""
+
     database: Database
     recommender: Recommender
     clock: Clock
@@ -46,8 +48,8 @@ class DigestJob:
                     raise
                 log.exception("The digest of reader %d failed", due.reader.id)
 
-    async def _picks(self, due: Due) -> list[Recommendation]:
-        reader, cadence = due.reader, due.reader.routine.cadence
+    async def _picks(self, due: DueDigest) -> list[Recommendation]:
+        reader, cadence = due.reader, due.reader.notifications.cadence
         is_late = self.clock() - due.since > LATEST.get(cadence, timedelta.min)
         if reader.has_blocked_bot or reader.is_banned or is_late:
             return []
@@ -62,14 +64,14 @@ class DigestJob:
         async with asyncio.timeout(HANG_SECONDS):
             return await self.recommender.page(reader.id, MOST_POSTS, max_age)
 
-    async def _queue(self, due: Due, picks: list[Recommendation]) -> None:
+    async def _queue(self, due: DueDigest, picks: list[Recommendation]) -> None:
         reader, now = due.reader, self.clock()
         # One transaction, so that a crash leaves the digest either due or queued, and never both.
         async with self.database.transaction() as tx:
             if not await digests.move_on(tx, reader, due.since, now) or len(picks) < FEWEST_POSTS:
                 return
             digest_id = await digests.create(tx, reader.id, now)
-            occasion = ImpressionContext(Surface.DIGEST, digest_id=digest_id)
+            impression = ImpressionContext(Surface.DIGEST, digest_id=digest_id)
             for pick in picks:
-                await cards.log(tx, reader.id, pick, occasion, now)
+                await cards.log(tx, reader.id, pick, impression, now)
             await outbox.put(tx, Notice(reader.id, NoticeKind.DIGEST, {"id": digest_id}), now)

@@ -18,14 +18,16 @@ from winnow.domain.errors import TooLittleData
 
 @dataclass(frozen=True)
 class EvaluationJob:
+    """Runs `winnow evaluate` in a child process, and reports to the admins who asked."""
+
     database: Database
     run_winnow: Callable[..., Awaitable[str]]
     clock: Clock
-    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _mutex: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self) -> None:
         """Let two runs overlap: the second serves a request that the first was too late for."""
-        async with self._turn:
+        async with self._mutex:
             async with self.database.transaction() as tx:
                 if not await job_requests.any_waiting(tx, Job.EVALUATE):
                     return

@@ -32,6 +32,8 @@ Work = Callable[[], Awaitable[None]]
 
 
 class Job(StrEnum):
+    """The scheduled jobs, by the names under which their runs are stored."""
+
     COLLECT = "collect"
     DIGEST = "digest"
     EMBED = "embed"
@@ -44,6 +46,8 @@ class Job(StrEnum):
 
 @dataclass(frozen=True)
 class _Plan:
+    """A job's work, its interval, and how many of its runs may overlap."""
+
     work: Work
     every: timedelta
     overlap: int
@@ -170,7 +174,7 @@ class Scheduler:
             run_id = await job_runs.start(tx, job, self._clock())
         try:
             await self._plans[job].work()
-        except RankingUnavailable:  # No failure of the job's: the watch reports it, once.
+        except RankingUnavailable:  # No failure of the job's: the alert job reports it, once.
             self._bring_forward(job, POSTPONEMENT)
             return await self._finish(run_id, RunStatus.POSTPONED)
         except asyncio.CancelledError:  # Or a clean stop would pass for a crash.
@@ -180,17 +184,17 @@ class Scheduler:
                 )
             raise
         except Exception as error:
-            ending = RunStatus.OUT_OF_MEMORY if isinstance(error, OutOfMemory) else RunStatus.FAILED
-            await self._finish(run_id, ending, without_secrets(error))
-            if ending is RunStatus.OUT_OF_MEMORY:
+            status = RunStatus.OUT_OF_MEMORY if isinstance(error, OutOfMemory) else RunStatus.FAILED
+            await self._finish(run_id, status, without_secrets(error))
+            if status is RunStatus.OUT_OF_MEMORY:
                 self.wake(Job.WATCH)
             raise
         return await self._finish(run_id, RunStatus.DONE)
 
-    async def _finish(self, run_id: int, ending: RunStatus, error: str | None = None) -> RunStatus:
+    async def _finish(self, run_id: int, status: RunStatus, error: str | None = None) -> RunStatus:
         async with self._database.transaction() as tx:
-            await job_runs.finish(tx, run_id, ending, self._clock(), error)
-        return ending
+            await job_runs.finish(tx, run_id, status, self._clock(), error)
+        return status
 
 
 def _backoff(last: LatestRun | None, now: datetime) -> timedelta:

@@ -34,7 +34,7 @@ async def run_winnow(settings: Mapping[str, str], *arguments: str) -> str:
     assert process.stdout
     assert process.stderr
     try:
-        # Not `communicate`, which may close the tether.
+        # Not `communicate`, which may close its standard input and so end it.
         output, errors = await asyncio.gather(process.stdout.read(), process.stderr.read())
         await process.wait()
     finally:

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 
 class TrainingOutcome(StrEnum):
+    """Whether the training job trained a model and, if not, why."""
+
     TOO_FEW_ANSWERS = "too_few_answers"
     NOTHING_NEW = "nothing_new"
     REEMBEDDING = "reembedding"
@@ -32,18 +34,20 @@ class TrainingOutcome(StrEnum):
 
 @dataclass(frozen=True)
 class TrainingJob:
+    """Trains a model if there is reason to, and reports to the admins who asked."""
+
     database: Database
     recommender: Recommender
     encoder_name: str
     train: Callable[[], Awaitable[object]]
     """Stores a new version, or raises."""
     clock: Clock
-    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _mutex: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self) -> None:
         """Let two runs overlap: the second serves a request that the first was too late for."""
-        is_second = self._turn.locked()
-        async with self._turn:
+        is_second = self._mutex.locked()
+        async with self._mutex:
             async with self.database.transaction() as tx:
                 if is_second and not await job_requests.any_waiting(tx, Job.TRAIN):
                     return

@@ -1,6 +1,6 @@
 """Slows down a chat that sends more than a person can.
 
-Nothing is dropped. Each chat's updates wait in a lane of their own, so no other chat is delayed.
+Nothing is dropped. Each chat's updates wait in a queue of their own, so no other chat is delayed.
 """
 
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ CHATS_REMEMBERED = 100_000
 
 @dataclass
 class _Allowance:
+    """One chat's rate limit, and whether the chat has been told that it hit it."""
+
     limiter: AsyncLimiter
     was_told: bool = False
 

@@ -22,7 +22,7 @@ from winnow.domain.clock import Clock
 
 SWEEP_SECONDS = 1
 GRACE_SECONDS = 3
-SUSPECTS_APART_SECONDS = 2
+REPLAYS_APART_SECONDS = 2
 MOST_QUEUES = 500  # Postgres has room for a few thousand locks in all.
 
 Handle = Callable[[StoredUpdate], Awaitable[None]]
@@ -38,6 +38,8 @@ RawUpdate = Annotated[dict[str, Any], AfterValidator(_numbered)]
 
 
 class ChatQueues:
+    """Stores updates in the inbox, and runs one task for each chat that has some waiting."""
+
     def __init__(
         self,
         session: LockSession,
@@ -53,9 +55,9 @@ class ChatQueues:
         self._clock = clock
         self._tasks = tasks
         self._inherited_up_to = last_id
-        self._suspects = AsyncLimiter(1, SUSPECTS_APART_SECONDS)
+        self._replay_limiter = AsyncLimiter(1, REPLAYS_APART_SECONDS)
         self._open: dict[int, asyncio.Task[None]] = {}
-        self._called: set[int] = set()
+        self._woken: set[int] = set()
         """Chats that may have more than their queue has seen."""
         self._is_closing = False
 
@@ -69,13 +71,13 @@ class ChatQueues:
             raise
         self.can_store = True
         for chat_id, _ in rows:
-            self._call(chat_id)
+            self._wake(chat_id)
 
     async def sweep(self) -> None:
         """Finds what a process that died, or was busy, has left."""
         while True:
             for chat_id in await inbox.waiting_chats(self._session):
-                self._call(chat_id)
+                self._wake(chat_id)
             await asyncio.sleep(SWEEP_SECONDS)
 
     async def close(self) -> None:
@@ -84,18 +86,18 @@ class ChatQueues:
         if self._open and not self._session.is_lost:
             await asyncio.wait(self._open.values(), timeout=GRACE_SECONDS)
 
-    def _call(self, chat_id: int) -> None:
+    def _wake(self, chat_id: int) -> None:
         if chat_id not in self._open:
             if self._is_closing or len(self._open) >= MOST_QUEUES:
                 return
             self._open[chat_id] = self._tasks.create_task(self._run_queue(chat_id))
-        self._called.add(chat_id)
+        self._woken.add(chat_id)
 
     async def _run_queue(self, chat_id: int) -> None:
         lock = Lock.CHAT.of(chat_id)
         try:
-            while chat_id in self._called:
-                self._called.remove(chat_id)
+            while chat_id in self._woken:
+                self._woken.remove(chat_id)
                 if await self._session.try_lock(lock):
                     await self._drain(chat_id)
                     await self._session.unlock(lock)
@@ -111,10 +113,10 @@ class ChatQueues:
             entry = await retry_on_db_outage(partial(inbox.finish, self._session, chat_id, entry))
 
     async def _count_replay(self, entry: StoredUpdate) -> None:
-        """It may be what killed the last process. Repeat suspects start one at a time, so that
-        the guilty one does not take the others with it."""
+        """It may be what killed the last process. Those replayed before start one at a time, so
+        that the one at fault does not take the others with it."""
         if entry.replays > 1:
-            await self._suspects.acquire()
+            await self._replay_limiter.acquire()
         await retry_on_db_outage(partial(inbox.count_replay, self._session, entry))
 
 

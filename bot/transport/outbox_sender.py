@@ -42,6 +42,8 @@ _SENT = "messages_sent"
 
 @dataclass
 class OutboxSender:
+    """Sends the notices that jobs leave in the outbox, one at a time to each reader."""
+
     bot: Bot
     database: Database
     texts: Translations

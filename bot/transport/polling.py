@@ -80,6 +80,8 @@ async def wait_for_telegram(bot: Bot) -> None:
 
 
 class Polling(Receiver):
+    """Receives updates by asking Telegram for them."""
+
     is_exclusive = True
     _conflicts = 0
 

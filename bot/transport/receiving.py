@@ -20,6 +20,8 @@ BAD_TOKEN = "Telegram does not accept WINNOW_BOT_TOKEN. Copy it again from @BotF
 
 
 class Receiver(ABC):
+    """A way for updates to get from Telegram into the chat queues."""
+
     is_exclusive: bool
     """Whether no other bot process may run beside it."""
 

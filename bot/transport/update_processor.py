@@ -33,6 +33,8 @@ MOST_REPLAYS = 5
 
 
 class UpdateOutcome(StrEnum):
+    """How handling an update ended, as the metrics label it."""
+
     HANDLED = "handled"
     BLOCKED = "blocked"
     FAILED = "failed"
@@ -45,6 +47,8 @@ def _timings() -> Histogram:
 
 @dataclass(frozen=True)
 class UpdateProcessor:
+    """Feeds an update to the dispatcher, retries it, and apologises if it still fails."""
+
     bot: Bot
     dispatcher: Dispatcher
     database: Database

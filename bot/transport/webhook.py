@@ -30,6 +30,8 @@ _UPDATE = TypeAdapter(RawUpdate)
 
 
 class Webhook(Receiver):
+    """Receives updates as Telegram's HTTP requests."""
+
     is_exclusive = False
 
     def __init__(self, bot: Bot, database: Database, url: str, secret: str) -> None:

@@ -33,6 +33,8 @@ class ShowCardMenu(CallbackData, prefix="menu"):
 
 
 class MarkCard(CallbackData, prefix="mark"):
+    """Saves or reports a card's post, follows or mutes its source, or takes that back."""
+
     card: RowId
     action: Action
 
@@ -42,6 +44,8 @@ class ExplainCard(CallbackData, prefix="why"):
 
 
 class BlameTopic(CallbackData, prefix="topic"):
+    """Says that a dislike was for the post's topic."""
+
     card: RowId
 
 
@@ -86,6 +90,8 @@ class ShowHidden(CallbackData, prefix="hidden"):
 
 
 class ShowAnyway(CallbackData, prefix="anyway"):
+    """Sends a post that a filter hides."""
+
     post: RowId
 
 
@@ -94,6 +100,8 @@ class OpenFeed(CallbackData, prefix="feed"):
 
 
 class PhraseList(StrEnum):
+    """Which of a reader's two lists of phrases is meant."""
+
     INTERESTS = "interests"
     EXCLUSIONS = "exclusions"
 
@@ -120,11 +128,15 @@ class DropPhrase(CallbackData, prefix="drop"):
 
 
 class ApplyText(CallbackData, prefix="apply"):
+    """Adds the interests in a typed text, or with `replace` keeps only those."""
+
     draft: RowId
     replace: bool
 
 
 class JoinDoubt(CallbackData, prefix="join"):
+    """Reads an interest and an exclusion that were typed together as one interest."""
+
     draft: RowId
     doubt: int
 
@@ -150,6 +162,8 @@ class SetDomainMuted(CallbackData, prefix="mute-domain"):
 
 
 class Setting(StrEnum):
+    """A screen of /settings."""
+
     ALL = "all"
     DIGEST = "digest"
     TIME_ZONE = "time-zone"
@@ -166,6 +180,8 @@ class ChooseLanguage(CallbackData, prefix="speak"):
 
 
 class SetReplacing(CallbackData, prefix="replacing"):
+    """Sets whether the next card takes the place of the one that was answered."""
+
     is_on: bool
 
 
@@ -224,6 +240,8 @@ class ShowSource(CallbackData, prefix="source"):
 
 
 class MarkSource(CallbackData, prefix="mark-source"):
+    """Follows or mutes a source, or takes that back."""
+
     source: RowId
     action: Action
     page: int = 0
@@ -262,6 +280,6 @@ class ChannelConsent(CallbackData, prefix="consent"):
     agreed: bool
 
 
-class ChannelVerdict(CallbackData, prefix="verdict"):
+class ChannelApproval(CallbackData, prefix="verdict"):
     source: RowId
     approved: bool

@@ -10,7 +10,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from bot.ui.translator import Translator
-from winnow.db.interactions.analytics import Day, RatingCounts
+from winnow.db.interactions.analytics import DailyActivity, RatingCounts
 
 LIKES, DISLIKES, PLAIN = "#2e8b57", "#c9ccd1", "#3b76af"
 INTERESTS_DRAWN, FEWEST_ROWS = 7, 4
@@ -31,7 +31,7 @@ def reader_chart(
 
 
 def audience_chart(
-    days: Sequence[Day], span: int, retention: Mapping[int, float], t: Translator
+    days: Sequence[DailyActivity], span: int, retention: Mapping[int, float], t: Translator
 ) -> bytes:
     figure, (readers, likes, stay) = _panels(
         t("chart-readers"), t("chart-like-rate"), t("chart-retention"), height=2.7

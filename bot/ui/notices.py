@@ -43,8 +43,8 @@ async def notice_screens(tx: Transaction, notice: Notice, t: Translator) -> list
             minutes = ceil(facts["seconds"] / 60)
             return [Screen(t("chat-paused", chat=str(facts["chat_id"]), minutes=minutes))]
         case NoticeKind.ALERTS:
-            lines = [_alert(trouble, detail, t) for trouble, detail in facts["new"].items()]
-            lines += [t("alert-over", what=t(_name_of(trouble))) for trouble in facts["over"]]
+            lines = [_alert_text(alert, detail, t) for alert, detail in facts["new"].items()]
+            lines += [t("alert-over", what=t(_name_of(alert))) for alert in facts["over"]]
             return [Screen(text) for text in into_messages([*lines, "/status"])]
         case NoticeKind.EVALUATION:
             return evaluation_screens(facts, notice.picture, t)
@@ -60,11 +60,11 @@ def _with_faults(title: str, feeds: Iterable[Mapping[str, Any]], t: Translator) 
     return [Screen("\n".join([title, *fault_lines(t, faults)]))]
 
 
-def _name_of(trouble: str) -> str:
-    return trouble if trouble.startswith("job-") else f"trouble-{trouble}"
+def _name_of(alert: str) -> str:
+    return alert if alert.startswith("job-") else f"trouble-{alert}"
 
 
-def _alert(trouble: str, detail: str, t: Translator) -> str:
-    if trouble.startswith("job-"):
-        return t("alert-job", job=t(trouble), detail=trim(detail, 2 * NAME_UNITS))
-    return t(f"alert-{trouble}", detail=detail)
+def _alert_text(alert: str, detail: str, t: Translator) -> str:
+    if alert.startswith("job-"):
+        return t("alert-job", job=t(alert), detail=trim(detail, 2 * NAME_UNITS))
+    return t(f"alert-{alert}", detail=detail)

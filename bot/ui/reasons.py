@@ -14,7 +14,7 @@ _NAMING_A_POST: dict[str, str] = {
 
 
 def reasons_text(card: Card, similar: Headline | None, t: Translator) -> str:
-    facts = {
+    params = {
         "interest": trim(card.interest or "", NAME_UNITS),
         "source": trim(card.source_title, NAME_UNITS),
         "title": trim(similar.title if similar else "", NAME_UNITS),
@@ -22,7 +22,7 @@ def reasons_text(card: Card, similar: Headline | None, t: Translator) -> str:
     lines = [t("reasons-title", title=card_title(card))]
     for motive in (card.motive, *card.other_motives):
         key = (similar and _NAMING_A_POST.get(motive)) or f"reason-{motive}"
-        lines.append(f"• {t(key, **facts)}")
+        lines.append(f"• {t(key, **params)}")
     if card.also_in:
         lines.append(f"• {t('reason-story', count=card.also_in)}")
     match card.model.split():

@@ -28,6 +28,8 @@ _BAD_LINK = re.compile("URL|entit", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Screen:
+    """One message of the bot's: its text, and any buttons or picture."""
+
     text: str
     buttons: InlineKeyboardMarkup | None = None
     entities: list[MessageEntity] | None = None

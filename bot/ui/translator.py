@@ -22,10 +22,10 @@ class Translator:
         for file in (files("bot") / "locales" / language).iterdir():
             self._bundle.add_resource(FluentResource(file.read_text(encoding="utf-8")))
 
-    def __call__(self, key: str, /, **facts: str | float) -> str:
+    def __call__(self, key: str, /, **params: str | float) -> str:
         pattern = self._bundle.get_message(key).value
         assert pattern is not None
-        text, errors = self._bundle.format_pattern(pattern, facts)
+        text, errors = self._bundle.format_pattern(pattern, params)
         if errors:
             raise errors[0]
         return str(text)

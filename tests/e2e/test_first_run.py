@@ -5,7 +5,7 @@ import signal
 
 from tests.support.bot_process import running_bot
 from tests.support.chatting import (
-    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
     ask,
     feed,
     is_card,
@@ -24,7 +24,7 @@ TITLES = ["Comets have tails", "Bread needs time", "Chess openings", "Indexes in
 
 async def as_stranger(user, text):
     await user.send(text)
-    return await user.next_message(PATIENCE_SECONDS)
+    return await user.next_message(TIMEOUT_SECONDS)
 
 
 async def claim_the_bot(telegram, token):
@@ -62,9 +62,9 @@ async def offer_a_channel_as_a_stranger(telegram, owner):
     author = telegram.user()
     await as_stranger(author, "/start")
     await telegram.channel("Sky", author).add_bot()
-    await author.press(await author.next_message(PATIENCE_SECONDS), "I agree")
-    await tap(owner, await owner.next_message(PATIENCE_SECONDS), "Approve")
-    assert "Sky is in the catalogue" in (await author.next_message(PATIENCE_SECONDS)).text
+    await author.press(await author.next_message(TIMEOUT_SECONDS), "I agree")
+    await tap(owner, await owner.next_message(TIMEOUT_SECONDS), "Approve")
+    assert "Sky is in the catalogue" in (await author.next_message(TIMEOUT_SECONDS)).text
     assert "by invitation" in (await as_stranger(author, "/feed")).text
 
 
@@ -85,7 +85,7 @@ async def test_from_an_empty_folder_through_a_crash_to_a_clean_stop(tmp_path, we
             web.hang("/slow")
             await user.send(web.url("/slow"))
             await user.press(card, "👍")
-            await telegram.until(lambda: not telegram.unconfirmed, PATIENCE_SECONDS)
+            await telegram.until(lambda: not telegram.unconfirmed, TIMEOUT_SECONDS)
             assert await first.stop(signal.SIGKILL) == -signal.SIGKILL
 
         web.serve("/slow", feed("Slow"))

@@ -35,9 +35,12 @@ class Desk:
         await self.do(posts.store, source.id, entries, self.now)
         await embed_backlog(self.recommender)
 
-    async def choose(self, cadence=Cadence.DAILY, reader=ANN, **routine):
+    async def choose(self, cadence=Cadence.DAILY, reader=ANN, **schedule):
         await self.do(
-            readers.set_routine, reader, NotificationSchedule(cadence=cadence, **routine), self.now
+            readers.set_notifications,
+            reader,
+            NotificationSchedule(cadence=cadence, **schedule),
+            self.now,
         )
 
     def job(self):
@@ -146,10 +149,10 @@ async def test_a_digest_waits_for_the_end_of_quiet_hours_and_can_be_called_off_m
 
 
 @pytest.mark.parametrize(
-    "routine", [{"quiet_until": 8}, {"paused_until": START + timedelta(1 / 3)}]
+    "schedule", [{"quiet_until": 8}, {"paused_until": START + timedelta(1 / 3)}]
 )
-async def test_quiet_hours_and_a_pause_hold_news_back_but_not_replies(desk, routine):
-    await desk.choose(Cadence.OFF, **routine)
+async def test_quiet_hours_and_a_pause_hold_news_back_but_not_replies(desk, schedule):
+    await desk.choose(Cadence.OFF, **schedule)
     news, reply = (
         Notice(ANN, one, {}) for one in (NoticeKind.DEAD_SOURCES, NoticeKind.FEED_REPORT)
     )

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 
 from tests.support.paths import ROOT
 
-PATIENCE_SECONDS = 300  # Loading the encoder on a busy machine, or downloading it.
+TIMEOUT_SECONDS = 300  # Loading the encoder on a busy machine, or downloading it.
 
 
 class BotProcess:
@@ -24,7 +24,7 @@ class BotProcess:
     async def logged(self, pattern):
         """Waits for `pattern` to appear in the log, and returns the match."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(PATIENCE_SECONDS), self._grew:
+            async with asyncio.timeout(TIMEOUT_SECONDS), self._grew:
                 await self._grew.wait_for(lambda: self._has_ended or re.search(pattern, self.log))
         match = re.search(pattern, self.log)
         assert match, f"{pattern!r} is not in the log:\n{self.log}"
@@ -42,7 +42,7 @@ class BotProcess:
             raise
 
     async def ended(self):
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(TIMEOUT_SECONDS):
             await asyncio.shield(self._reading)
             return await self._process.wait()
 

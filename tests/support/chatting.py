@@ -21,7 +21,7 @@ from winnow.domain.events import ANSWERS
 from winnow.domain.posts import Entry
 from winnow.domain.sources import SourceKind, Visibility
 
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 
 
 async def replies(user):
@@ -29,7 +29,7 @@ async def replies(user):
     to /help, which changes nothing, marks the end."""
     await user.send("/help")
     found = []
-    while "/feed — " not in (message := await user.next_message(PATIENCE_SECONDS)).text:
+    while "/feed — " not in (message := await user.next_message(TIMEOUT_SECONDS)).text:
         found.append(message)
     return found
 
@@ -122,7 +122,7 @@ def opml(addresses):
 
 async def eventually(check):
     """For states of the database, which announces nothing."""
-    async with asyncio.timeout(PATIENCE_SECONDS):
+    async with asyncio.timeout(TIMEOUT_SECONDS):
         while not await check():  # noqa: ASYNC110
             await asyncio.sleep(0.03)
 
@@ -168,10 +168,10 @@ class Stage:
         await walk(user, await ask(user, "/digest"), "Daily")
         reader = await self.row_of(user)
         async with self.database.transaction() as tx:
-            routine = replace(reader.routine, digest_hour=now.hour)
-            await readers.set_routine(tx, reader.id, routine, now - timedelta(hours=2))
+            schedule = replace(reader.notifications, digest_hour=now.hour)
+            await readers.set_notifications(tx, reader.id, schedule, now - timedelta(hours=2))
         self.services.schedule.wake(Job.DIGEST)
-        return await user.next_message(PATIENCE_SECONDS)
+        return await user.next_message(TIMEOUT_SECONDS)
 
     async def row_of(self, user):
         async with self.database.transaction() as tx:

@@ -25,8 +25,8 @@ def backups_folder(data_dir: Path) -> Path:
     return folder
 
 
-async def back_up_into(folder: Path, database: Database, occasion: str, clock: Clock) -> Path:
-    path = folder / f"{occasion}-{clock():%Y%m%d-%H%M%S-%f}.dump"
+async def back_up_into(folder: Path, database: Database, label: str, clock: Clock) -> Path:
+    path = folder / f"{label}-{clock():%Y%m%d-%H%M%S-%f}.dump"
     await back_up(database, path)
     return path
 
@@ -46,8 +46,8 @@ async def back_up_before_upgrade(data_dir: Path, database: Database, clock: Cloc
 
 
 def delete_expired(data_dir: Path, now: datetime) -> None:
-    for occasion in ("before-upgrade", "before-restore"):
-        for path in (data_dir / "backups").glob(f"{occasion}-*.dump"):
+    for label in ("before-upgrade", "before-restore"):
+        for path in (data_dir / "backups").glob(f"{label}-*.dump"):
             if path.stat().st_mtime < (now - LIFETIME).timestamp():
                 path.unlink()
                 log.info("Deleted %s, which is over %d days old", path, LIFETIME.days)

@@ -17,7 +17,7 @@ exit_log = logging.getLogger("winnow.exit")
 _OUR_PACKAGES = ("winnow", "bot", "jobs", "recommender")
 
 
-class _Text(logging.Formatter):
+class _TextFormatter(logging.Formatter):
     def __init__(self, redact: Redactor) -> None:
         super().__init__("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
         self._redact = redact
@@ -27,7 +27,7 @@ class _Text(logging.Formatter):
         return self._redact(record.getMessage() if is_bare else super().format(record))
 
 
-class _Json(JsonFormatter):
+class _JsonFormatter(JsonFormatter):
     def __init__(self, redact: Redactor) -> None:
         names = {"levelname": "level", "name": "logger", "exc_info": "traceback"}
         super().__init__(
@@ -47,7 +47,7 @@ class _Json(JsonFormatter):
 def start_logging(redact: Redactor, *, as_json: bool = False) -> None:
     """May be called again, once the settings are known."""
     handler = logging.StreamHandler()
-    handler.setFormatter(_Json(redact) if as_json else _Text(redact))
+    handler.setFormatter(_JsonFormatter(redact) if as_json else _TextFormatter(redact))
     # Libraries stay at warnings: below that, httpx logs every address, private ones included.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in _OUR_PACKAGES:

@@ -27,6 +27,8 @@ _NOW = sa.cast(sa.func.pg_current_snapshot(), sa.Text)
 
 
 class _Snapshot(UserDefinedType[str]):
+    """Postgres's `pg_snapshot` column type."""
+
     cache_ok = True
 
     def get_col_spec(self, **_: Any) -> str:
@@ -60,6 +62,8 @@ _NEW_EVENTS = events.IN_ORDER.where(_written_since(tables.events))
 
 @dataclass(frozen=True, slots=True)
 class Changes:
+    """What was committed between two snapshots."""
+
     until: SnapshotCursor
     sources: list[Source]
     posts: EmbeddedPosts | None

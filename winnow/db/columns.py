@@ -13,6 +13,8 @@ Time = sa.DateTime(timezone=True)
 
 
 class TransactionId(UserDefinedType[int]):
+    """Postgres's `xid8` column type."""
+
     cache_ok = True
 
     def get_col_spec(self, **_: Any) -> str:
@@ -20,7 +22,7 @@ class TransactionId(UserDefinedType[int]):
 
 
 def written_by() -> sa.Column[int]:
-    """The transaction that last wrote the row; `storage.changes` finds what is new by it."""
+    """The transaction that last wrote the row; `change_feed` finds what is new by it."""
     current = sa.func.pg_current_xact_id()
     return sa.Column("txid", TransactionId(), nullable=False, server_default=current, index=True)
 

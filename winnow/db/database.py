@@ -38,6 +38,8 @@ class Lock(IntEnum):
 
 
 class Database:
+    """A pool of connections to Postgres, which gives out transactions."""
+
     def __init__(self, engine: AsyncEngine, url: str) -> None:
         self.url = url
         """For a child process to connect by. It may hold a password."""

@@ -20,17 +20,19 @@ log = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 1
 HEARTBEAT_SECONDS = 5
-PATIENCE_SECONDS = 30
+TIMEOUT_SECONDS = 30
 # Postgres waits longer than we do, so we have stopped working by the time that it frees our locks.
-_SETTINGS = f"SET idle_session_timeout = '{2 * PATIENCE_SECONDS}s'"
+_SETTINGS = f"SET idle_session_timeout = '{2 * TIMEOUT_SECONDS}s'"
 _END_EARLIER_SESSIONS = """
     SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = $1"""
 
 
 class LockSession:
+    """A connection of its own, which holds advisory locks and listens for notifications."""
+
     def __init__(self, connection: asyncpg.Connection) -> None:
         self._connection = connection
-        self._turn = asyncio.Lock()
+        self._mutex = asyncio.Lock()
         self._ended = asyncio.Event()
         connection.add_termination_listener(lambda _: self._ended.set())
 
@@ -40,7 +42,7 @@ class LockSession:
 
     async def fetch(self, statement: str, *arguments: object) -> list[Any]:
         """One round trip, committed by itself."""
-        async with self._turn:
+        async with self._mutex:
             rows: list[Any] = await self._connection.fetch(statement, *arguments)
         return rows
 
@@ -53,7 +55,7 @@ class LockSession:
         await self.fetch("SELECT pg_advisory_unlock($1)", key)
 
     async def listen(self, channel: str, hear: Callable[[str], object]) -> None:
-        async with self._turn:
+        async with self._mutex:
             await self._connection.add_listener(channel, lambda *said: hear(said[-1]))
 
     async def notify(self, channel: str, payload: str) -> None:
@@ -63,7 +65,7 @@ class LockSession:
         """Raises when the server has hung up or fallen silent."""
         while not self.is_lost:
             try:
-                await asyncio.wait_for(self.fetch("SELECT"), PATIENCE_SECONDS)
+                await asyncio.wait_for(self.fetch("SELECT"), TIMEOUT_SECONDS)
             except TimeoutError:
                 self.close()
             with suppress(TimeoutError):

@@ -49,7 +49,7 @@ def _flag(name: str) -> sa.Column[bool]:
     return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
 
 
-def _routine(name: str, kind: Any = sa.Integer) -> sa.Column[Any]:
+def _notification_setting(name: str, kind: Any = sa.Integer) -> sa.Column[Any]:
     return sa.Column(
         name, kind, nullable=False, server_default=str(getattr(NotificationSchedule(), name))
     )
@@ -77,8 +77,8 @@ readers = sa.Table(
     _flag("has_blocked_bot"),
     _flag("replaces_cards"),
     sa.Column("time_zone", sa.Text),
-    _routine("cadence", choice(Cadence)),
-    *map(_routine, ("digest_hour", "digest_weekday", "quiet_from", "quiet_until")),
+    _notification_setting("cadence", choice(Cadence)),
+    *map(_notification_setting, ("digest_hour", "digest_weekday", "quiet_from", "quiet_until")),
     sa.Column("paused_until", Time),
     sa.Column("digest_due_at", Time, index=True),
     sa.Column("digest_attempts", sa.SmallInteger),
@@ -417,7 +417,7 @@ inbox = sa.Table(
     metadata,
     _id(),
     sa.Column("update_digest", sa.LargeBinary, nullable=False, unique=True),
-    # These two are erased once the update is handled; the digest recognises a second delivery.
+    # These two are erased once the update is handled; the hash recognises a second delivery.
     sa.Column("chat_id", sa.BigInteger),
     sa.Column("payload", sa.Text),
     sa.Column("received_at", Time, nullable=False),

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class Action(StrEnum):
+    """What an event records."""
+
     # About a post.
     SHOWN = "shown"
     UNDELIVERED = "undelivered"  # Takes a showing back.
@@ -69,7 +71,7 @@ NARROWING = frozenset(
     {Action.MUTE, Action.MUTE_DOMAIN, Action.ADD_EXCLUSION}
     | {Action.ADD_LANGUAGE, Action.DROP_LANGUAGE}
 )
-"""Wishes after which a post that passed the reader's filters may no longer pass them."""
+"""Changes after which a post that passed the reader's filters may no longer pass them."""
 
 POST_ACTIONS = ANSWERS | {Action.SHOWN, *UNDOING, *UNDOING.values()}
 

@@ -18,17 +18,23 @@ class Variant(StrEnum):
 
 
 class ExperimentMethod(StrEnum):
+    """A/B gives each reader one arm, and interleaving mixes both in a reader's feed."""
+
     AB = "ab"
     INTERLEAVING = "interleaving"
 
 
 class Arm(StrEnum):
+    """The side of an experiment that chooses a card."""
+
     CONTROL = "control"
     TREATMENT = "treatment"
 
 
 @dataclass(frozen=True, slots=True)
 class Experiment:
+    """A comparison of a variant with the ranking that serves."""
+
     id: int
     variant: Variant
     method: ExperimentMethod

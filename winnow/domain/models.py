@@ -50,6 +50,8 @@ def _has_passed(trial: GateResult | None) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class ModelVersion:
+    """One training run's model, and whether it serves."""
+
     id: int
     created_at: datetime
     trial: GateResult

@@ -9,6 +9,8 @@ UNTIL_FURTHER_NOTICE = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 class Cadence(StrEnum):
+    """How often a reader gets a digest."""
+
     OFF = "off"
     DAILY = "daily"
     WEEKLY = "weekly"
@@ -23,6 +25,8 @@ def zone_named(name: str | None) -> tzinfo:
 
 @dataclass(frozen=True, slots=True)
 class NotificationSchedule:
+    """A reader's digest time, quiet hours and pause."""
+
     time_zone: str | None = None
     cadence: Cadence = Cadence.OFF
     digest_hour: int = 9

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
-_CYRILLIC_TWINS = "авекмнорстух"
-_LATIN_TWINS = "abekmhopctyx"
-_TO_LATIN = str.maketrans(_CYRILLIC_TWINS, _LATIN_TWINS)
-_TO_CYRILLIC = str.maketrans(_LATIN_TWINS, _CYRILLIC_TWINS)
+_CYRILLIC_HOMOGLYPHS = "авекмнорстух"
+_LATIN_HOMOGLYPHS = "abekmhopctyx"
+_TO_LATIN = str.maketrans(_CYRILLIC_HOMOGLYPHS, _LATIN_HOMOGLYPHS)
+_TO_CYRILLIC = str.maketrans(_LATIN_HOMOGLYPHS, _CYRILLIC_HOMOGLYPHS)
 
 # Soft hyphens, stress marks, zero-width and direction characters.
 _INVISIBLE = re.compile("[\u00ad\u0301\u200b-\u200f\u2060\ufeff]")

@@ -13,7 +13,7 @@ OPENING_CHARS = 1_000
 
 
 class Review(StrEnum):
-    """An admin's verdict on a reported post."""
+    """An admin's decision on a reported post."""
 
     KEPT = "kept"
     REMOVED = "removed"
@@ -34,6 +34,8 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Post:
+    """A stored post."""
+
     id: int
     source_id: int
     title: str
@@ -48,6 +50,8 @@ class Post:
 
 @dataclass(frozen=True, slots=True)
 class EmbeddedPosts:
+    """Posts with their vectors and stories, row for row."""
+
     posts: Sequence[Post]
     vectors: NDArray[np.float32]
     """One unit vector a post."""

@@ -20,6 +20,8 @@ class Visibility(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """Where posts come from: a feed, a channel, an import, or a reader's examples."""
+
     id: int
     kind: SourceKind
     title: str

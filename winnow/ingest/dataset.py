@@ -58,6 +58,8 @@ _RULES = ConfigDict(coerce_numbers_to_str=True)
 
 @record(frozen=True, slots=True, config=_RULES)
 class PostRecord:
+    """A line of a data set's posts.jsonl."""
+
     id: Name
     source: Line
     title: Line
@@ -71,6 +73,8 @@ class PostRecord:
 
 @record(frozen=True, slots=True, config=_RULES)
 class EventRecord:
+    """A line of a data set's events.jsonl."""
+
     reader: Name
     post: Name
     time: Time
@@ -81,6 +85,8 @@ class EventRecord:
 
 @record(frozen=True, slots=True, config=_RULES)
 class ReaderRecord:
+    """A line of a data set's readers.jsonl."""
+
     reader: Name
     interests: Text = ""
     wanted_tags: tuple[tuple[str, ...], ...] | None = None
@@ -88,11 +94,15 @@ class ReaderRecord:
 
 @record(frozen=True, slots=True)
 class _Description:
+    """What a data set says about itself."""
+
     test_from: Time | None = None
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """The contents of a data set folder."""
+
     posts: list[PostRecord]
     events: list[EventRecord] = field(default_factory=list)
     readers: list[ReaderRecord] = field(default_factory=list)

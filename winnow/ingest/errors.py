@@ -5,6 +5,8 @@ from winnow.domain.errors import WinnowError
 
 
 class Fault(StrEnum):
+    """Why a source could not be read. Each has a text in bot/locales."""
+
     INVALID_ADDRESS = auto()
     PRIVATE_ADDRESS = auto()
     FAKE_ADDRESS = auto()

@@ -9,6 +9,8 @@ from winnow.ingest.parse.opml import Outline
 
 @dataclass(frozen=True)
 class StarterPack:
+    """Well-known feeds on one topic, which a reader can add with a tap."""
+
     key: str
     """ASCII and at most 24 characters, to fit in a button's callback data."""
     language: str

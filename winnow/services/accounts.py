@@ -87,11 +87,11 @@ class AccountService(Service):
             await readers.set_replaces_cards(tx, reader.id, is_on)
         return replace(reader, replaces_cards=is_on)
 
-    async def set_routine(self, reader: Reader, wanted: NotificationSchedule) -> Reader:
-        if wanted != reader.routine:
+    async def set_notifications(self, reader: Reader, wanted: NotificationSchedule) -> Reader:
+        if wanted != reader.notifications:
             async with self.database.transaction() as tx:
-                await readers.set_routine(tx, reader.id, wanted, self.clock())
-        return replace(reader, routine=wanted)
+                await readers.set_notifications(tx, reader.id, wanted, self.clock())
+        return replace(reader, notifications=wanted)
 
     async def export(self, reader_id: int) -> bytes:
         async with self.database.transaction() as tx:

@@ -69,7 +69,7 @@ def database_subject(interactions: InteractionLog) -> EvalDataset:
 
 
 def _as_they_arrive(posts: Sequence[Post], embed: Embed) -> EmbeddedPosts:
-    """The bot's own intake, a batch at a time in the order of publication."""
+    """The bot's own preprocessing, a batch at a time in the order of publication."""
     starts = range(0, len(posts), BATCH)
     latest: defaultdict[int, deque[Post]] = defaultdict(lambda: deque(maxlen=LEARN_FROM))
     ready: list[Post] = []

@@ -20,6 +20,8 @@ from winnow.ingest.dataset import EventRecord, PostRecord, ReaderRecord, json_li
 
 @dataclass(frozen=True, slots=True)
 class Exported:
+    """How much an export wrote."""
+
     posts: int
     events: int
     readers: int
@@ -42,7 +44,7 @@ async def export_dataset(tx: Transaction, folder: Path) -> Exported:
     for event in log:
         preferences[event.reader_id].apply(event)
     readers = [
-        ReaderRecord(str(reader), as_typed(wishes)) for reader, wishes in preferences.items()
+        ReaderRecord(str(reader), as_typed(stated)) for reader, stated in preferences.items()
     ]
     with _new_file(folder / "readers.jsonl") as file:
         file.writelines(json_lines(ReaderRecord, readers))

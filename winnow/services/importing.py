@@ -21,6 +21,8 @@ RESHIFT_AFTER = timedelta(days=1)
 
 @dataclass(frozen=True, slots=True)
 class Imported:
+    """How much an import read, and how much of that was new."""
+
     posts: int
     new_posts: int
     new_events: int = 0
@@ -71,12 +73,12 @@ def interest_events(
     """What the bot would have logged had each reader typed their interests at `time`."""
     for reader in readers:
         try:
-            reading = read_interests(reader.interests)
+            parsed = read_interests(reader.interests)
         except TooMuchText as error:
             raise WinnowError(f"The interests of reader {reader.reader!r}: {error}.") from None
         for action, phrases in (
-            (Action.ADD_INTEREST, reading.interests),
-            (Action.ADD_EXCLUSION, reading.exclusions),
+            (Action.ADD_INTEREST, parsed.interests),
+            (Action.ADD_EXCLUSION, parsed.exclusions),
         ):
             yield from (
                 Event(reader_ids[reader.reader], time, action, text=text) for text in phrases
@@ -117,7 +119,7 @@ async def _store(
     entries: Sequence[Entry],
     shift: timedelta,
     now: datetime,
-) -> posts.Stored:
+) -> posts.StoredPosts:
     source, _ = await sources.find_or_create(
         tx, SourceKind.IMPORT, f"import:{source_title}", source_title, Visibility.EVERYONE
     )

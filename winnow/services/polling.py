@@ -22,12 +22,12 @@ class FeedStore:
 
     async def save(
         self, tx: Transaction, source_id: int, asked: str, fetched: Fetched
-    ) -> posts.Stored | None:
+    ) -> posts.StoredPosts | None:
         """Stores what was found at the address `asked`. None if it is another source's."""
         now = self.clock()
         # Spread out, or feeds that were imported together would be polled together for ever.
         next_poll_at = now + self.interval * self.random.uniform(0.9, 1.1)
-        success = feeds.Success(
+        success = feeds.SuccessfulPoll(
             fetched.address,
             fetched.lands_on,
             fetched.validators.etag,
@@ -38,7 +38,7 @@ class FeedStore:
         if not await feeds.record_success(tx, source_id, asked, success):
             return None
         if fetched.feed is None:
-            return posts.Stored([], new=0)
+            return posts.StoredPosts([], new=0)
         if fetched.feed.title:
             await sources.set_title(tx, source_id, fetched.feed.title)
         else:

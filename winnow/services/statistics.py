@@ -2,7 +2,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from winnow.db.interactions import analytics, reports, totals
-from winnow.db.interactions.analytics import Day, RatingCounts
+from winnow.db.interactions.analytics import DailyActivity, RatingCounts
 from winnow.db.operations import job_runs
 from winnow.services.base import Service
 
@@ -37,7 +37,7 @@ class StatisticsService(Service):
             figures, runs = await totals.read(tx, self.clock()), await job_runs.latest(tx)
             return figures, runs, sum(one.review is None for one in await reports.listing(tx))
 
-    async def audience(self) -> tuple[list[Day], dict[int, float]]:
+    async def audience(self) -> tuple[list[DailyActivity], dict[int, float]]:
         """The activity of recent days, and retention by the week after joining."""
         async with self.database.snapshot() as tx:
             days = await analytics.daily(tx, self.clock(), AUDIENCE_DAYS)

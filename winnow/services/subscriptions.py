@@ -9,7 +9,7 @@ from typing import NamedTuple
 from winnow.db.accounts import quotas
 from winnow.db.content import channels, feed_reports, feeds, sources
 from winnow.db.content.channels import Channel
-from winnow.db.content.sources import Listed
+from winnow.db.content.sources import ListedSource
 from winnow.db.database import Database, Transaction
 from winnow.db.interactions import analytics, events
 from winnow.db.interactions.analytics import RatingCounts
@@ -28,13 +28,17 @@ from winnow.services.polling import FeedStore
 
 @dataclass(frozen=True, slots=True)
 class Subscriber:
+    """Whoever adds a source."""
+
     reader_id: int | None
     """None for the operator at the command line."""
     is_admin: bool
 
 
 @dataclass(frozen=True, slots=True)
-class Added:
+class AddedFeed:
+    """The result of adding one feed."""
+
     source: Source
     is_new: bool
     """New to this subscriber. Whether others have it is not theirs to learn."""
@@ -42,7 +46,9 @@ class Added:
 
 
 @dataclass(frozen=True, slots=True)
-class Queued:
+class QueuedFeeds:
+    """The result of adding several feeds, none of which has been fetched yet."""
+
     new: int
     known: int
     kept_private: int
@@ -53,7 +59,7 @@ class Queued:
 class SourceList(NamedTuple):
     """A page of the sources that a reader gets, with counts of all of them."""
 
-    page: Page[Listed]
+    page: Page[ListedSource]
     ratings: dict[int, RatingCounts]
     """By source: everybody's for an admin, or else the reader's own."""
     preferences: Preferences
@@ -70,7 +76,7 @@ class SubscriptionService:
     store: FeedStore
     clock: Clock
 
-    async def add_feed(self, subscriber: Subscriber, typed_address: str) -> Added:
+    async def add_feed(self, subscriber: Subscriber, typed_address: str) -> AddedFeed:
         """Fetches the address now, and stores it only if a feed is found there."""
         address, now = _checked(typed_address), self.clock()
         is_secret = holds_secret(address)
@@ -94,12 +100,12 @@ class SubscriptionService:
         self.store.on_new_posts()
         return added
 
-    async def add_feeds(self, subscriber: Subscriber, outlines: Sequence[Outline]) -> Queued:
+    async def add_feeds(self, subscriber: Subscriber, outlines: Sequence[Outline]) -> QueuedFeeds:
         """Leaves the fetching to the collect job."""
         async with self.database.transaction() as tx:
             return await queue_feeds(tx, subscriber, outlines, self.clock())
 
-    async def find(self, reader_id: int, source_id: int) -> Listed | None:
+    async def find(self, reader_id: int, source_id: int) -> ListedSource | None:
         async with self.database.transaction() as tx:
             listed = await sources.listing(tx, reader_id)
         return next((one for one in listed if one.id == source_id), None)
@@ -134,7 +140,9 @@ class SubscriptionService:
             addresses = await feeds.addresses(tx, (one.id for one in listed))
         return [Outline(addresses[one.id], one.title) for one in listed if one.id in addresses]
 
-    async def set_shared(self, admin_id: int, source: Listed, is_shared: bool) -> Listed:
+    async def set_shared(
+        self, admin_id: int, source: ListedSource, is_shared: bool
+    ) -> ListedSource:
         """A feed that leaves the catalogue stays with this admin, and with whoever added it."""
         if not source.is_feed:
             return source
@@ -146,7 +154,7 @@ class SubscriptionService:
                 await events.append(tx, [event])
         return replace(source, is_shared=is_shared, is_own=source.is_own or not is_shared)
 
-    async def remove(self, reader_id: int, is_admin: bool, source: Listed) -> Channel | None:
+    async def remove(self, reader_id: int, is_admin: bool, source: ListedSource) -> Channel | None:
         """An admin also takes it out of the catalogue. That erases a channel, which is returned so
         that the bot can leave it."""
         async with self.database.transaction() as tx:
@@ -164,7 +172,7 @@ class SubscriptionService:
 
 async def queue_feeds(
     tx: Transaction, subscriber: Subscriber, outlines: Sequence[Outline], now: datetime
-) -> Queued:
+) -> QueuedFeeds:
     """Stores the addresses for the collector, which reports back once it has tried them all."""
     new, kept_private, refused = 0, 0, []
     for outline in outlines:
@@ -183,7 +191,7 @@ async def queue_feeds(
             if subscriber.reader_id is not None:
                 await feed_reports.request(tx, subscriber.reader_id, source.id, now)
     await _check_quota(tx, subscriber)
-    return Queued(new, len(outlines) - new - len(refused), kept_private, refused)
+    return QueuedFeeds(new, len(outlines) - new - len(refused), kept_private, refused)
 
 
 async def _known(tx: Transaction, subscriber: Subscriber, address: str) -> Source | None:
@@ -197,10 +205,10 @@ async def _add(
     now: datetime,
     is_secret: bool,
     is_empty: bool,
-) -> Added:
+) -> AddedFeed:
     is_new = await _subscribe(tx, subscriber, source, now, is_secret)
     await _check_quota(tx, subscriber)
-    return Added(await sources.get(tx, source.id) or source, is_new, is_empty)
+    return AddedFeed(await sources.get(tx, source.id) or source, is_new, is_empty)
 
 
 async def _subscribe(

@@ -45,6 +45,8 @@ class ReviewPost(CallbackData, prefix="review"):
 
 
 class SteerBroadcast(CallbackData, prefix="broadcast"):
+    """Starts, stops or resumes a broadcast."""
+
     broadcast: RowId
     is_running: bool | None
     """None only asks how far it has got."""

@@ -13,7 +13,7 @@ from bot.ui.layout import Row, button, keyboard, page_buttons
 from bot.ui.screens import Screen
 from bot.ui.translator import Translator
 from recommender.interface import Recommender
-from winnow.db.interactions.reports import Reported
+from winnow.db.interactions.reports import ReportedPost
 from winnow.domain.posts import Review
 from winnow.services.admin.moderation import ModerationService
 from winnow.services.paging import Page
@@ -47,7 +47,7 @@ async def review(
     await recommender.refresh()  # Or each reader's next card would wait for the change.
 
 
-def _screen(listed: list[Reported], page_number: int, t: Translator) -> Screen:
+def _screen(listed: list[ReportedPost], page_number: int, t: Translator) -> Screen:
     page = Page.of(list(enumerate(listed, 1)), page_number)
     lines = (
         Text(
@@ -65,7 +65,7 @@ def _screen(listed: list[Reported], page_number: int, t: Translator) -> Screen:
     )
 
 
-def _review_buttons(number: int, reported: Reported, page: int, t: Translator) -> Row:
+def _review_buttons(number: int, reported: ReportedPost, page: int, t: Translator) -> Row:
     return [
         button(
             t(f"button-review-{choice or 'undo'}", number=number),

@@ -105,8 +105,8 @@ async def _ranking(recommender: Recommender, t: Translator) -> str:
 
 
 def _job_line(run: LatestRun, t: Translator, now: datetime) -> str:
-    facts = {"job": t(f"job-{run.job}"), "age": age(now - run.started_at, t)}
+    params = {"job": t(f"job-{run.job}"), "age": age(now - run.started_at, t)}
     if run.failures_in_a_row:
         error = trim(run.error or "", 2 * NAME_UNITS)
-        return t("job-line-failed", **facts, count=run.failures_in_a_row, error=error)
-    return t(f"job-line-{run.outcome or 'running'}", **facts)
+        return t("job-line-failed", **params, count=run.failures_in_a_row, error=error)
+    return t(f"job-line-{run.outcome or 'running'}", **params)

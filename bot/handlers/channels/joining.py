@@ -7,7 +7,7 @@ from aiogram.filters import MagicData
 from aiogram.types import CallbackQuery, ChatMemberUpdated
 
 from bot.context import ReaderContext
-from bot.ui.callback_data import ChannelConsent, ChannelVerdict
+from bot.ui.callback_data import ChannelApproval, ChannelConsent
 from bot.ui.layout import NAME_UNITS, button, keyboard, trim
 from bot.ui.screens import Screen, if_possible
 from bot.ui.translator import Translations, Translator, language_of
@@ -24,7 +24,7 @@ def joining_router() -> Router:
     router.my_chat_member.register(on_added, in_channel)
     # A channel's owner need not be a reader.
     router.callback_query.register(on_consent, ChannelConsent.filter())
-    router.callback_query.register(on_review, ChannelVerdict.filter(), MagicData(F.is_admin))
+    router.callback_query.register(on_review, ChannelApproval.filter(), MagicData(F.is_admin))
     return router
 
 
@@ -38,7 +38,7 @@ def consent_screen(channel: Channel, t: Translator) -> Screen:
 
 def approval_screen(channel: Channel, t: Translator) -> Screen:
     choices = [
-        button(t(label), ChannelVerdict(source=channel.source_id, approved=approved))
+        button(t(label), ChannelApproval(source=channel.source_id, approved=approved))
         for label, approved in (("button-approve", True), ("button-decline", False))
     ]
     return Screen(t("channel-request", name=_name(channel)), keyboard(choices))
@@ -84,7 +84,7 @@ async def on_consent(
 
 async def on_review(
     tap: CallbackQuery,
-    callback_data: ChannelVerdict,
+    callback_data: ChannelApproval,
     ctx: ReaderContext,
     texts: Translations,
     channels: ChannelService,

@@ -103,8 +103,8 @@ async def show_previous(
 
 
 def _menu(card: Card, marks: CardMarks, reader: Reader, t: Translator) -> InlineKeyboardMarkup:
-    def toggle(action: Action, **facts: str) -> InlineKeyboardButton:
-        label = t(f"button-{action}", **facts)
+    def toggle(action: Action, **params: str) -> InlineKeyboardButton:
+        label = t(f"button-{action}", **params)
         if action in marks.standing:
             return button(CHOSEN + label, MarkCard(card=card.id, action=TOGGLES[action]))
         return button(label, MarkCard(card=card.id, action=action))

@@ -8,7 +8,7 @@ from bot.context import ReaderContext
 from bot.handlers.filters import answers, turns_page
 from bot.handlers.interests.typed_interests import mute_phrases
 from bot.handlers.interests.views import ask_for_phrases, phrases_screen
-from bot.handlers.sources.named_sources import Named, names_sources
+from bot.handlers.sources.named_sources import NamedSources, names_sources
 from bot.ui.callback_data import PhraseList, SetDomainMuted, SetSourceMuted, ShowMutedSites, tag
 from bot.ui.formatting import domain_name
 from bot.ui.layout import NAME_UNITS, Row, button, in_rows, keyboard, page_buttons, trim
@@ -49,7 +49,7 @@ async def mute_command(
 
 
 async def mute_named(
-    message: Message, named: Named, ctx: ReaderContext, preferences: PreferenceService
+    message: Message, named: NamedSources, ctx: ReaderContext, preferences: PreferenceService
 ) -> None:
     domains = []
     for address in named.addresses:

@@ -1,4 +1,4 @@
-"""A reader's routine in words, and the screens that change it."""
+"""A reader's digest, quiet hours and pause in words, and the screens that change it."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -28,50 +28,52 @@ USUAL_QUIET = 22, 8
 PAUSE_DAYS = (1, 7, 30)
 
 
-def routine_facts(routine: NotificationSchedule, t: Translator, now: datetime) -> dict[str, str]:
+def notification_params(
+    schedule: NotificationSchedule, t: Translator, now: datetime
+) -> dict[str, str]:
     def when(moment: datetime) -> str:
-        return format_datetime(routine.local(moment), "EEE, d MMM, HH:mm", locale=t.language)
+        return format_datetime(schedule.local(moment), "EEE, d MMM, HH:mm", locale=t.language)
 
-    upcoming, until = routine.next_digest(now), routine.paused_until
-    digest = t(f"digest-{routine.cadence}")
+    upcoming, until = schedule.next_digest(now), schedule.paused_until
+    digest = t(f"digest-{schedule.cadence}")
     if upcoming and until == UNTIL_FURTHER_NOTICE:
         digest += f"; {t('digest-after-pause')}"
     elif upcoming:
         digest += f"; {t('digest-next', time=when(upcoming))}"
-    zone = zone_label(routine.time_zone, t.language) if routine.time_zone else t("zone-unset")
+    zone = zone_label(schedule.time_zone, t.language) if schedule.time_zone else t("zone-unset")
     pause = t("pause-none")
-    if until and routine.is_paused(now):
+    if until and schedule.is_paused(now):
         pause = (
             t("pause-open") if until == UNTIL_FURTHER_NOTICE else t("pause-until", time=when(until))
         )
-    quiet = f"{routine.quiet_from:02}:00–{routine.quiet_until:02}:00"
+    quiet = f"{schedule.quiet_from:02}:00–{schedule.quiet_until:02}:00"
     return {
         "digest": digest,
-        "zone": f"{zone}, {routine.local(now):%H:%M}",
-        "quiet": t("quiet-none") if routine.quiet_from == routine.quiet_until else quiet,
+        "zone": f"{zone}, {schedule.local(now):%H:%M}",
+        "quiet": t("quiet-none") if schedule.quiet_from == schedule.quiet_until else quiet,
         "pause": pause,
     }
 
 
-def routine_screen(
-    which: Setting, routine: NotificationSchedule, t: Translator, now: datetime
+def notifications_screen(
+    which: Setting, schedule: NotificationSchedule, t: Translator, now: datetime
 ) -> Screen:
     rows: Iterable[Row]
     if which is Setting.DIGEST:
-        rows = _digest_rows(routine, t)
+        rows = _digest_rows(schedule, t)
     elif which is Setting.QUIET_HOURS:
-        rows = _quiet_rows(routine, t)
+        rows = _quiet_rows(schedule, t)
     elif which is Setting.PAUSE:
-        rows = _pause_rows(routine.is_paused(now), t)
+        rows = _pause_rows(schedule.is_paused(now), t)
     else:
         zones = t("common-zones").split()
         choices = (
-            _ticked(button(zone_label(z, t.language), SetTimeZone(zone=z)), z == routine.time_zone)
+            _ticked(button(zone_label(z, t.language), SetTimeZone(zone=z)), z == schedule.time_zone)
             for z in zones
         )
         rows = in_rows(choices, 3)
-    text = t(f"setting-{which}", **routine_facts(routine, t, now))
-    if not routine.time_zone and which in (Setting.DIGEST, Setting.QUIET_HOURS):
+    text = t(f"setting-{which}", **notification_params(schedule, t, now))
+    if not schedule.time_zone and which in (Setting.DIGEST, Setting.QUIET_HOURS):
         text += f"\n\n{t('zone-reminder')}"
         rows = [*rows, [button(t("button-time-zone"), ShowSetting(which=Setting.TIME_ZONE))]]
     back = button(t("button-settings"), ShowSetting(which=Setting.ALL))
@@ -82,28 +84,28 @@ def _ticked(choice: InlineKeyboardButton, is_chosen: bool) -> InlineKeyboardButt
     return choice.model_copy(update={"text": CHOSEN + choice.text}) if is_chosen else choice
 
 
-def _digest_rows(routine: NotificationSchedule, t: Translator) -> Iterable[Row]:
+def _digest_rows(schedule: NotificationSchedule, t: Translator) -> Iterable[Row]:
     yield [
-        _ticked(button(t(f"button-{one}"), SetCadence(cadence=one)), one is routine.cadence)
+        _ticked(button(t(f"button-{one}"), SetCadence(cadence=one)), one is schedule.cadence)
         for one in Cadence
     ]
-    if routine.cadence is Cadence.WEEKLY:
+    if schedule.cadence is Cadence.WEEKLY:
         names = get_day_names("abbreviated", locale=t.language)
         days = (
-            _ticked(button(names[day], SetWeekday(day=day)), day == routine.digest_weekday)
+            _ticked(button(names[day], SetWeekday(day=day)), day == schedule.digest_weekday)
             for day in range(7)
         )
         yield from in_rows(days, 4)
-    if routine.cadence is not Cadence.OFF:
+    if schedule.cadence is not Cadence.OFF:
         hours = (
-            _ticked(button(f"{hour:02}", SetHour(hour=hour)), hour == routine.digest_hour)
+            _ticked(button(f"{hour:02}", SetHour(hour=hour)), hour == schedule.digest_hour)
             for hour in range(24)
         )
         yield from in_rows(hours, 6)
 
 
-def _quiet_rows(routine: NotificationSchedule, t: Translator) -> Iterable[Row]:
-    now_set = routine.quiet_from, routine.quiet_until
+def _quiet_rows(schedule: NotificationSchedule, t: Translator) -> Iterable[Row]:
+    now_set = schedule.quiet_from, schedule.quiet_until
     start, end = USUAL_QUIET if len(set(now_set)) == 1 else now_set
 
     def choice(label: str, hours: tuple[int, int]) -> InlineKeyboardButton:

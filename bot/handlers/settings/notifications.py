@@ -10,7 +10,7 @@ from aiogram.types import CallbackQuery, Message
 
 from bot.context import ReaderContext
 from bot.handlers.filters import PendingInput, answers
-from bot.handlers.settings.notification_texts import routine_screen
+from bot.handlers.settings.notification_texts import notifications_screen
 from bot.handlers.settings.settings import show_overview
 from bot.handlers.settings.time_zones import find_zone
 from bot.ui.callback_data import (
@@ -32,7 +32,7 @@ from winnow.services.preferences import PreferenceService
 Change = SetCadence | SetHour | SetWeekday | SetQuietHours | Pause
 
 
-def routine_router() -> Router:
+def notifications_router() -> Router:
     router = Router()
     router.message.register(command, Command(Setting.DIGEST, Setting.PAUSE, ignore_case=True))
     router.message.register(set_zone, answers(PendingInput.TIME_ZONE), F.text.as_("text"))
@@ -45,7 +45,7 @@ def routine_router() -> Router:
 
 async def command(_: Message, command: CommandObject, ctx: ReaderContext, clock: Clock) -> None:
     which = Setting(command.command.lower())
-    await ctx.send(routine_screen(which, ctx.reader.routine, ctx.t, clock()))
+    await ctx.send(notifications_screen(which, ctx.reader.notifications, ctx.t, clock()))
 
 
 async def show(
@@ -53,7 +53,9 @@ async def show(
 ) -> None:
     if callback_data.which is Setting.TIME_ZONE:
         await ctx.expect(PendingInput.TIME_ZONE)
-    await ctx.show(routine_screen(callback_data.which, ctx.reader.routine, ctx.t, clock()))
+    await ctx.show(
+        notifications_screen(callback_data.which, ctx.reader.notifications, ctx.t, clock())
+    )
 
 
 async def change(
@@ -63,22 +65,22 @@ async def change(
     accounts: AccountService,
     clock: Clock,
 ) -> None:
-    routine, which = ctx.reader.routine, Setting.DIGEST
+    wanted, which = ctx.reader.notifications, Setting.DIGEST
     match callback_data:
         case SetCadence(cadence=cadence):
-            routine = replace(routine, cadence=cadence)
+            wanted = replace(wanted, cadence=cadence)
         case SetHour(hour=hour):
-            routine = replace(routine, digest_hour=hour)
+            wanted = replace(wanted, digest_hour=hour)
         case SetWeekday(day=day):
-            routine = replace(routine, digest_weekday=day)
+            wanted = replace(wanted, digest_weekday=day)
         case SetQuietHours(start=start, end=end):
-            routine = replace(routine, quiet_from=start, quiet_until=end)
+            wanted = replace(wanted, quiet_from=start, quiet_until=end)
             which = Setting.QUIET_HOURS
         case Pause(days=days):
             until = UNTIL_FURTHER_NOTICE if days is None else clock() + timedelta(days)
-            routine, which = replace(routine, paused_until=until), Setting.PAUSE
-    await accounts.set_routine(ctx.reader, routine)
-    await ctx.show(routine_screen(which, routine, ctx.t, clock()))
+            wanted, which = replace(wanted, paused_until=until), Setting.PAUSE
+    await accounts.set_notifications(ctx.reader, wanted)
+    await ctx.show(notifications_screen(which, wanted, ctx.t, clock()))
 
 
 async def set_zone(
@@ -92,9 +94,13 @@ async def set_zone(
 ) -> None:
     """From a button, or from the `text` of the answer to the question."""
     if (zone := find_zone(callback_data.zone if callback_data else text, clock())) is None:
-        choices = routine_screen(Setting.TIME_ZONE, ctx.reader.routine, ctx.t, clock()).buttons
+        choices = notifications_screen(
+            Setting.TIME_ZONE, ctx.reader.notifications, ctx.t, clock()
+        ).buttons
         await ctx.show(Screen(ctx.t("zone-unknown"), choices))
         return
-    reader = await accounts.set_routine(ctx.reader, replace(ctx.reader.routine, time_zone=zone))
+    reader = await accounts.set_notifications(
+        ctx.reader, replace(ctx.reader.notifications, time_zone=zone)
+    )
     await ctx.expect(None)
     await show_overview(event, replace(ctx, reader=reader), preferences, clock)

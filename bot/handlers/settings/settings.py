@@ -7,7 +7,7 @@ from aiogram.filters import Command
 from aiogram.types import CallbackQuery, InlineKeyboardButton, TelegramObject
 
 from bot.context import ReaderContext
-from bot.handlers.settings.notification_texts import routine_facts
+from bot.handlers.settings.notification_texts import notification_params
 from bot.ui.callback_data import ChooseLanguage, SetReplacing, Setting, ShowLanguages, ShowSetting
 from bot.ui.formatting import language_name
 from bot.ui.layout import NAME_UNITS, button, keyboard, trim
@@ -61,7 +61,7 @@ async def show_overview(
     )
     text = t(
         "settings",
-        **routine_facts(ctx.reader.routine, t, clock()),
+        **notification_params(ctx.reader.notifications, t, clock()),
         languages=trim(", ".join(read), 4 * NAME_UNITS) or t("settings-all-languages"),
         cards=t("cards-replace" if replaces else "cards-pile-up"),
     )

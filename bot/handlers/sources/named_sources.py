@@ -21,7 +21,9 @@ _CHANNEL_NAME = re.compile(r"(?<![\w/.])@[A-Za-z]\w{3,31}\b")
 
 
 @dataclass(frozen=True, slots=True)
-class Named:
+class NamedSources:
+    """The addresses and @channels in a message, and the rest of its text."""
+
     addresses: list[str]
     has_channel: bool
     other_words: str
@@ -36,18 +38,18 @@ def named_sources_router() -> Router:
 
 async def names_sources(
     message: Message, command: CommandObject | None = None
-) -> dict[str, Named] | bool:
+) -> dict[str, NamedSources] | bool:
     text = (command.args if command else message.text) or ""
     addresses = list(dict.fromkeys(find_addresses(text)))
     for address in sorted(addresses, key=len, reverse=True):
         text = text.replace(address, "\n")
     text, names = _CHANNEL_NAME.subn("\n", text)
-    return {"named": Named(addresses, names > 0, text)} if addresses or names else False
+    return {"named": NamedSources(addresses, names > 0, text)} if addresses or names else False
 
 
 async def add_named(
     message: Message,
-    named: Named,
+    named: NamedSources,
     ctx: ReaderContext,
     subscriptions: SubscriptionService,
     schedule: Scheduler,

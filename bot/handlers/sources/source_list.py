@@ -10,7 +10,7 @@ from bot.ui.callback_data import ExportSources, ShowPacks, ShowSource, ShowSourc
 from bot.ui.layout import NAME_UNITS, button, in_rows, keyboard, page_buttons, trim
 from bot.ui.screens import Screen
 from bot.ui.source_errors import fault_line
-from winnow.db.content.sources import Listed
+from winnow.db.content.sources import ListedSource
 from winnow.db.interactions.analytics import RatingCounts
 from winnow.domain.preferences import Preferences
 from winnow.ingest.parse.opml import write_opml
@@ -52,7 +52,7 @@ async def show_sources(
     await ctx.show(Screen("\n".join(lines), keyboard(*in_rows(openers, 2), pages, more)))
 
 
-def _marks(source: Listed, preferences: Preferences) -> str:
+def _marks(source: ListedSource, preferences: Preferences) -> str:
     holds = {
         " 🔒": not source.is_shared,
         " ⭐": source.id in preferences.followed,

@@ -15,7 +15,7 @@ from bot.ui.cards import CHOSEN
 from bot.ui.layout import NAME_UNITS, button, keyboard, trim
 from bot.ui.screens import Screen, confirm_screen, if_possible
 from bot.ui.source_errors import fault_line
-from winnow.db.content.sources import Listed
+from winnow.db.content.sources import ListedSource
 from winnow.domain.events import SOURCE_MARKS, UNDOING, Action
 from winnow.services.preferences import PreferenceService
 from winnow.services.subscriptions import SubscriptionService
@@ -40,7 +40,7 @@ async def listed_source(
     callback_data: AboutSource,
     ctx: ReaderContext,
     subscriptions: SubscriptionService,
-) -> dict[str, Listed] | bool:
+) -> dict[str, ListedSource] | bool:
     source = await subscriptions.find(ctx.reader.id, callback_data.source)
     return source is not None and {"source": source}
 
@@ -48,7 +48,7 @@ async def listed_source(
 async def show(
     _: CallbackQuery,
     callback_data: AboutSource,
-    source: Listed,
+    source: ListedSource,
     ctx: ReaderContext,
     subscriptions: SubscriptionService,
 ) -> None:
@@ -78,7 +78,7 @@ async def show(
 async def mark(
     tap: CallbackQuery,
     callback_data: MarkSource,
-    source: Listed,
+    source: ListedSource,
     ctx: ReaderContext,
     subscriptions: SubscriptionService,
     preferences: PreferenceService,
@@ -90,7 +90,7 @@ async def mark(
 async def share(
     tap: CallbackQuery,
     callback_data: ShareSource,
-    source: Listed,
+    source: ListedSource,
     ctx: ReaderContext,
     subscriptions: SubscriptionService,
 ) -> None:
@@ -101,7 +101,7 @@ async def share(
 async def remove(
     tap: CallbackQuery,
     callback_data: RemoveSource,
-    source: Listed,
+    source: ListedSource,
     ctx: ReaderContext,
     subscriptions: SubscriptionService,
 ) -> None:

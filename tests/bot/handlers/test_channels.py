@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.chatting import (
-    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
     ask,
     eventually,
     listed,
@@ -34,7 +34,7 @@ async def channel(bot):
 async def agree(bot, channel):
     """Returns the request that the bot's admin gets."""
     await tap(channel.owner, await reply(channel.owner), "I agree")
-    return await bot.admin.next_message(PATIENCE_SECONDS)
+    return await bot.admin.next_message(TIMEOUT_SECONDS)
 
 
 async def connect(bot, channel):

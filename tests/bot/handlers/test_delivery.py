@@ -7,7 +7,7 @@ import pytest
 
 from jobs.scheduler import Job
 from tests.support.chatting import (
-    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
     ask,
     eventually,
     is_card,
@@ -109,8 +109,8 @@ async def test_a_queued_digest_obeys_a_later_mute_and_uses_up_nothing(bot):
     reader = await bot.row_of(user)
     bot.telegram.fail("sendMessage", 403, chat_id=user.id)
     async with bot.database.transaction() as tx:
-        routine = replace(reader.routine, digest_hour=now.hour)
-        await readers.set_routine(tx, reader.id, routine, now - timedelta(hours=2))
+        schedule = replace(reader.notifications, digest_hour=now.hour)
+        await readers.set_notifications(tx, reader.id, schedule, now - timedelta(hours=2))
     bot.services.schedule.wake(Job.DIGEST)
     await eventually(lambda: query(bot.database.url, "SELECT has_blocked_bot FROM readers"))
     queued = await query(bot.database.url, "SELECT title FROM cards JOIN posts p ON p.id = post_id")
@@ -121,7 +121,7 @@ async def test_a_queued_digest_obeys_a_later_mute_and_uses_up_nothing(bot):
         lambda: query(bot.database.url, "SELECT count(*) = 0 FROM digests WHERE id = 1")
     )
     bot.services.schedule.wake(Job.DIGEST)
-    digest = await user.next_message(PATIENCE_SECONDS)
+    digest = await user.next_message(TIMEOUT_SECONDS)
     assert sorted(listed(digest)) == [one for one in TITLES if one != queued]
 
 

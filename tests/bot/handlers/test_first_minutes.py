@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.support.chatting import (
-    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
     ask,
     double_tap,
     feed,
@@ -58,7 +58,7 @@ async def test_an_interest_with_no_posts_says_so_and_leads_to_sources_of_ones_ow
         assert (offer.buttons, "Axolotl weekly" in offer.text) == (["Axolotl · EN"], True)
         await user.press(offer, "Axolotl")
         for words in ("Added 1 feed", "The new feeds work"):
-            assert words in (await user.next_message(PATIENCE_SECONDS)).text
+            assert words in (await user.next_message(TIMEOUT_SECONDS)).text
         await bot.embedded()
         assert title(await ask(user, "/feed")) == "Axolotl food"
         assert listed(await ask(other, "/sources")) == ["News"]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.chatting import (
-    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
     ask,
     eventually,
     feed,
@@ -67,7 +67,7 @@ async def test_a_label_is_shown_only_to_the_reader_who_gave_it(bot, web, works):
     for user, label in ((ann, "My diagnosis"), (bob, "Reading")):
         await user.send_document("my.opml", opml([(label, web.url("/feed"))]))
         for _ in ("queued", "report"):
-            await user.next_message(PATIENCE_SECONDS)
+            await user.next_message(TIMEOUT_SECONDS)
         assert label in (await ask(user, "/sources")).text
     if works:
         assert "Reading" in (await ask(bob, "/feed")).text
@@ -100,7 +100,7 @@ async def test_any_addition_is_made_private_with_one_tap_by_an_admin_only(bot, w
 async def test_an_admins_file_keeps_its_addresses_with_keys_private(bot, web):
     outlines = [("Open", web.url("/open")), ("Paid", web.url("/paid?key=k"))]
     await bot.admin.send_document("my.opml", opml(outlines))
-    assert "hold a key: 1" in (await bot.admin.next_message(PATIENCE_SECONDS)).text
+    assert "hold a key: 1" in (await bot.admin.next_message(TIMEOUT_SECONDS)).text
     listing = (await ask(await bot.reader(), "/sources")).text
     assert ("Open" in listing, "Paid" in listing) == (True, False)
 

@@ -44,7 +44,7 @@ async def test_a_digest_is_set_by_buttons_on_the_readers_own_clock(bot):
 
     await walk(user, screen, "Time zone", "Berlin", "Quiet hours", "🌙 23:00", "☀️ 07:00")
     expected = NotificationSchedule("Europe/Berlin", Cadence.WEEKLY, 18, 4, 23, 7)
-    assert (await bot.row_of(user)).routine == expected
+    assert (await bot.row_of(user)).notifications == expected
     await walk(user, screen, "Settings", "Digest", "02")
     assert re.search(r"next on Fri, \d+ \w+, 07:00", screen.text)
     await walk(user, screen, "Off", "Settings", "Quiet hours", "No quiet", "Settings")

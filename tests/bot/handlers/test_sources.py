@@ -4,7 +4,7 @@ import pytest
 from aiohttp.web import Response
 
 from tests.support.chatting import (
-    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
     ask,
     double_tap,
     feed,
@@ -24,7 +24,7 @@ from winnow.ingest.starter_packs import StarterPack
 
 
 async def confirmation_and_report(user):
-    found = [await user.next_message(PATIENCE_SECONDS) for _ in range(2)]
+    found = [await user.next_message(TIMEOUT_SECONDS) for _ in range(2)]
     assert await replies(user) == []
     return [message.text for message in found]
 
@@ -198,7 +198,7 @@ async def test_a_slow_reader_holds_up_nobody(bot, web):
     web.handle("/a", answer_late)
     slow = await bot.reader()
     await slow.send(web.url("/a"))
-    await asyncio.wait_for(asked.wait(), PATIENCE_SECONDS)
+    await asyncio.wait_for(asked.wait(), TIMEOUT_SECONDS)
     try:
         assert is_card(await ask(await bot.reader(), "/feed"))
         assert not slow.unread
@@ -241,8 +241,8 @@ async def test_several_addresses_go_out_as_opml_and_in_again_without_the_catalog
     (exported,) = await tap(user, screen, "OPML")
     assert b"paid" not in exported.file
     await friend.send_document("winnow.opml", exported.file)
-    assert "Added 2 feeds" in (await friend.next_message(PATIENCE_SECONDS)).text
+    assert "Added 2 feeds" in (await friend.next_message(TIMEOUT_SECONDS)).text
     await friend.send("/sources")
-    while not listed(screen := await friend.next_message(PATIENCE_SECONDS)):
+    while not listed(screen := await friend.next_message(TIMEOUT_SECONDS)):
         pass
     assert sorted(listed(screen)) == sorted([*names.values(), "Paid"])

@@ -20,7 +20,7 @@ from winnow.domain.clock import system_clock
 @pytest.fixture(autouse=True)
 def quick_pace(monkeypatch):
     monkeypatch.setattr("bot.transport.chat_queues.SWEEP_SECONDS", 0.02)
-    monkeypatch.setattr("bot.transport.chat_queues.SUSPECTS_APART_SECONDS", 0.5)
+    monkeypatch.setattr("bot.transport.chat_queues.REPLAYS_APART_SECONDS", 0.5)
     monkeypatch.setattr("bot.transport.update_processor.RETRY_SECONDS", (0, 0))
 
 

@@ -9,7 +9,7 @@ from tenacity import wait_exponential
 
 from tests.support.bot_in_process import bot_in_process, free_port
 from tests.support.chatting import (
-    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
     Stage,
     ask,
     eventually,
@@ -64,7 +64,7 @@ async def health_becomes(stage, *expected):
 
 
 async def next_card(user):
-    card = await user.next_message(PATIENCE_SECONDS)
+    card = await user.next_message(TIMEOUT_SECONDS)
     assert is_card(card)
     return card
 

@@ -2,7 +2,7 @@ import asyncio
 from types import SimpleNamespace
 
 from bot.transport.polling import Polling
-from tests.support.chatting import PATIENCE_SECONDS, eventually
+from tests.support.chatting import TIMEOUT_SECONDS, eventually
 from tests.support.proxy_server import PASSWORD, Proxy
 from tests.support.telegram.fake import FakeTelegram
 from winnow.app.settings import Settings
@@ -17,7 +17,7 @@ async def test_polling_outlasts_a_proxy_that_is_down(database, caplog):
         proxy.is_up = False
         await telegram.user().send("Hello")
         async with (
-            asyncio.timeout(PATIENCE_SECONDS),
+            asyncio.timeout(TIMEOUT_SECONDS),
             open_bot(Settings(**aim, telegram_proxy=proxy.url)) as bot,
             asyncio.TaskGroup() as tasks,
         ):

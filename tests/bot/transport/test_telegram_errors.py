@@ -6,7 +6,7 @@ from tenacity import wait_exponential
 from bot.transport import retry
 from tests.support.bot_in_process import stops_with
 from tests.support.chatting import (
-    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
     ask,
     feed,
     is_card,
@@ -48,7 +48,7 @@ async def test_a_long_hold_on_one_chat_spares_the_others_and_is_reported(bot):
     held = await bot.reader()
     bot.telegram.fail("sendMessage", 429, retry_after=43_837, chat_id=held.id)
     await held.send("/feed")
-    notice = await bot.admin.next_message(PATIENCE_SECONDS)
+    notice = await bot.admin.next_message(TIMEOUT_SECONDS)
     assert f"chat {held.id} for 731 min" in notice.text
     assert is_card(await ask(await bot.reader(), "/feed"))
     assert len(attempts(bot, held)) == 1
@@ -84,7 +84,7 @@ async def test_a_403_stops_notices_and_start_resumes_with_the_profile(empty_bot,
 
     user.bot_status = "member"
     await user.send("/start")
-    texts = [(await user.next_message(PATIENCE_SECONDS)).text for _ in range(2)]
+    texts = [(await user.next_message(TIMEOUT_SECONDS)).text for _ in range(2)]
     assert [text[:12] for text in sorted(texts)] == ["The new feed", "Welcome back"]
     assert listed(await ask(user, "/interests")) == ["space"]
     assert title(await ask(user, "/feed")) == "Comets"
@@ -148,4 +148,4 @@ async def test_a_lasting_refusal_stops_the_bot_with_advice(own_bot, monkeypatch,
         bot.telegram.fail("getUpdates", code, times=100)
         await bot.telegram.user().send("/start")
         with stops_with(advice):
-            await asyncio.wait_for(serving, PATIENCE_SECONDS)
+            await asyncio.wait_for(serving, TIMEOUT_SECONDS)

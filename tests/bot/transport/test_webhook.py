@@ -8,7 +8,7 @@ import pytest
 
 from bot.transport.webhook import MOST_BYTES
 from tests.support.bot_in_process import bot_in_process, free_port, stops_with
-from tests.support.chatting import PATIENCE_SECONDS, Stage, ask, read_feed, replies
+from tests.support.chatting import TIMEOUT_SECONDS, Stage, ask, read_feed, replies
 from tests.support.factories.catalogues import ENCODER, topical_texts
 from tests.support.outages import drop_connections, full_disk
 from tests.support.telegram.fake import FakeTelegram
@@ -54,7 +54,7 @@ async def fleet(database, monkeypatch, caplog):
 
 
 async def stopped(serving):
-    await asyncio.wait_for(serving, PATIENCE_SECONDS)
+    await asyncio.wait_for(serving, TIMEOUT_SECONDS)
 
 
 async def test_two_bots_share_one_conversation_and_one_outlives_the_other(fleet):

@@ -108,8 +108,8 @@ async def test_what_may_have_been_sent_since_the_backup_is_not_sent_again(
     now = system_clock()
     async with database.transaction() as tx:
         reader = await readers.admit(tx, 1, "en", now)
-        routine = NotificationSchedule(cadence=Cadence.DAILY, digest_hour=now.hour)
-        await readers.set_routine(tx, reader.id, routine, now - timedelta(hours=2))
+        schedule = NotificationSchedule(cadence=Cadence.DAILY, digest_hour=now.hour)
+        await readers.set_notifications(tx, reader.id, schedule, now - timedelta(hours=2))
         for kind in NoticeKind:
             await outbox.put(tx, Notice(reader.id, kind, {}), now)
     await put_back(await back_up(database.url, tmp_path / "file"), url := await new_database_url())
@@ -120,7 +120,7 @@ async def test_what_may_have_been_sent_since_the_backup_is_not_sent_again(
         async with restored.transaction() as tx:
             (next_one,) = await digests.due(tx, now + timedelta(days=1))
     recommender.page.assert_not_called()
-    assert next_one.since == routine.next_digest(now)
+    assert next_one.since == schedule.next_digest(now)
     assert await ask(url, "SELECT array_agg(kind) FROM outbox") == [NoticeKind.CHANNEL_REQUEST]
 
 

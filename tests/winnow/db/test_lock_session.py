@@ -40,7 +40,7 @@ async def test_a_silent_server_is_left_and_the_old_session_gives_up_its_locks(
     database, monkeypatch
 ):
     monkeypatch.setattr("winnow.db.lock_session.HEARTBEAT_SECONDS", 0.01)
-    monkeypatch.setattr("winnow.db.lock_session.PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr("winnow.db.lock_session.TIMEOUT_SECONDS", 0.3)
     locked = asyncio.Queue()
 
     async def work(session):

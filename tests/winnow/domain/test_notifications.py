@@ -43,8 +43,8 @@ def near_a_change(draw):
     return zone, day + timedelta(minutes=draw(st.integers(-24 * 60, 24 * 60)))
 
 
-def coming(routine, moment, count):
-    return [moment := routine.next_digest(moment) for _ in range(count)]
+def coming(schedule, moment, count):
+    return [moment := schedule.next_digest(moment) for _ in range(count)]
 
 
 @seeded
@@ -53,15 +53,15 @@ def test_a_digest_comes_once_a_period_when_the_clock_first_reaches_its_hour(
     place, hour, cadence, weekday
 ):
     zone, start = place
-    routine = NotificationSchedule(zone, cadence, hour, weekday)
+    schedule = NotificationSchedule(zone, cadence, hour, weekday)
     period = DAY if cadence is Cadence.DAILY else 7 * DAY
-    moments = coming(routine, start, 3)
+    moments = coming(schedule, start, 3)
     assert start < moments[0] <= start + period + HOUR
-    dates = [routine.local(moment).date() for moment in moments]
+    dates = [schedule.local(moment).date() for moment in moments]
     assert [later - earlier for earlier, later in pairwise(dates)] == [period] * 2
     assert cadence is Cadence.DAILY or dates[0].weekday() == weekday
     for moment in moments:
-        local, before = routine.local(moment), routine.local(moment - HOUR - timedelta(seconds=1))
+        local, before = schedule.local(moment), schedule.local(moment - HOUR - timedelta(seconds=1))
         assert (before.date(), before.hour) < (local.date(), hour)
         is_skipped = local.utcoffset() > before.utcoffset()
         assert (local.hour, local.minute) == (hour, 0) or is_skipped
@@ -71,18 +71,18 @@ def test_a_digest_comes_once_a_period_when_the_clock_first_reaches_its_hour(
 @given(near_a_change(), st.integers(19, 24), st.integers(5, 11), hours)
 def test_quiet_hours_end_on_the_local_clock_and_only_delay_a_digest(place, start, end, hour):
     zone, now = place
-    routine = NotificationSchedule(
+    schedule = NotificationSchedule(
         zone, Cadence.DAILY, hour, quiet_from=start % 24, quiet_until=end
     )
     quiet = {one % 24 for one in range(start, end + 24)}
-    welcome = routine.after_quiet_hours(now)
-    if routine.local(now).hour in quiet:
+    welcome = schedule.after_quiet_hours(now)
+    if schedule.local(now).hour in quiet:
         assert now < welcome < now + DAY
-        assert f"{routine.local(welcome):%H:%M}" == f"{end:02}:00"
+        assert f"{schedule.local(welcome):%H:%M}" == f"{end:02}:00"
     else:
         assert welcome == now
-    moments = coming(routine, now, 3)
-    assert not quiet & {routine.local(moment).hour for moment in moments}
+    moments = coming(schedule, now, 3)
+    assert not quiet & {schedule.local(moment).hour for moment in moments}
     assert moments[0] - now <= DAY + HOUR
     assert all(abs(later - earlier - DAY) <= HOUR for earlier, later in pairwise(moments))
 

@@ -149,10 +149,10 @@ async def doctor(settings: Settings) -> None:
     redact, failures = redactor(settings), 0
     for check in checks:
         try:
-            verdict, said = "ok", await check(settings)
+            result, said = "ok", await check(settings)
         except WinnowError as error:
-            verdict, said = "FAIL", str(error)
+            result, said = "FAIL", str(error)
             failures += 1
-        print(f"{verdict:6}{check.__name__}: {indent(redact(said), 6 * ' ').lstrip()}", flush=True)
+        print(f"{result:6}{check.__name__}: {indent(redact(said), 6 * ' ').lstrip()}", flush=True)
     if failures:
         raise WinnowError(f"{failures} of {len(checks)} checks failed.")

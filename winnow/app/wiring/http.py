@@ -16,6 +16,8 @@ KEEP_ALIVE_SECONDS = 75  # Longer than any client's, so that it is never we who 
 
 
 class _Server(uvicorn.Server):
+    """A uvicorn server that leaves signals alone."""
+
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
         """The command line handles them, for all that the process runs."""
         return nullcontext()

@@ -34,8 +34,8 @@ class Replica:
 
     async def __init__(self) -> None:  # type: ignore[misc]
         self._app = asyncio.Future[Starlette]()
-        self._life = asyncio.create_task(self._live())
-        either: list[asyncio.Future[Any]] = [self._app, self._life]
+        self._lock_file = asyncio.create_task(self._live())
+        either: list[asyncio.Future[Any]] = [self._app, self._lock_file]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         await self.check_health()
 
@@ -52,13 +52,13 @@ class Replica:
 
     async def check_health(self) -> None:
         """Ray replaces a replica in which this raises."""
-        if self._life.done():
-            self._life.result()
+        if self._lock_file.done():
+            self._lock_file.result()
 
     async def __del__(self) -> None:
         """Ray awaits it before it ends the process."""
-        if self._life.cancel():
-            await asyncio.wait([self._life])
+        if self._lock_file.cancel():
+            await asyncio.wait([self._lock_file])
 
 
 async def serve_replicas(settings: Settings, count: int, home: Path | None) -> None:

@@ -55,8 +55,8 @@ def build_services(
     schedule.add(
         Job.DIGEST, DigestJob(database, recommender, system_clock).run, timedelta(seconds=30)
     )
-    watch = AlertJob(database, recommender, settings.admin_ids, settings.data_dir, system_clock)
-    schedule.add(Job.WATCH, watch.run, timedelta(minutes=5), overlap=2)
+    alerts = AlertJob(database, recommender, settings.admin_ids, settings.data_dir, system_clock)
+    schedule.add(Job.WATCH, alerts.run, timedelta(minutes=5), overlap=2)
     if settings.worker_url is None:
         add_model_jobs(schedule, settings, database, recommender)
 

@@ -64,7 +64,7 @@ async def pending_retrain(tx: Transaction) -> list[int]:
 
 
 async def purge_weights(tx: Transaction, erasure_ids: list[int]) -> None:
-    """Drops the weights of every stored model. Their trials stay."""
+    """Drops the weights of every stored model. Their gate results stay."""
     if erasure_ids:
         await tx.execute(models.update().values(artefact=None))
         await tx.execute(networks.update().values(early=None, final=None))

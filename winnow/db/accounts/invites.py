@@ -1,4 +1,4 @@
-"""One-time links. Only a token's digest is stored, so a copy of the database admits nobody."""
+"""One-time links. Only a token's hash is stored, so a copy of the database admits nobody."""
 
 import secrets
 from datetime import datetime, timedelta
@@ -13,6 +13,8 @@ LIFETIME = timedelta(days=7)
 
 
 class Grant(Enum):
+    """What an invitation makes of whoever uses it."""
+
     READER = auto()
     OWNER = auto()
 

@@ -15,6 +15,8 @@ from winnow.domain.notifications import NotificationSchedule
 
 @dataclass(frozen=True, slots=True)
 class Reader:
+    """A Telegram user who has been admitted, with their settings."""
+
     id: int
     telegram_id: int
     name: str
@@ -27,7 +29,7 @@ class Reader:
     """The question that the reader's next plain message answers."""
     joined_at: datetime
     is_banned: bool
-    routine: NotificationSchedule
+    notifications: NotificationSchedule
 
     @property
     def language(self) -> str:
@@ -38,8 +40,10 @@ IS_BANNED = sa.exists().where(bans.c.telegram_id == readers.c.telegram_id)
 IS_REACHABLE = readers.c.telegram_id.is_not(None) & ~readers.c.has_blocked_bot & ~IS_BANNED
 
 _OWN = [field.name for field in fields(Reader) if field.name in readers.c]
-_ROUTINE = [field.name for field in fields(NotificationSchedule)]
-_READERS = sa.select(*(readers.c[name] for name in _OWN + _ROUTINE), IS_BANNED.label("is_banned"))
+_NOTIFICATIONS = [field.name for field in fields(NotificationSchedule)]
+_READERS = sa.select(
+    *(readers.c[name] for name in _OWN + _NOTIFICATIONS), IS_BANNED.label("is_banned")
+)
 _BY_TELEGRAM_ID = _READERS.where(readers.c.telegram_id == sa.bindparam("telegram_id"))
 
 
@@ -52,7 +56,7 @@ def _readers(rows: sa.Result[*tuple[Any, ...]]) -> list[Reader]:
         Reader(
             **{name: row[name] for name in _OWN},
             is_banned=row["is_banned"],
-            routine=NotificationSchedule(**{name: row[name] for name in _ROUTINE}),
+            notifications=NotificationSchedule(**{name: row[name] for name in _NOTIFICATIONS}),
         )
         for row in rows.mappings()
     ]
@@ -109,10 +113,10 @@ async def set_replaces_cards(tx: Transaction, reader_id: int, replaces: bool) ->
     await _set(tx, reader_id, replaces_cards=replaces)
 
 
-async def set_routine(
-    tx: Transaction, reader_id: int, routine: NotificationSchedule, now: datetime
+async def set_notifications(
+    tx: Transaction, reader_id: int, schedule: NotificationSchedule, now: datetime
 ) -> None:
-    await _set(tx, reader_id, **asdict(routine), digest_due_at=routine.next_digest(now))
+    await _set(tx, reader_id, **asdict(schedule), digest_due_at=schedule.next_digest(now))
 
 
 async def set_blocked_bot(tx: Transaction, telegram_id: int, blocked: bool) -> None:

@@ -1,6 +1,6 @@
 """What a restore must not undo: erasures, bans and their lifting, and the use of invites.
 
-Each is kept as a digest, both in a table and in a file beside the database. A restore reads the
+Each is kept as a hash, both in a table and in a file beside the database. A restore reads the
 file, the table that it replaces, and the backup's own, so any one of them is enough.
 """
 
@@ -26,6 +26,8 @@ FILE_NAME = "revocations.log"
 
 
 class Revocation(NamedTuple):
+    """An erasure, a ban or a used invitation, known by its hash."""
+
     digest: bytes
     stands: bool
     """False once a ban is lifted."""
@@ -43,6 +45,8 @@ def of_ban(telegram_id: int) -> bytes:
 
 @dataclass(frozen=True)
 class RevocationLog:
+    """Records revocations both in the database and in a file in `folder`."""
+
     folder: Path
 
     async def record(self, tx: Transaction, revocation: Revocation) -> None:

@@ -28,6 +28,8 @@ _END_OF_ROWS = b"\\.\n"
 
 @dataclass(frozen=True, slots=True)
 class Rows:
+    """A batch of one table's rows in a backup."""
+
     table: str
     columns: list[str]
     data: bytes
@@ -36,6 +38,8 @@ class Rows:
 
 @dataclass(frozen=True, slots=True)
 class LastId:
+    """Where an id sequence stood when the backup was made."""
+
     sequence: str
     value: int
 

@@ -14,6 +14,8 @@ from winnow.domain.sources import SourceKind, Visibility
 
 @dataclass(frozen=True, slots=True)
 class Channel:
+    """A Telegram channel that has added the bot."""
+
     source_id: int
     chat_id: int
     owner_telegram_id: int

@@ -16,6 +16,8 @@ from winnow.db.tables import feed_reports, feeds, sources
 
 @dataclass(frozen=True, slots=True)
 class FirstPoll:
+    """How the first poll of a newly added feed went."""
+
     title: str
     fault: str | None
     http_status: int | None

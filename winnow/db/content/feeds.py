@@ -21,6 +21,8 @@ LONGEST_BACK_OFF = timedelta(days=1)
 
 @dataclass(frozen=True, slots=True)
 class DueFeed:
+    """A feed that is to be polled now."""
+
     source_id: int
     address: str
     etag: str | None
@@ -30,7 +32,9 @@ class DueFeed:
 
 
 @dataclass(frozen=True, slots=True)
-class Success:
+class SuccessfulPoll:
+    """Where a poll found the feed, its validators, and when to poll it next."""
+
     address: str
     lands_on: str
     etag: str | None
@@ -40,7 +44,9 @@ class Success:
 
 
 @dataclass(frozen=True, slots=True)
-class Dead:
+class DeadFeed:
+    """A feed that has been failing for days."""
+
     source_id: int
     is_shared: bool
     fault: str
@@ -129,7 +135,9 @@ async def claim_due(tx: Transaction, now: datetime, until: datetime, limit: int)
     return [DueFeed(*row) for row in rows]
 
 
-async def record_success(tx: Transaction, source_id: int, asked: str, success: Success) -> bool:
+async def record_success(
+    tx: Transaction, source_id: int, asked: str, success: SuccessfulPoll
+) -> bool:
     """Returns whether what was found at the address `asked` belongs to this source."""
     update = (
         feeds.update()
@@ -177,7 +185,7 @@ async def failing_share(tx: Transaction, since: datetime) -> tuple[int, int]:
 
 async def take_newly_dead(
     tx: Transaction, since: datetime, failures: int
-) -> list[tuple[Dead, list[int]]]:
+) -> list[tuple[DeadFeed, list[int]]]:
     """Feeds that have been failing since then, each once, with the readers who added them."""
     subscriptions = events.subscriptions()
     subscribers = sa.select(sa.func.array_agg(subscriptions.c.reader_id)).where(
@@ -194,7 +202,7 @@ async def take_newly_dead(
         subscribers.scalar_subquery(),
     ).join_from(feeds, tables.sources)
     rows = await tx.execute(query.where(among(feeds.c.source_id, dead)))
-    return [(Dead(*row[:-1]), row[-1] or []) for row in rows]
+    return [(DeadFeed(*row[:-1]), row[-1] or []) for row in rows]
 
 
 async def _settle(
@@ -228,12 +236,12 @@ async def _settle(
     return True
 
 
-async def _merge(tx: Transaction, twin: Source, into: Source, now: datetime) -> None:
+async def _merge(tx: Transaction, duplicate: Source, into: Source, now: datetime) -> None:
     # A poll locks its feed before its source, and the opposite order could deadlock.
-    await tx.execute(feeds.delete().where(feeds.c.source_id == twin.id))
-    await sources.merge(tx, twin, into, now)
+    await tx.execute(feeds.delete().where(feeds.c.source_id == duplicate.id))
+    await sources.merge(tx, duplicate, into, now)
     reports = tables.feed_reports
     waiting = sa.select(reports.c.reader_id, sa.literal(into.id, sa.BigInteger), reports.c.asked_at)
-    moved = insert(reports).from_select(reports.c.keys(), waiting.filter_by(source_id=twin.id))
+    moved = insert(reports).from_select(reports.c.keys(), waiting.filter_by(source_id=duplicate.id))
     await tx.execute(moved.on_conflict_do_nothing())
-    await tx.execute(reports.delete().where(reports.c.source_id == twin.id))
+    await tx.execute(reports.delete().where(reports.c.source_id == duplicate.id))

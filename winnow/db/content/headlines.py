@@ -16,6 +16,8 @@ from winnow.domain.posts import MAX_TITLE_CHARS
 
 @dataclass(frozen=True, slots=True)
 class Headline:
+    """What a list shows of a post."""
+
     post_id: int
     title: str
     """The opening words, if the post has no title."""

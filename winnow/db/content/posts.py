@@ -13,7 +13,9 @@ POST_COLUMNS = list(posts.c["id", "source_id", "title", "text", "url", "publishe
 
 
 @dataclass(frozen=True, slots=True)
-class Stored:
+class StoredPosts:
+    """The result of storing a source's entries."""
+
     post_ids: list[int | None]
     """One for each entry; None where the post was pruned."""
     new: int
@@ -35,7 +37,7 @@ async def store(
     entries: Sequence[Entry],
     now: datetime,
     dataset_id: int | None = None,
-) -> Stored:
+) -> StoredPosts:
     """Adds the entries that are new to this source, and applies edits to the rest."""
     lock = sa.select(sources.c.id).where(sources.c.id == source_id).with_for_update(key_share=True)
     await tx.execute(lock)
@@ -75,7 +77,7 @@ async def store(
     ]
     if new_keys:
         await tx.execute(post_keys.insert(), new_keys)
-    return Stored([identity.post_id for identity in identities], len(fresh))
+    return StoredPosts([identity.post_id for identity in identities], len(fresh))
 
 
 async def whole(tx: Transaction, post_ids: Sequence[int]) -> list[Post]:

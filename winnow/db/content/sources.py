@@ -18,7 +18,7 @@ from winnow.domain.sources import Source, SourceKind, Visibility
 
 SOURCES = sa.select(*(sources.c[field.name] for field in fields(Source)))
 # A mute comes last, since it outranks following.
-_STANCES = {
+_SOURCE_ACTIONS = {
     Action.SUBSCRIBE: Action.UNSUBSCRIBE,
     Action.FOLLOW: Action.UNFOLLOW,
     Action.MUTE: Action.UNMUTE,
@@ -26,7 +26,9 @@ _STANCES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class ListedSource:
+    """A source as one reader's list shows it."""
+
     id: int
     title: str
     is_shared: bool
@@ -142,26 +144,26 @@ async def _change(tx: Transaction, source_id: int, **values: object) -> None:
     await tx.execute(statement.values(**values, txid=sa.func.pg_current_xact_id()))
 
 
-async def merge(tx: Transaction, twin: Source, into: Source, now: datetime) -> None:
-    """Hands over the addresses of a twin that has no posts, and all that readers did with it."""
+async def merge(tx: Transaction, duplicate: Source, into: Source, now: datetime) -> None:
+    """Hands over the addresses of a duplicate that has no posts, and what readers did with it."""
     await tx.execute(
         source_addresses.update()
-        .where(source_addresses.c.source_id == twin.id)
+        .where(source_addresses.c.source_id == duplicate.id)
         .values(source_id=into.id)
     )
     moves = []
-    for action, undoing in _STANCES.items():
+    for action, undoing in _SOURCE_ACTIONS.items():
         is_standing = events.unsuperseded(action, undoing, "source_id")
-        for event in await events.read(tx, tables.events.c.source_id == twin.id, is_standing):
-            moves.append(Event(event.reader_id, now, undoing, source_id=twin.id))
+        for event in await events.read(tx, tables.events.c.source_id == duplicate.id, is_standing):
+            moves.append(Event(event.reader_id, now, undoing, source_id=duplicate.id))
             moves.append(replace(event, time=now, source_id=into.id))
     await events.append(tx, moves)
-    if twin.audience is Visibility.EVERYONE:
+    if duplicate.audience is Visibility.EVERYONE:
         await set_audience(tx, into.id, Visibility.EVERYONE)
-    await set_audience(tx, twin.id, Visibility.NOBODY)
+    await set_audience(tx, duplicate.id, Visibility.NOBODY)
 
 
-async def listing(tx: Transaction, reader_id: int) -> list[Listed]:
+async def listing(tx: Transaction, reader_id: int) -> list[ListedSource]:
     """The sources that a reader added, then the catalogue. In each, failing ones come first."""
     subscribed = sa.select(events.subscriptions().c.source_id).filter_by(reader_id=reader_id)
     is_own, is_shared = sources.c.id.in_(subscribed), sources.c.audience == Visibility.EVERYONE
@@ -173,7 +175,7 @@ async def listing(tx: Transaction, reader_id: int) -> list[Listed]:
         .where(is_visible_to(reader_id), sources.c.kind != SourceKind.EXAMPLES)
         .order_by(~is_own, feeds.c.fault.is_(None), sa.func.lower(title), sources.c.id)
     )
-    return [Listed(*row) for row in await tx.execute(query)]
+    return [ListedSource(*row) for row in await tx.execute(query)]
 
 
 async def companions(tx: Transaction, source_ids: Iterable[int]) -> dict[int, frozenset[int]]:

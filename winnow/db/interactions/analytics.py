@@ -28,7 +28,9 @@ class RatingCounts(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Day:
+class DailyActivity:
+    """How many readers answered cards on one day, and how."""
+
     days_ago: int
     readers: int
     ratings: RatingCounts
@@ -105,7 +107,7 @@ async def last_seen(tx: Transaction) -> dict[int, datetime]:
     return dict((await tx.execute(query)).all())
 
 
-async def daily(tx: Transaction, now: datetime, days: int) -> list[Day]:
+async def daily(tx: Transaction, now: datetime, days: int) -> list[DailyActivity]:
     """A reader counts on a day when they answered a card."""
     real = sa.select(readers.c.id).where(_IS_REAL, ~IS_BANNED)
     answers = standing_answers(events.c.time > now - timedelta(days), events.c.reader_id.in_(real))
@@ -114,7 +116,7 @@ async def daily(tx: Transaction, now: datetime, days: int) -> list[Day]:
         day, sa.func.count(answers.c.reader_id.distinct()), *_ratings(answers.c.action)
     )
     rows = await tx.execute(query.group_by("day"))
-    return [Day(row[0], row[1], RatingCounts(*row[2:])) for row in rows]
+    return [DailyActivity(row[0], row[1], RatingCounts(*row[2:])) for row in rows]
 
 
 async def retention(tx: Transaction, now: datetime, weeks: int) -> dict[int, float]:

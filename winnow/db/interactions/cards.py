@@ -19,6 +19,8 @@ from winnow.domain.experiments import Arm
 
 @dataclass(frozen=True, slots=True)
 class Card:
+    """A post as it was sent to one reader, with the reasons for choosing it."""
+
     id: int
     post_id: int
     motive: Reason
@@ -131,7 +133,7 @@ async def log(
     tx: Transaction,
     reader_id: int,
     pick: Recommendation,
-    occasion: ImpressionContext,
+    impression: ImpressionContext,
     now: datetime,
 ) -> Card | None:
     """Records the card as shown. None if the post is gone, if this reader may not see it, or if
@@ -142,11 +144,11 @@ async def log(
         return None
     if pick.similar_post_id not in held:
         pick = replace(pick, similar_post_id=None)
-    card_id = await tx.scalar(_ADD, {"reader_id": reader_id, **asdict(pick), **asdict(occasion)})
+    card_id = await tx.scalar(_ADD, {"reader_id": reader_id, **asdict(pick), **asdict(impression)})
     if card_id is None:
         return None
     shown = Event(reader_id, now, Action.SHOWN, pick.post_id, None, pick.interest)
-    await events.append(tx, [replace(shown, context=occasion.context)])
+    await events.append(tx, [replace(shown, context=impression.context)])
     return await find(tx, reader_id, card_id)
 
 

@@ -14,23 +14,25 @@ from winnow.domain.notifications import Cadence
 _LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
-class Due(NamedTuple):
+class DueDigest(NamedTuple):
+    """A reader whose digest is due, since when, and how often making it has been tried."""
+
     reader: Reader
     since: datetime
     attempts: int
 
 
-async def due(tx: Transaction, now: datetime) -> list[Due]:
+async def due(tx: Transaction, now: datetime) -> list[DueDigest]:
     """Those that have been tried least come first."""
     query = sa.select(
         table.c.id, table.c.digest_due_at, sa.func.coalesce(table.c.digest_attempts, 0)
     )
     rows = {row[0]: row for row in await tx.execute(query.where(table.c.digest_due_at <= now))}
-    found = (Due(one, *rows[one.id][1:]) for one in await readers.among_ids(tx, rows.keys()))
+    found = (DueDigest(one, *rows[one.id][1:]) for one in await readers.among_ids(tx, rows.keys()))
     return sorted(found, key=lambda one: one.attempts)
 
 
-async def count_attempt(tx: Transaction, due: Due) -> None:
+async def count_attempt(tx: Transaction, due: DueDigest) -> None:
     """Call it beforehand, so that an attempt that kills the process counts too."""
     statement = table.update().filter_by(id=due.reader.id)
     await tx.execute(statement.values(digest_attempts=due.attempts + 1))
@@ -39,7 +41,7 @@ async def count_attempt(tx: Transaction, due: Due) -> None:
 async def move_on(tx: Transaction, reader: Reader, was_due_at: datetime, now: datetime) -> bool:
     """Sets the next date. False if another process has done so, or the reader has changed it."""
     statement = table.update().filter_by(id=reader.id, digest_due_at=was_due_at)
-    next_at = reader.routine.next_digest(now)
+    next_at = reader.notifications.next_digest(now)
     moved = await tx.execute(statement.values(digest_due_at=next_at, digest_attempts=None))
     return moved.rowcount > 0
 
@@ -74,7 +76,7 @@ async def undo_fast_clock(tx: Transaction, now: datetime) -> None:
     )
     is_far = table.c.digest_due_at > latest
     for reader in await readers.where(tx, is_far, table.c.telegram_id.is_not(None)):
-        await readers.set_routine(tx, reader.id, reader.routine, now)
+        await readers.set_notifications(tx, reader.id, reader.notifications, now)
 
 
 async def create(tx: Transaction, reader_id: int, now: datetime) -> int:

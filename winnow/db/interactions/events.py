@@ -73,8 +73,8 @@ async def answers_to(tx: Transaction, post_ids: Sequence[int]) -> list[Event]:
 
 async def preferences(tx: Transaction, reader_id: int) -> Preferences:
     folded = Preferences()
-    is_wish = events.c.post_id.is_(None) | events.c.source_id.is_not(None)
-    for event in await read(tx, events.c.reader_id == reader_id, is_wish):
+    is_preference = events.c.post_id.is_(None) | events.c.source_id.is_not(None)
+    for event in await read(tx, events.c.reader_id == reader_id, is_preference):
         folded.apply(event)
     return folded
 

@@ -17,13 +17,13 @@ _IS_WITHDRAWN = (posts.c.title == "") & (posts.c.text == "")
 
 
 @dataclass(frozen=True, slots=True)
-class Reported:
+class ReportedPost:
     post: Headline
     reports: int
     review: Review | None
 
 
-async def listing(tx: Transaction, just_reviewed: int | None = None) -> list[Reported]:
+async def listing(tx: Transaction, just_reviewed: int | None = None) -> list[ReportedPost]:
     """Those that wait come first, by their number of reports; then the reviewed ones. The post
     `just_reviewed` keeps its place. Reports by the banned do not count."""
     is_done = posts.c.review.is_not(None) & posts.c.id.is_distinct_from(just_reviewed)
@@ -45,16 +45,16 @@ async def listing(tx: Transaction, just_reviewed: int | None = None) -> list[Rep
         .where(_IS_SHARED, posts.c.id.in_(listed), ~_IS_WITHDRAWN)
         .order_by(is_done, reports.desc(), posts.c.id.desc())
     )
-    return [Reported(Headline(*row[:-2]), *row[-2:]) for row in await tx.execute(query)]
+    return [ReportedPost(Headline(*row[:-2]), *row[-2:]) for row in await tx.execute(query)]
 
 
-async def review(tx: Transaction, post_id: int, verdict: Review | None) -> None:
+async def review(tx: Transaction, post_id: int, decision: Review | None) -> None:
     shared = sa.select(sources.c.id).where(_IS_SHARED)
     await tx.execute(
         posts.update()
         .filter_by(id=post_id)
         .where(posts.c.source_id.in_(shared))
-        .values(review=verdict)
+        .values(review=decision)
     )
     # The live window follows the vectors.
     await tx.execute(

@@ -14,6 +14,8 @@ from winnow.domain.sources import Visibility
 
 @dataclass(frozen=True, slots=True)
 class Totals:
+    """The counts that /status shows."""
+
     readers: int
     shared_sources: int
     private_sources: int

@@ -1,4 +1,4 @@
-"""The troubles that admins have been told of, so that each is told once."""
+"""The alerts that admins have been told of, so that each is told once."""
 
 from collections.abc import Collection
 
@@ -9,11 +9,11 @@ from winnow.db.database import Transaction
 from winnow.db.tables import alerts
 
 
-async def replace(tx: Transaction, troubles: Collection[str]) -> tuple[list[str], list[str]]:
+async def replace(tx: Transaction, active: Collection[str]) -> tuple[list[str], list[str]]:
     """Returns those that are new, and those that are over."""
-    gone = alerts.delete().where(~among(alerts.c.trouble, troubles))
+    gone = alerts.delete().where(~among(alerts.c.trouble, active))
     over, new = list(await tx.scalars(gone.returning(alerts.c.trouble))), []
-    if troubles:
-        raised = insert(alerts).values([{"trouble": trouble} for trouble in troubles])
+    if active:
+        raised = insert(alerts).values([{"trouble": name} for name in active])
         new = list(await tx.scalars(raised.on_conflict_do_nothing().returning(alerts.c.trouble)))
     return new, over

@@ -16,6 +16,8 @@ from winnow.db.tables import broadcasts, outbox, readers
 
 @dataclass(frozen=True, slots=True)
 class Broadcast:
+    """An admin's message to every reader, and how far it has got."""
+
     id: int
     text: str
     entities: list[dict[str, Any]]

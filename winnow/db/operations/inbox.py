@@ -29,6 +29,8 @@ _FINISH = f"""
 
 
 class StoredUpdate(NamedTuple):
+    """An update in the inbox, with how often it has been taken up again after a restart."""
+
     id: int
     payload: str
     replays: int

@@ -26,11 +26,13 @@ class RunStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class LatestRun:
+    """A job's latest run, with its failures since it last succeeded."""
+
     job: str
     started_at: datetime
     ended_at: datetime | None
     outcome: str | None
-    """An Ending, or None while it runs."""
+    """A `RunStatus`, or None while it runs."""
     error: str | None
     """That of the latest failure."""
     failures_in_a_row: int
@@ -74,7 +76,7 @@ async def latest(tx: Transaction) -> dict[str, LatestRun]:
         failed = [
             one for one in takewhile(lambda r: r.outcome != RunStatus.DONE, runs) if one.error
         ]
-        endings = [one.outcome for one in failed]
+        outcomes = [one.outcome for one in failed]
         found[job] = LatestRun(
             job,
             last.started_at,
@@ -82,7 +84,7 @@ async def latest(tx: Transaction) -> dict[str, LatestRun]:
             last.outcome,
             failed[0].error if failed else None,
             len(failed),
-            endings.count(RunStatus.CRASHED),
-            endings[:1] == [RunStatus.OUT_OF_MEMORY],
+            outcomes.count(RunStatus.CRASHED),
+            outcomes[:1] == [RunStatus.OUT_OF_MEMORY],
         )
     return found

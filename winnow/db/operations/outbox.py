@@ -37,6 +37,8 @@ AWAITED = (NoticeKind.FEED_REPORT, NoticeKind.TRAINING, NoticeKind.EVALUATION)
 
 @dataclass(frozen=True, slots=True)
 class Notice:
+    """A message that waits in the outbox. The bot words it from `kind` and `facts`."""
+
     reader_id: int
     kind: NoticeKind
     facts: dict[str, Any]
@@ -76,7 +78,7 @@ async def take_due(
     notices = {row[0]: Notice(row[0], NoticeKind(row[1]), *row[2:]) for row in rows}
     due = []
     for reader in await readers.among_ids(tx, notices.keys()) if notices else ():
-        notice, welcome_from = notices[reader.id], reader.routine.after_quiet_hours(now)
+        notice, welcome_from = notices[reader.id], reader.notifications.after_quiet_hours(now)
         if notice.kind in AWAITED or welcome_from <= now:
             due.append((reader, notice))
         else:

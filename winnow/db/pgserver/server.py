@@ -20,7 +20,7 @@ from winnow.domain.errors import WinnowError
 ROLE = "winnow"
 PORT = 5432  # Only a part of the socket's name.
 STAND_IN_FOR_ROOT = 65534  # nobody
-PATIENCE_SECONDS = 600
+TIMEOUT_SECONDS = 600
 GENTLE_STOP_SECONDS = 30
 POLL_SECONDS = 0.005  # pg_ctl's own waiting looks only ten times a second.
 
@@ -46,7 +46,7 @@ class Server:
     def __init__(self, folder: Path) -> None:
         self.cluster = folder / "cluster"
         self.log = ServerLog(folder / "server.log")
-        self._life = folder / "server.lock"
+        self._lock_file = folder / "server.lock"
 
     def create(self) -> None:
         # Built aside and renamed, so that an interrupted first start leaves no half-made cluster.
@@ -56,9 +56,9 @@ class Server:
         options = ["--auth=trust", f"--username={ROLE}", "--encoding=UTF8", *locale]
         # Text search alone asks the system: under plain C it takes « and — for letters.
         ctypes = ("--lc-ctype=C.UTF-8", "--lc-ctype=C")
-        with self._new_life() as life:
+        with self._fresh_lock() as lock:
             shutil.rmtree(draft, ignore_errors=True)
-            if not any(self._run(life, draft, "initdb", *options, ctype) for ctype in ctypes):
+            if not any(self._run(lock, draft, "initdb", *options, ctype) for ctype in ctypes):
                 raise self._failure("create its files")
         draft.rename(self.cluster)
 
@@ -83,12 +83,12 @@ class Server:
         return self.is_up() and subprocess.run([*probe, *target], env={}).returncode == 0
 
     def restart(self) -> None:
-        with self._new_life() as life:
+        with self._fresh_lock() as lock:
             for stale in ("postmaster.pid", f".s.PGSQL.{PORT}.lock"):
                 (self.cluster / stale).unlink(missing_ok=True)
             flags = shlex.join(f"--{name}={value}" for name, value in _OPTIONS.items())
-            self._run(life, self.cluster, "pg_ctl", "start", "--no-wait", "-o", flags)
-        _wait_for(lambda: self.is_up() or self._is_gone(), PATIENCE_SECONDS)
+            self._run(lock, self.cluster, "pg_ctl", "start", "--no-wait", "-o", flags)
+        _wait_for(lambda: self.is_up() or self._is_gone(), TIMEOUT_SECONDS)
         if not self.is_up():
             raise self._failure("start")
 
@@ -97,28 +97,28 @@ class Server:
         # Asked again and again, since a server that is only just starting cannot hear yet.
         while not self._is_gone():
             waited = time.monotonic() - began
-            if waited > PATIENCE_SECONDS:
+            if waited > TIMEOUT_SECONDS:
                 raise self._failure("stop")
             # Asked to stop just as it recovers from a crash, it can hang. An immediate stop loses
             # nothing: the next start replays the log.
             mode = "fast" if waited < GENTLE_STOP_SECONDS else "immediate"
-            with self._life.open("w") as life:
-                was_heard = self._run(life, self.cluster, "pg_ctl", "stop", "--no-wait", "-m", mode)
+            with self._lock_file.open("w") as lock:
+                was_heard = self._run(lock, self.cluster, "pg_ctl", "stop", "--no-wait", "-m", mode)
             if not was_heard or mode == "immediate":
                 self._end_strays()
             _wait_for(self._is_gone, 1)
 
     @contextmanager
-    def _new_life(self) -> Iterator[IO[str]]:
+    def _fresh_lock(self) -> Iterator[IO[str]]:
         self.stop()  # It may be there although it does not answer.
         self.log.clear()
-        with self._life.open("w") as life:
-            fcntl.flock(life, fcntl.LOCK_EX)
-            yield life
+        with self._lock_file.open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield lock
 
     def _is_gone(self) -> bool:
-        with self._life.open("w") as life:
-            return try_lock(life)
+        with self._lock_file.open("w") as lock:
+            return try_lock(lock)
 
     def _end_strays(self) -> None:
         """A busy backend does not notice that the server has died, and keeps a new one from
@@ -129,7 +129,7 @@ class Server:
                 if is_postgres and (process / "cwd").samefile(self.cluster):
                     os.kill(int(process.name), signal.SIGQUIT)
 
-    def _run(self, life: IO[str], cluster: Path, name: str, *arguments: str) -> bool:
+    def _run(self, lock: IO[str], cluster: Path, name: str, *arguments: str) -> bool:
         with self.log.path.open("ab") as log:
             done = subprocess.run(
                 [*_without_root(), program(name), *arguments],
@@ -139,13 +139,13 @@ class Server:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                pass_fds=[life.fileno()],
+                pass_fds=[lock.fileno()],
                 start_new_session=True,
             )
         return done.returncode == 0
 
-    def _failure(self, deed: str) -> WinnowError:
-        return WinnowError(f"The embedded Postgres failed to {deed}. {self.log.last_words()}")
+    def _failure(self, action: str) -> WinnowError:
+        return WinnowError(f"The embedded Postgres failed to {action}. {self.log.tail()}")
 
 
 def try_lock(file: IO[str]) -> bool:

@@ -10,6 +10,8 @@ ROOM_TO_START_BYTES = 2**25  # Two segments of the write-ahead log.
 
 @dataclass(frozen=True)
 class ServerLog:
+    """The embedded Postgres's log file."""
+
     path: Path
 
     def clear(self) -> None:
@@ -20,7 +22,7 @@ class ServerLog:
         if self.path.stat().st_size > MOST_BYTES:
             self.path.write_bytes(self.path.read_bytes()[-MOST_BYTES // 2 :])
 
-    def last_words(self) -> str:
+    def tail(self) -> str:
         """Why the server may have failed. It cannot write of a full disk, so we look ourselves."""
         if (free := shutil.disk_usage(self.path.parent).free) < ROOM_TO_START_BYTES:
             return f"The disk is full: {free // 2**20} MB are free at {self.path.parent}."

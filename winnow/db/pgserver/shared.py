@@ -91,7 +91,7 @@ def _watch(folder: Path, done: threading.Event) -> None:
             with _control(folder):  # Or each process would restart it.
                 if not server.is_up():
                     if not failures:
-                        log.warning("The embedded Postgres stopped. %s", server.log.last_words())
+                        log.warning("The embedded Postgres stopped. %s", server.log.tail())
                     server.restart()
                     log.info("The embedded Postgres is running again")
                 server.log.trim()

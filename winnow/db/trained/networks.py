@@ -14,6 +14,8 @@ from winnow.domain.models import Admission, GateOutcome, GateResult
 
 @dataclass(frozen=True, slots=True)
 class StoredCheckpoint:
+    """A set of trained networks as the database holds it."""
+
     admissions: Mapping[str, Admission]
     cut: float
     early: bytes

@@ -40,14 +40,18 @@ class FetchLimits:
 
 @dataclass(frozen=True)
 class Validators:
+    """What lets a conditional request learn that a feed has not changed."""
+
     etag: str | None = None
     last_modified: str | None = None
-    body_digest: bytes | None = None
+    body_hash: bytes | None = None
     """Tells an unchanged feed even if its server sends it again."""
 
 
 @dataclass(frozen=True)
 class Fetched:
+    """The result of polling or discovering a feed."""
+
     feed: Feed | None
     """None when the feed has not changed since the validators were issued."""
     validators: Validators
@@ -58,6 +62,8 @@ class Fetched:
 
 
 class Fetcher:
+    """Finds and polls feeds, within the limits and never at a forbidden address."""
+
     def __init__(
         self,
         clock: Clock,
@@ -88,7 +94,7 @@ class Fetcher:
         if validators and conditions and page.reply.status == HTTPStatus.NOT_MODIFIED:
             return Fetched(None, validators, page.address, page.lands_on)
         renewed = _validators(page.reply)
-        if validators and validators.body_digest == renewed.body_digest:
+        if validators and validators.body_hash == renewed.body_hash:
             return Fetched(None, renewed, page.address, page.lands_on)
         return await self._read_feed(page)
 

@@ -22,6 +22,8 @@ def proxy_url(typed: str) -> str:
 
 @dataclass(frozen=True)
 class Proxy:
+    """The outbound proxy, and the hosts that bypass it."""
+
     url: str = field(repr=False)
     no_proxy: tuple[str, ...] = ()
 

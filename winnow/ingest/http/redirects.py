@@ -19,6 +19,8 @@ _TEMPORARY = (HTTPStatus.FOUND, HTTPStatus.SEE_OTHER, HTTPStatus.TEMPORARY_REDIR
 
 @dataclass(frozen=True, slots=True)
 class FetchedPage:
+    """The response at the end of a chain of redirects."""
+
     reply: Reply
     address: str
     """Where the permanent redirects at the start of the chain lead."""
@@ -26,6 +28,8 @@ class FetchedPage:
 
 
 class FetchSession:
+    """The requests of one poll or discovery, which share a time limit."""
+
     def __init__(
         self, transport: GuardedTransport, turns: HostLimiter, seconds: float, max_redirects: int
     ) -> None:

@@ -21,7 +21,7 @@ _NAT64 = IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 # Before 3.11.10, `is_global` is true of most of this block, where some clouds keep metadata.
 _PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
-_ALLOWANCE = re.compile(r"(?:\[(?P<bracketed>.+)\]|(?P<plain>[^:]+))(?::(?P<port>\d{1,5}))?")
+_RULE = re.compile(r"(?:\[(?P<bracketed>.+)\]|(?P<plain>[^:]+))(?::(?P<port>\d{1,5}))?")
 _HOST_NAME = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?")
 
 
@@ -36,15 +36,17 @@ def is_public(address: IPAddress) -> bool:
 
 
 class AddressGuard:
+    """Keeps fetches away from private addresses, but for those that the operator allows."""
+
     def __init__(self, allowed_private_hosts: Collection[str]) -> None:
-        self._allowances = [_Allowance.parse(entry.strip()) for entry in allowed_private_hosts]
+        self._rules = [_AllowRule.parse(entry.strip()) for entry in allowed_private_hosts]
 
     def lists(self, host: Host) -> bool:
         """Whether the operator has named this host, or the range of its literal IP address."""
         address = None
         with suppress(ValueError):
             address = ip_address(host.name)
-        return any(rule.covers(host.name, address, host.port) for rule in self._allowances)
+        return any(rule.covers(host.name, address, host.port) for rule in self._rules)
 
     async def resolve(self, host: str, port: int) -> list[str]:
         """The IP addresses to connect to. One forbidden answer refuses the whole host.
@@ -61,7 +63,7 @@ class AddressGuard:
             address
             for address in addresses
             if not is_public(address)
-            and not any(rule.covers(host, address, port) for rule in self._allowances)
+            and not any(rule.covers(host, address, port) for rule in self._rules)
         ]
         if refused:
             is_fake = any(one in FAKE_ADDRESSES for one in refused) and not _is_literal(host)
@@ -78,14 +80,16 @@ def _is_literal(host: str) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class _Allowance:
+class _AllowRule:
+    """One entry of WINNOW_ALLOWED_PRIVATE_HOSTS."""
+
     target: str | IPv4Network | IPv6Network
     port: int | None
 
     @classmethod
-    def parse(cls, entry: str) -> "_Allowance":
+    def parse(cls, entry: str) -> "_AllowRule":
         target, port = entry, None
-        if parts := _ALLOWANCE.fullmatch(entry):
+        if parts := _RULE.fullmatch(entry):
             target = parts["bracketed"] or parts["plain"]
             port = int(parts["port"]) if parts["port"] else None
         with suppress(ValueError):

@@ -34,6 +34,8 @@ _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """An HTTP response, read in full."""
+
     status: int
     headers: httpx.Headers
     charset: str | None
@@ -42,6 +44,8 @@ class Reply:
 
 
 class GuardedTransport:
+    """Makes one HTTP request, to an address that the guard has checked."""
+
     def __init__(self, guard: AddressGuard, max_bytes: int, proxy: Proxy | None) -> None:
         self._guard = guard
         self._max_bytes = max_bytes

@@ -18,7 +18,9 @@ _Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True, slots=True)
-class _Marks:
+class _Identifiers:
+    """The parts of a feed item that may tell it from the others."""
+
     guid: str
     """The link stands in for a missing guid."""
     link: str
@@ -38,7 +40,7 @@ def with_keys(items: Sequence[tuple[str, Entry]], home_page: str | None) -> list
     shared_guid_names = _ambiguous(((item.guid, item.name), item.link) for item in marks)
     shared_link_names = _ambiguous(((item.link, item.name), item.text) for item in marks)
 
-    def keys(item: _Marks) -> Iterable[str]:
+    def keys(item: _Identifiers) -> Iterable[str]:
         guid, link, name = item.guid, item.link, item.name
         leads_home = link == home or set(link).isdisjoint("/?#")
         yield _key("content", link, name, item.text)
@@ -56,12 +58,12 @@ def with_keys(items: Sequence[tuple[str, Entry]], home_page: str | None) -> list
     ]
 
 
-def _marks(guid: str, entry: Entry) -> _Marks:
+def _marks(guid: str, entry: Entry) -> _Identifiers:
     link = canonical_link(entry.url or "")
     if guid.startswith(("http://", "https://")):
         guid = canonical_link(guid)
     name = entry.title or entry.text or guid
-    return _Marks(guid or link, link, name, entry.text)
+    return _Identifiers(guid or link, link, name, entry.text)
 
 
 def _ambiguous(pairs: Iterable[tuple[_Key, str]]) -> set[_Key]:

@@ -27,6 +27,8 @@ _Fields = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Feed:
+    """A parsed RSS, Atom or JSON feed."""
+
     title: str
     entries: list[Entry]
 

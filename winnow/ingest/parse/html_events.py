@@ -11,12 +11,16 @@ _CHUNK_BYTES = 8192
 
 @dataclass(frozen=True, slots=True)
 class Start:
+    """An opening tag."""
+
     tag: str
     attributes: Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True)
 class End:
+    """A closing tag."""
+
     tag: str
 
 

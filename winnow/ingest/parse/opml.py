@@ -32,6 +32,8 @@ _ATTRIBUTE = re.compile(
 
 @dataclass(frozen=True)
 class Outline:
+    """One feed in an OPML file."""
+
     address: str
     title: str
 

@@ -61,7 +61,7 @@ class ModerationService(Service):
                     await erasure.set_banned(tx, reader, is_banned, ban.time)
                     await self.accounts.revocations.record(tx, ban)
 
-    async def reported(self, just_reviewed: int | None = None) -> list[reports.Reported]:
+    async def reported(self, just_reviewed: int | None = None) -> list[reports.ReportedPost]:
         """Those that await a review come first. The post `just_reviewed` keeps its place."""
         async with self.database.transaction() as tx:
             return await reports.listing(tx, just_reviewed)

@@ -78,7 +78,7 @@ async def test_a_stopped_broadcast_reaches_the_rest_only_when_resumed(empty_bot)
 
     async def pause(until):
         async with empty_bot.database.transaction() as tx:
-            await readers.set_routine(
+            await readers.set_notifications(
                 tx, reader_id, NotificationSchedule(paused_until=until), MIDNIGHT
             )
 
@@ -165,7 +165,7 @@ async def test_a_restart_in_the_middle_of_a_round_repeats_and_loses_nothing(offi
 
 async def test_quiet_hours_and_a_block_delay_only_their_own_reader(office):
     async with office.database.transaction() as tx:
-        await readers.set_routine(
+        await readers.set_notifications(
             tx, 1, NotificationSchedule("UTC+03:00", quiet_from=23, quiet_until=8), MIDNIGHT
         )
     await office.users[1].block()

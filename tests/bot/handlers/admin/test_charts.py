@@ -7,7 +7,7 @@ from matplotlib.image import imread
 
 from bot.ui import charts
 from bot.ui.translator import load_texts
-from winnow.db.interactions.analytics import Day, RatingCounts
+from winnow.db.interactions.analytics import DailyActivity, RatingCounts
 
 TEXTS = load_texts()
 
@@ -26,7 +26,7 @@ def panels(monkeypatch):
 
 
 def test_a_panel_without_data_says_so_and_keeps_its_size(panels):
-    charts.audience_chart([Day(0, 1, RatingCounts())], 30, {}, TEXTS["ru"])
+    charts.audience_chart([DailyActivity(0, 1, RatingCounts())], 30, {}, TEXTS["ru"])
     assert [[text.get_text() for text in axes.texts] for axes in panels] == [
         [],
         ["Пока нет данных"],

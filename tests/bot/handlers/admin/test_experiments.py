@@ -11,7 +11,7 @@ from bot.handlers.admin.evaluation import evaluation_screens
 from bot.ui.translator import load_texts
 from jobs.evaluate import EvaluationJob
 from jobs.scheduler import Job
-from tests.support.bot_process import PATIENCE_SECONDS
+from tests.support.bot_process import TIMEOUT_SECONDS
 from tests.support.chatting import ask, double_tap, read_feed, replies, tap, walk
 from winnow.db import tables
 from winnow.db.accounts import readers
@@ -142,7 +142,7 @@ def test_a_share_is_a_percentage(percent):
 
 async def test_evaluating_an_empty_bot_says_that_there_is_too_little(stage):
     await stage.admin.send("/evaluate")
-    started, outcome = [await stage.admin.next_message(PATIENCE_SECONDS) for _ in range(2)]
+    started, outcome = [await stage.admin.next_message(TIMEOUT_SECONDS) for _ in range(2)]
     assert "I will send the results" in started.text
     assert "nothing to measure yet" in outcome.text
 

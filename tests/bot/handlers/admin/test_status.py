@@ -14,7 +14,7 @@ from tests.support.chatting import ask, feed, tap, walk
 from winnow.db.accounts import readers
 from winnow.db.content import feeds, posts, sources
 from winnow.db.interactions import analytics, events
-from winnow.db.interactions.analytics import Day, RatingCounts
+from winnow.db.interactions.analytics import DailyActivity, RatingCounts
 from winnow.db.operations import job_runs, outbox
 from winnow.domain.clock import system_clock
 from winnow.domain.errors import RankingUnavailable, WinnowError
@@ -41,7 +41,7 @@ async def add_feed(tx, title, subscriber=None):
 
 async def succeed(tx, source_id):
     address, never = await feeds.address_of(tx, source_id), NOW + 999 * DAY
-    success = feeds.Success(address, address, None, None, NOW, never)
+    success = feeds.SuccessfulPoll(address, address, None, None, NOW, never)
     await feeds.record_success(tx, source_id, address, success)
 
 
@@ -136,8 +136,8 @@ async def test_the_chart_counts_readers_likes_and_those_who_stay(database):
         ]
         await events.append(tx, [Event(who, NOW - ago * DAY, *what) for who, ago, *what in log])
         assert set(await analytics.daily(tx, NOW, 30)) == {
-            Day(15, 2, RatingCounts(2, 1)),
-            Day(5, 1, RatingCounts()),
+            DailyActivity(15, 2, RatingCounts(2, 1)),
+            DailyActivity(5, 1, RatingCounts()),
         }
         assert await analytics.retention(tx, NOW, 8) == {0: 1, 1: 0.5}
 

@@ -2,7 +2,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from random import Random
 
-from tests.support.bot_process import PATIENCE_SECONDS, running_bot
+from tests.support.bot_process import TIMEOUT_SECONDS, running_bot
 from tests.support.chatting import Stage, ask, eventually, is_card, tap
 from tests.support.telegram.fake import FakeTelegram
 from winnow.app.settings import Settings
@@ -73,7 +73,7 @@ async def test_a_model_is_trained_served_rolled_back_restored_and_evaluated(new_
             (card,) = await tap(user, await ask(user, "/feed"), "👍")
             assert is_card(card)
             assert "no trained model" in await reasons_for_the_next_card(user)
-            assert "Promoted" in (await admin.next_message(PATIENCE_SECONDS)).text
+            assert "Promoted" in (await admin.next_message(TIMEOUT_SECONDS)).text
             assert "by model 1," in await reasons_for_the_next_card(user)
             assert "Serving now: model 1" in (await ask(admin, "/models")).text
 
@@ -86,7 +86,7 @@ async def test_a_model_is_trained_served_rolled_back_restored_and_evaluated(new_
             assert "by model 1," in await reasons_for_the_next_card(user)
 
             assert "I will send" in (await ask(admin, "/evaluate")).text
-            table, plot = [await admin.next_message(PATIENCE_SECONDS) for _ in range(2)]
+            table, plot = [await admin.next_message(TIMEOUT_SECONDS) for _ in range(2)]
             auc = dict(re.findall(r"^(\S+) +(\d\.\d\d) +\d\.\d\d–", table.text, re.MULTILINE))
             assert float(auc["served"]) > 0.8
             assert {"untrained", "like-rate"} < auc.keys()
@@ -96,7 +96,7 @@ async def test_a_model_is_trained_served_rolled_back_restored_and_evaluated(new_
 
 async def test_retraining_on_an_empty_log_says_what_is_missing(empty_bot):
     await empty_bot.admin.send("/retrain")
-    started, outcome = [await empty_bot.admin.next_message(PATIENCE_SECONDS) for _ in range(2)]
+    started, outcome = [await empty_bot.admin.next_message(TIMEOUT_SECONDS) for _ in range(2)]
     assert "has started" in started.text
     assert "so far: 0 of" in outcome.text
 

@@ -1,5 +1,5 @@
 from tests.support.bot_process import running_bot
-from tests.support.chatting import PATIENCE_SECONDS, eventually, replies
+from tests.support.chatting import TIMEOUT_SECONDS, eventually, replies
 from tests.support.telegram.fake import FakeTelegram
 from winnow.db.accounts import readers
 from winnow.db.database import connect
@@ -26,7 +26,7 @@ async def test_a_worker_that_is_down_costs_one_alert_and_no_job_fails(new_databa
 
         worker = {"worker_url": web.url(), "worker_secret": "sixteen-letters-long"}
         async with running_bot(telegram, database_url=url, admin_ids=admin.id, **worker) as bot:
-            assert "worker does not answer" in (await admin.next_message(PATIENCE_SECONDS)).text
+            assert "worker does not answer" in (await admin.next_message(TIMEOUT_SECONDS)).text
             await eventually(jobs_wait)
             assert await replies(admin) == []
             assert await bot.stop() == 0
