@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 from aiogram import Bot
@@ -23,6 +24,8 @@ class ReaderContext:
     t: Translator
     inbox_id: int
     """The update's number, which is the same when it is replayed."""
+    now: datetime
+    """When the bot took the update up."""
     tap: CallbackQuery | None
     conversation: ConversationService
 

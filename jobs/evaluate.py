@@ -52,6 +52,5 @@ class EvaluationJob:
     async def _report(self, facts: dict[str, Any], plot: bytes | None = None) -> None:
         async with self.database.transaction() as tx:
             for admin in await job_requests.take(tx, Job.EVALUATE):
-                await outbox.put(
-                    tx, Notice(admin, NoticeKind.EVALUATION, facts, plot), self.clock()
-                )
+                notice = Notice(admin, NoticeKind.EVALUATION, facts, plot)
+                await outbox.put(tx, notice, self.clock())

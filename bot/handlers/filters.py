@@ -8,7 +8,6 @@ from typing import Any
 
 from aiogram import F
 from aiogram.filters import Filter, MagicData, and_f
-from aiogram.filters.callback_data import CallbackData
 from aiogram.types import CallbackQuery
 
 from bot.context import ReaderContext
@@ -29,9 +28,9 @@ def answers(question: StrEnum) -> Filter:
     return and_f(MagicData(F.reader.awaiting == question), F.text, ~F.text.startswith("/"))
 
 
-def turns_page(kind: type[CallbackData]) -> Filter:
-    """Gives `page_number`, so that a handler with a default for it can serve a command too."""
-    return and_f(kind.filter(), MagicData(F.callback_data.page.as_("page_number")))
+async def with_page(_: object, callback_data: Any) -> dict[str, int]:
+    """Gives the button's `page_number`. A handler with a default for it can serve a command too."""
+    return {"page_number": callback_data.page}
 
 
 async def own_draft(_: object, callback_data: Any, ctx: ReaderContext) -> dict[str, str] | bool:

@@ -37,8 +37,8 @@ async def identify(handler: Handler, update: TelegramObject, data: dict[str, Any
     is_admin, t = accounts.is_admin(reader), data["texts"][language]
     data |= {"reader": reader, "is_admin": is_admin, "t": t}
     if reader:
-        tap = getattr(update, "callback_query", None)
+        tap, now = getattr(update, "callback_query", None), data["clock"]()
         data["ctx"] = ReaderContext(
-            data["bot"], reader, is_admin, t, data["inbox_id"], tap, data["conversation"]
+            data["bot"], reader, is_admin, t, data["inbox_id"], now, tap, data["conversation"]
         )
     return await handler(update, data)

@@ -8,7 +8,7 @@ from aiogram.utils.formatting import Bold, Italic, Text, as_list
 from bot.ui.callback_data import OpenFeed, RateInDigest
 from bot.ui.cards import card_excerpt, card_title, rating_buttons
 from bot.ui.headlines import linked
-from bot.ui.layout import NAME_UNITS, button, keyboard, trim
+from bot.ui.layout import NAME_UNITS, button, in_rows, keyboard, trim
 from bot.ui.screens import Screen
 from bot.ui.translator import Translator
 from winnow.db.interactions.cards import Card
@@ -36,12 +36,9 @@ def digest_screen(posts: Sequence[Card], t: Translator) -> Screen:
 
 def digest_buttons(answers: Mapping[int, Action | None], t: Translator) -> InlineKeyboardMarkup:
     """`answers` are by card, in the digest's order."""
-    pairs = [
-        rating_buttons(RateInDigest, card_id, answer, f" {number}")
+    ratings = (
+        one
         for number, (card_id, answer) in enumerate(answers.items(), 1)
-    ]
-    rows = (
-        [one for pair in pairs[start : start + 2] for one in pair]
-        for start in range(0, len(pairs), 2)
+        for one in rating_buttons(RateInDigest, card_id, answer, f" {number}")
     )
-    return keyboard(*rows, [button(t("button-feed"), OpenFeed())])
+    return keyboard(*in_rows(ratings, 4), [button(t("button-feed"), OpenFeed())])

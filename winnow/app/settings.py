@@ -77,10 +77,7 @@ class Settings(BaseSettings):
     """Each is explained in docs/settings.md."""
 
     model_config = SettingsConfigDict(
-        env_prefix=PREFIX,
-        env_ignore_empty=True,
-        extra="ignore",
-        str_strip_whitespace=True,
+        env_prefix=PREFIX, env_ignore_empty=True, extra="ignore", str_strip_whitespace=True
     )
 
     bot_token: SecretStr | None = None

@@ -55,12 +55,7 @@ def _notification_setting(name: str, kind: Any = sa.Integer) -> sa.Column[Any]:
     )
 
 
-datasets = sa.Table(
-    "datasets",
-    metadata,
-    _id(),
-    sa.Column("shift", sa.Interval, nullable=False),
-)
+datasets = sa.Table("datasets", metadata, _id(), sa.Column("shift", sa.Interval, nullable=False))
 
 readers = sa.Table(
     "readers",
@@ -88,9 +83,7 @@ readers = sa.Table(
 )
 
 bans = sa.Table(
-    "bans",
-    metadata,
-    sa.Column("telegram_id", sa.BigInteger, primary_key=True, autoincrement=False),
+    "bans", metadata, sa.Column("telegram_id", sa.BigInteger, primary_key=True, autoincrement=False)
 )
 
 erasures = sa.Table(
@@ -236,10 +229,7 @@ post_keys = sa.Table(
 )
 
 encoders = sa.Table(
-    "encoders",
-    metadata,
-    _id(),
-    sa.Column("name", sa.Text, nullable=False, unique=True),
+    "encoders", metadata, _id(), sa.Column("name", sa.Text, nullable=False, unique=True)
 )
 
 vectors = sa.Table(

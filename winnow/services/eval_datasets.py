@@ -38,16 +38,14 @@ def dataset_subject(dataset: Dataset, embed: Embed) -> EvalDataset:
     ]
     answers = sorted(dataset.log(reader_ids, post_ids), key=lambda event: event.time)
     # Interests were typed before anything happened.
-    start = min([posts[0].published_at, *(event.time for event in answers[:1])]) - timedelta(
-        seconds=1
-    )
+    first = min([posts[0].published_at, *(event.time for event in answers[:1])])
     interactions = InteractionLog(
         [
             Source(number, SourceKind.IMPORT, name, Visibility.EVERYONE)
             for name, number in source_ids.items()
         ],
         _as_they_arrive(posts, embed),
-        [*interest_events(dataset.readers, reader_ids, start), *answers],
+        [*interest_events(dataset.readers, reader_ids, first - timedelta(seconds=1)), *answers],
     )
     return EvalDataset(
         interactions,

@@ -59,7 +59,9 @@ async def start(
     if reader and reader.is_banned and not is_admin:
         screens = [Screen(t("banned"))]
     elif reader:  # They may have become one only now, so the middleware had no `ctx` to give.
-        ctx = ReaderContext(bot, reader, is_admin, t, inbox_id, None, conversation)
+        ctx = ReaderContext(
+            bot, reader, is_admin, t, inbox_id, accounts.clock(), None, conversation
+        )
         screens.append(await _ask_for_interests(ctx, preferences))
     if is_admin:
         await publish_menu(bot, texts, message.chat.id)

@@ -9,12 +9,11 @@ from aiogram.types import CallbackQuery, TelegramObject
 
 from bot.context import ReaderContext
 from bot.handlers.admin.callback_data import PlanExperiment, ShowExperiments, StopExperiment
-from bot.handlers.filters import turns_page
+from bot.handlers.filters import with_page
 from bot.ui.cards import age
 from bot.ui.layout import Row, button, keyboard, page_buttons
 from bot.ui.screens import Screen, confirm_screen
 from bot.ui.translator import Translator
-from winnow.domain.clock import Clock
 from winnow.domain.experiments import Arm, Experiment, ExperimentMethod, Variant
 from winnow.services.admin.models import ExperimentReport, ModelService
 
@@ -27,30 +26,26 @@ if TYPE_CHECKING:
 def experiments_router() -> Router:
     router = Router()
     router.message.register(show, Command("experiment", ignore_case=True))
-    router.callback_query.register(show, turns_page(ShowExperiments))
+    router.callback_query.register(show, ShowExperiments.filter(), with_page)
     router.callback_query.register(plan, PlanExperiment.filter())
     router.callback_query.register(stop, StopExperiment.filter())
     return router
 
 
 async def show(
-    _: TelegramObject, ctx: ReaderContext, models: ModelService, clock: Clock, page_number: int = 0
+    _: TelegramObject, ctx: ReaderContext, models: ModelService, page_number: int = 0
 ) -> None:
-    await ctx.show(_screen(await models.experiment(page_number), ctx.t, clock()))
+    await ctx.show(_screen(await models.experiment(page_number), ctx.t, ctx.now))
 
 
 async def plan(
-    tap: CallbackQuery,
-    callback_data: PlanExperiment,
-    ctx: ReaderContext,
-    models: ModelService,
-    clock: Clock,
+    tap: CallbackQuery, callback_data: PlanExperiment, ctx: ReaderContext, models: ModelService
 ) -> None:
     t = ctx.t
     variant, method, percent = callback_data.variant, callback_data.method, callback_data.percent
     if variant and method and percent and callback_data.confirmed:
         await models.start_experiment(variant, method, percent)
-        await show(tap, ctx, models, clock)
+        await show(tap, ctx, models)
         return
 
     def then(label: str, **choice: object) -> Row:
@@ -73,15 +68,11 @@ async def plan(
 
 
 async def stop(
-    tap: CallbackQuery,
-    callback_data: StopExperiment,
-    ctx: ReaderContext,
-    models: ModelService,
-    clock: Clock,
+    tap: CallbackQuery, callback_data: StopExperiment, ctx: ReaderContext, models: ModelService
 ) -> None:
     if callback_data.confirmed:
         await models.stop_experiment(callback_data.experiment)
-        await show(tap, ctx, models, clock)
+        await show(tap, ctx, models)
         return
     yes, no = callback_data.model_copy(update={"confirmed": True}), ShowExperiments(page=0)
     await ctx.show(confirm_screen(ctx.t, ctx.t("experiment-stop-ask"), "button-stop", yes, no))

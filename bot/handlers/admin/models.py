@@ -6,7 +6,7 @@ from aiogram.types import CallbackQuery, Message, TelegramObject
 
 from bot.context import ReaderContext
 from bot.handlers.admin.callback_data import SetRolledBack, ShowModels
-from bot.handlers.filters import turns_page
+from bot.handlers.filters import with_page
 from bot.ui.callback_data import Dismiss
 from bot.ui.layout import button, in_rows, keyboard, page_buttons
 from bot.ui.models import ranker_name, version_text
@@ -29,7 +29,7 @@ def models_router() -> Router:
     router.message.register(show_models, Command("models", ignore_case=True))
     router.message.register(request_job, Command(*JOBS, ignore_case=True))
     router.message.register(ask_to_roll_back, Command("rollback", ignore_case=True))
-    router.callback_query.register(show_models, turns_page(ShowModels))
+    router.callback_query.register(show_models, ShowModels.filter(), with_page)
     router.callback_query.register(set_rolled_back, SetRolledBack.filter())
     return router
 

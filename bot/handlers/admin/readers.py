@@ -9,7 +9,7 @@ from aiogram.utils.deep_linking import create_start_link
 
 from bot.context import ReaderContext
 from bot.handlers.admin.callback_data import SetBanned, ShowReaders
-from bot.handlers.filters import turns_page
+from bot.handlers.filters import with_page
 from bot.ui.cards import age
 from bot.ui.layout import NAME_UNITS, button, in_rows, keyboard, page_buttons, trim
 from bot.ui.screens import Screen, confirm_screen
@@ -17,7 +17,6 @@ from bot.ui.translator import Translator
 from recommender.interface import Recommender
 from winnow.db.accounts import invites
 from winnow.db.accounts.readers import Reader
-from winnow.domain.clock import Clock
 from winnow.services.admin.moderation import ModerationService, ReaderActivity
 from winnow.services.paging import PAGE_SIZE
 
@@ -26,7 +25,7 @@ def readers_router() -> Router:
     router = Router()
     router.message.register(invite, Command("invite", ignore_case=True))
     router.message.register(show_readers, Command("readers", ignore_case=True))
-    router.callback_query.register(show_readers, turns_page(ShowReaders))
+    router.callback_query.register(show_readers, ShowReaders.filter(), with_page)
     router.callback_query.register(set_banned, SetBanned.filter())
     return router
 
@@ -37,16 +36,12 @@ async def invite(message: Message, bot: Bot, t: Translator, moderation: Moderati
 
 
 async def show_readers(
-    _: TelegramObject,
-    ctx: ReaderContext,
-    moderation: ModerationService,
-    clock: Clock,
-    page_number: int = 0,
+    _: TelegramObject, ctx: ReaderContext, moderation: ModerationService, page_number: int = 0
 ) -> None:
     page, total = await moderation.list_readers(page_number)
     lines, toggles = [ctx.t("readers-title", count=total)], []
     for number, activity in enumerate(page.items, page.number * PAGE_SIZE + 1):
-        lines.append(f"{number}. {_line(activity, ctx.t, clock())}")
+        lines.append(f"{number}. {_line(activity, ctx.t, ctx.now)}")
         if (reader := activity.reader).is_banned or not activity.is_admin:
             label = f"{'↩' if reader.is_banned else '⛔'} {number}. {_name(reader)}"
             toggle = SetBanned(reader=reader.id, is_banned=not reader.is_banned, page=page.number)
@@ -61,7 +56,6 @@ async def set_banned(
     ctx: ReaderContext,
     moderation: ModerationService,
     recommender: Recommender,
-    clock: Clock,
 ) -> None:
     must_ask = callback_data.is_banned and not callback_data.confirmed
     if not must_ask:
@@ -72,7 +66,7 @@ async def set_banned(
         no = ShowReaders(page=callback_data.page)
         await ctx.show(confirm_screen(ctx.t, question, "button-ban", yes, no))
     else:
-        await show_readers(tap, ctx, moderation, clock, callback_data.page)
+        await show_readers(tap, ctx, moderation, callback_data.page)
     await recommender.refresh()
 
 

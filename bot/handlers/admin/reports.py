@@ -7,7 +7,7 @@ from aiogram.utils.formatting import Text, as_list
 
 from bot.context import ReaderContext
 from bot.handlers.admin.callback_data import ReviewPost, ShowReports
-from bot.handlers.filters import turns_page
+from bot.handlers.filters import with_page
 from bot.ui.headlines import headline_line
 from bot.ui.layout import Row, button, keyboard, page_buttons
 from bot.ui.screens import Screen
@@ -22,7 +22,7 @@ from winnow.services.paging import Page
 def reports_router() -> Router:
     router = Router()
     router.message.register(show_reports, Command("reports", ignore_case=True))
-    router.callback_query.register(show_reports, turns_page(ShowReports))
+    router.callback_query.register(show_reports, ShowReports.filter(), with_page)
     router.callback_query.register(review, ReviewPost.filter())
     return router
 

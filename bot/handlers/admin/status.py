@@ -23,7 +23,6 @@ from jobs.alerts import free_bytes
 from jobs.scheduler import Job
 from recommender.interface import Recommender
 from winnow.db.operations.job_runs import LatestRun, RunStatus
-from winnow.domain.clock import Clock
 from winnow.domain.errors import WinnowError
 from winnow.services.statistics import AUDIENCE_DAYS, StatisticsService
 
@@ -45,7 +44,6 @@ async def status(
     recommender: Recommender,
     delivery: Delivery,
     data_dir: Path,
-    clock: Clock,
 ) -> None:
     t = ctx.t
     ranking = await _ranking(recommender, t)
@@ -62,7 +60,7 @@ async def status(
     paragraphs = [
         t("status", **asdict(figures), megabytes=megabytes, free=free),
         f"{ranking}\n{latency}",
-        "\n".join([t("status-jobs"), *(_job_line(run, t, clock()) for run in runs)]),
+        "\n".join([t("status-jobs"), *(_job_line(run, t, ctx.now) for run in runs)]),
     ]
     buttons = keyboard(
         [button(t("button-chart"), ShowChart())],

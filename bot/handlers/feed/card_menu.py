@@ -1,6 +1,6 @@
 """What is behind a card's ⋯. None of it answers the card."""
 
-from aiogram import Bot, F, Router
+from aiogram import F, Router
 from aiogram.types import CallbackQuery, InlineKeyboardButton, InlineKeyboardMarkup
 
 from bot.context import ReaderContext
@@ -18,7 +18,7 @@ from bot.ui.cards import CHOSEN, card_buttons, card_title
 from bot.ui.formatting import domain_name
 from bot.ui.layout import button, keyboard
 from bot.ui.reasons import reasons_text
-from bot.ui.screens import Screen, if_possible, set_buttons, tapped_message
+from bot.ui.screens import Screen, set_buttons, tapped_message
 from bot.ui.translator import Translator
 from winnow.db.accounts.readers import Reader
 from winnow.db.interactions.cards import Card
@@ -40,7 +40,7 @@ def card_menu_router() -> Router:
 
 
 async def show_menu(
-    tap: CallbackQuery,
+    _: CallbackQuery,
     callback_data: ShowCardMenu,
     card: Card,
     ctx: ReaderContext,
@@ -51,18 +51,18 @@ async def show_menu(
         buttons = _menu(card, await feedback.marks(reader.id, card), reader, ctx.t)
     else:
         buttons = card_buttons(card.id, await feedback.last_answer(reader.id, card), reader, ctx.t)
-    await _swap_in(ctx.bot, tap, card, buttons)
+    await _swap_in(ctx, card, buttons)
 
 
 async def mark(
-    tap: CallbackQuery,
+    _: CallbackQuery,
     callback_data: MarkCard,
     card: Card,
     ctx: ReaderContext,
     feedback: FeedbackService,
 ) -> None:
     marks = await feedback.mark(ctx.reader.id, card, callback_data.action)
-    await _swap_in(ctx.bot, tap, card, _menu(card, marks, ctx.reader, ctx.t))
+    await _swap_in(ctx, card, _menu(card, marks, ctx.reader, ctx.t))
 
 
 async def explain(_: CallbackQuery, card: Card, ctx: ReaderContext, search: SearchService) -> None:
@@ -72,12 +72,12 @@ async def explain(_: CallbackQuery, card: Card, ctx: ReaderContext, search: Sear
 
 
 async def blame_topic(
-    tap: CallbackQuery, card: Card, ctx: ReaderContext, feedback: FeedbackService
+    _: CallbackQuery, card: Card, ctx: ReaderContext, feedback: FeedbackService
 ) -> None:
     """That is what a plain dislike means already, so only the question goes."""
     answer = await feedback.last_answer(ctx.reader.id, card)
     buttons = card_buttons(card.id, answer, ctx.reader, ctx.t, asks_why=False)
-    await _swap_in(ctx.bot, tap, card, buttons, ctx.t("noted-dislike_topic"))
+    await _swap_in(ctx, card, buttons, ctx.t("noted-dislike_topic"))
 
 
 async def more_like_this(
@@ -120,15 +120,11 @@ def _menu(card: Card, marks: CardMarks, reader: Reader, t: Translator) -> Inline
 
 
 async def _swap_in(
-    bot: Bot,
-    tap: CallbackQuery,
-    card: Card,
-    buttons: InlineKeyboardMarkup,
-    toast: str | None = None,
+    ctx: ReaderContext, card: Card, buttons: InlineKeyboardMarkup, toast: str | None = None
 ) -> None:
     """Under the tapped message or, if that is too old to edit, under a new one."""
-    await if_possible(tap.answer(toast))
-    if message_id := tapped_message(tap):
-        await set_buttons(bot, tap.from_user.id, message_id, buttons)
+    await ctx.answer_tap(toast)
+    if ctx.tap and (message_id := tapped_message(ctx.tap)):
+        await set_buttons(ctx.bot, ctx.reader.telegram_id, message_id, buttons)
     else:
-        await Screen(card_title(card), buttons).send(bot, tap.from_user.id)
+        await ctx.send(Screen(card_title(card), buttons))

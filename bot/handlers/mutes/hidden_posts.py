@@ -6,7 +6,7 @@ from aiogram.types import CallbackQuery, Message, TelegramObject
 
 from bot.context import ReaderContext
 from bot.delivery import Delivery
-from bot.handlers.filters import turns_page
+from bot.handlers.filters import with_page
 from bot.ui.callback_data import (
     DropPhrase,
     PhraseList,
@@ -33,7 +33,7 @@ def hidden_posts_router() -> Router:
     router = Router()
     router.message.register(why_command, Command("why", ignore_case=True))
     router.message.register(show_hidden, Command("hidden", ignore_case=True))
-    router.callback_query.register(show_hidden, turns_page(ShowHidden))
+    router.callback_query.register(show_hidden, ShowHidden.filter(), with_page)
     router.callback_query.register(show_anyway, ShowAnyway.filter())
     return router
 

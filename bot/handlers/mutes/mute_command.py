@@ -5,7 +5,7 @@ from aiogram.filters import Command, CommandObject
 from aiogram.types import CallbackQuery, Message
 
 from bot.context import ReaderContext
-from bot.handlers.filters import answers, turns_page
+from bot.handlers.filters import answers, with_page
 from bot.handlers.interests.typed_interests import mute_phrases
 from bot.handlers.interests.views import ask_for_phrases, phrases_screen
 from bot.handlers.sources.named_sources import NamedSources, names_sources
@@ -30,7 +30,7 @@ def mute_command_router() -> Router:
     router.message.register(mute_named, mute, names_sources)
     router.message.register(mute_named, answers(PhraseList.EXCLUSIONS), names_sources)
     router.message.register(mute_command, mute)
-    router.callback_query.register(show_page, turns_page(ShowMutedSites))
+    router.callback_query.register(show_page, ShowMutedSites.filter(), with_page)
     router.callback_query.register(set_source_muted, SetSourceMuted.filter())
     router.callback_query.register(set_domain_muted, SetDomainMuted.filter())
     return router

@@ -6,7 +6,7 @@ from aiogram.types import CallbackQuery, Message, TelegramObject
 
 from bot.context import ReaderContext
 from bot.delivery import Delivery
-from bot.handlers.filters import PendingInput, answers, own_draft, turns_page
+from bot.handlers.filters import PendingInput, answers, own_draft, with_page
 from bot.ui.callback_data import OpenPost, ShowResults, ShowSaved
 from bot.ui.headlines import posts_screen
 from bot.ui.layout import NAME_UNITS, trim
@@ -22,7 +22,7 @@ def search_router() -> Router:
     router.callback_query.register(show_results, ShowResults.filter(), own_draft)
     router.callback_query.register(open_post, OpenPost.filter())
     router.message.register(show_saved, Command("saved", ignore_case=True))
-    router.callback_query.register(show_saved, turns_page(ShowSaved))
+    router.callback_query.register(show_saved, ShowSaved.filter(), with_page)
     return router
 
 

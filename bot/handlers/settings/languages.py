@@ -4,7 +4,7 @@ from aiogram import Router
 from aiogram.types import CallbackQuery
 
 from bot.context import ReaderContext
-from bot.handlers.filters import turns_page
+from bot.handlers.filters import with_page
 from bot.ui.callback_data import ReadAllLanguages, SetLanguage, Setting, ShowLanguages, ShowSetting
 from bot.ui.cards import CHOSEN
 from bot.ui.formatting import language_name
@@ -18,7 +18,7 @@ from winnow.services.preferences import PreferenceService
 
 def languages_router() -> Router:
     router = Router()
-    router.callback_query.register(show_languages, turns_page(ShowLanguages))
+    router.callback_query.register(show_languages, ShowLanguages.filter(), with_page)
     router.callback_query.register(set_language, SetLanguage.filter())
     router.callback_query.register(read_all, ReadAllLanguages.filter())
     return router

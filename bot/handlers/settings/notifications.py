@@ -24,7 +24,6 @@ from bot.ui.callback_data import (
     ShowSetting,
 )
 from bot.ui.screens import Screen
-from winnow.domain.clock import Clock
 from winnow.domain.notifications import UNTIL_FURTHER_NOTICE
 from winnow.services.accounts import AccountService
 from winnow.services.preferences import PreferenceService
@@ -43,27 +42,21 @@ def notifications_router() -> Router:
     return router
 
 
-async def command(_: Message, command: CommandObject, ctx: ReaderContext, clock: Clock) -> None:
+async def command(_: Message, command: CommandObject, ctx: ReaderContext) -> None:
     which = Setting(command.command.lower())
-    await ctx.send(notifications_screen(which, ctx.reader.notifications, ctx.t, clock()))
+    await ctx.send(notifications_screen(which, ctx.reader.notifications, ctx.t, ctx.now))
 
 
-async def show(
-    _: CallbackQuery, callback_data: ShowSetting, ctx: ReaderContext, clock: Clock
-) -> None:
+async def show(_: CallbackQuery, callback_data: ShowSetting, ctx: ReaderContext) -> None:
     if callback_data.which is Setting.TIME_ZONE:
         await ctx.expect(PendingInput.TIME_ZONE)
     await ctx.show(
-        notifications_screen(callback_data.which, ctx.reader.notifications, ctx.t, clock())
+        notifications_screen(callback_data.which, ctx.reader.notifications, ctx.t, ctx.now)
     )
 
 
 async def change(
-    _: CallbackQuery,
-    callback_data: Change,
-    ctx: ReaderContext,
-    accounts: AccountService,
-    clock: Clock,
+    _: CallbackQuery, callback_data: Change, ctx: ReaderContext, accounts: AccountService
 ) -> None:
     wanted, which = ctx.reader.notifications, Setting.DIGEST
     match callback_data:
@@ -77,10 +70,10 @@ async def change(
             wanted = replace(wanted, quiet_from=start, quiet_until=end)
             which = Setting.QUIET_HOURS
         case Pause(days=days):
-            until = UNTIL_FURTHER_NOTICE if days is None else clock() + timedelta(days)
+            until = UNTIL_FURTHER_NOTICE if days is None else ctx.now + timedelta(days)
             wanted, which = replace(wanted, paused_until=until), Setting.PAUSE
     await accounts.set_notifications(ctx.reader, wanted)
-    await ctx.show(notifications_screen(which, wanted, ctx.t, clock()))
+    await ctx.show(notifications_screen(which, wanted, ctx.t, ctx.now))
 
 
 async def set_zone(
@@ -88,14 +81,13 @@ async def set_zone(
     ctx: ReaderContext,
     accounts: AccountService,
     preferences: PreferenceService,
-    clock: Clock,
     text: str = "",
     callback_data: SetTimeZone | None = None,
 ) -> None:
     """From a button, or from the `text` of the answer to the question."""
-    if (zone := find_zone(callback_data.zone if callback_data else text, clock())) is None:
+    if (zone := find_zone(callback_data.zone if callback_data else text, ctx.now)) is None:
         choices = notifications_screen(
-            Setting.TIME_ZONE, ctx.reader.notifications, ctx.t, clock()
+            Setting.TIME_ZONE, ctx.reader.notifications, ctx.t, ctx.now
         ).buttons
         await ctx.show(Screen(ctx.t("zone-unknown"), choices))
         return
@@ -103,4 +95,4 @@ async def set_zone(
         ctx.reader, replace(ctx.reader.notifications, time_zone=zone)
     )
     await ctx.expect(None)
-    await show_overview(event, replace(ctx, reader=reader), preferences, clock)
+    await show_overview(event, replace(ctx, reader=reader), preferences)

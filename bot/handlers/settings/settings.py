@@ -13,7 +13,6 @@ from bot.ui.formatting import language_name
 from bot.ui.layout import NAME_UNITS, button, keyboard, trim
 from bot.ui.screens import Screen
 from bot.ui.translator import LANGUAGES, Translations
-from winnow.domain.clock import Clock
 from winnow.services.accounts import AccountService
 from winnow.services.preferences import PreferenceService
 
@@ -34,10 +33,9 @@ async def choose_language(
     accounts: AccountService,
     preferences: PreferenceService,
     texts: Translations,
-    clock: Clock,
 ) -> None:
     await accounts.choose_language(ctx.reader, callback_data.code)
-    await show_overview(tap, replace(ctx, t=texts[callback_data.code]), preferences, clock)
+    await show_overview(tap, replace(ctx, t=texts[callback_data.code]), preferences)
 
 
 async def set_replacing(
@@ -46,14 +44,13 @@ async def set_replacing(
     ctx: ReaderContext,
     accounts: AccountService,
     preferences: PreferenceService,
-    clock: Clock,
 ) -> None:
     reader = await accounts.set_replaces_cards(ctx.reader, callback_data.is_on)
-    await show_overview(tap, replace(ctx, reader=reader), preferences, clock)
+    await show_overview(tap, replace(ctx, reader=reader), preferences)
 
 
 async def show_overview(
-    _: TelegramObject, ctx: ReaderContext, preferences: PreferenceService, clock: Clock
+    _: TelegramObject, ctx: ReaderContext, preferences: PreferenceService
 ) -> None:
     t, replaces = ctx.t, ctx.reader.replaces_cards
     read = sorted(
@@ -61,7 +58,7 @@ async def show_overview(
     )
     text = t(
         "settings",
-        **notification_params(ctx.reader.notifications, t, clock()),
+        **notification_params(ctx.reader.notifications, t, ctx.now),
         languages=trim(", ".join(read), 4 * NAME_UNITS) or t("settings-all-languages"),
         cards=t("cards-replace" if replaces else "cards-pile-up"),
     )

@@ -5,7 +5,7 @@ from aiogram.filters import Command
 from aiogram.types import BufferedInputFile, CallbackQuery, TelegramObject
 
 from bot.context import ReaderContext
-from bot.handlers.filters import turns_page
+from bot.handlers.filters import with_page
 from bot.ui.callback_data import ExportSources, ShowPacks, ShowSource, ShowSources
 from bot.ui.layout import NAME_UNITS, button, in_rows, keyboard, page_buttons, trim
 from bot.ui.screens import Screen
@@ -20,7 +20,7 @@ from winnow.services.subscriptions import SubscriptionService
 def source_list_router() -> Router:
     router = Router()
     router.message.register(show_sources, Command("sources", ignore_case=True))
-    router.callback_query.register(show_sources, turns_page(ShowSources))
+    router.callback_query.register(show_sources, ShowSources.filter(), with_page)
     router.callback_query.register(export, ExportSources.filter())
     return router
 

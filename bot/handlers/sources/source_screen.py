@@ -7,7 +7,7 @@ from aiogram.filters import MagicData
 from aiogram.types import CallbackQuery
 
 from bot.context import ReaderContext
-from bot.handlers.filters import turns_page
+from bot.handlers.filters import with_page
 from bot.handlers.sources.adding_sources import sharing_button
 from bot.handlers.sources.source_list import show_sources
 from bot.ui.callback_data import MarkSource, RemoveSource, ShareSource, ShowSource, ShowSources
@@ -31,7 +31,7 @@ def source_screen_router() -> Router:
     register(remove, RemoveSource.filter(), listed_source)
     register(share, ShareSource.filter(), MagicData(F.is_admin), listed_source)
     for kind in get_args(AboutSource):  # The source is gone, or the tap was not allowed.
-        register(show_sources, turns_page(kind))
+        register(show_sources, kind.filter(), with_page)
     return router
 
 

@@ -27,10 +27,8 @@ async def import_paths(settings: Settings, paths: list[Path], *, shift_to_now: b
     async with open_database(settings) as database:
         for path in paths:
             try:
-                print(
-                    f"{path}: {await store_path(settings, database, path, shift_to_now)}",
-                    flush=True,
-                )
+                summary = await store_path(settings, database, path, shift_to_now)
+                print(f"{path}: {summary}", flush=True)
             except WinnowError as error:
                 print(error, file=sys.stderr)
                 failures += 1

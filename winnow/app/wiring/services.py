@@ -52,9 +52,8 @@ def build_services(
     schedule.add(Job.EMBED, partial(embed_backlog, recommender), timedelta(seconds=30), overlap=2)
     schedule.add(Job.PRUNE, prune_all, timedelta(hours=6))
     schedule.add(Job.REINDEX, recommender.reload, timedelta(hours=6))
-    schedule.add(
-        Job.DIGEST, DigestJob(database, recommender, system_clock).run, timedelta(seconds=30)
-    )
+    digests = DigestJob(database, recommender, system_clock)
+    schedule.add(Job.DIGEST, digests.run, timedelta(seconds=30))
     alerts = AlertJob(database, recommender, settings.admin_ids, settings.data_dir, system_clock)
     schedule.add(Job.WATCH, alerts.run, timedelta(minutes=5), overlap=2)
     if settings.worker_url is None:

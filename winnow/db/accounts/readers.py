@@ -63,9 +63,8 @@ def _readers(rows: sa.Result[*tuple[Any, ...]]) -> list[Reader]:
 
 
 async def find(tx: Transaction, telegram_id: int) -> Reader | None:
-    return next(
-        iter(_readers(await tx.execute(_BY_TELEGRAM_ID, {"telegram_id": telegram_id}))), None
-    )
+    rows = await tx.execute(_BY_TELEGRAM_ID, {"telegram_id": telegram_id})
+    return next(iter(_readers(rows)), None)
 
 
 async def get(tx: Transaction, reader_id: int) -> Reader:

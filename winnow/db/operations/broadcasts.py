@@ -43,9 +43,8 @@ async def get(tx: Transaction, broadcast_id: int, *, lock: bool = False) -> Broa
 
 
 async def audience(tx: Transaction) -> int:
-    return (
-        await tx.execute(sa.select(sa.func.count(readers.c.id)).where(IS_REACHABLE))
-    ).scalar_one()
+    query = sa.select(sa.func.count(readers.c.id)).where(IS_REACHABLE)
+    return (await tx.execute(query)).scalar_one()
 
 
 async def start(tx: Transaction, broadcast_id: int, now: datetime) -> None:
