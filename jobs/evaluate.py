@@ -18,14 +18,16 @@ from winnow.domain.errors import TooLittleData
 
 @dataclass(frozen=True)
 class EvaluationJob:
+    """Runs `winnow evaluate` in a child process, and reports to the admins who asked."""
+
     database: Database
     run_winnow: Callable[..., Awaitable[str]]
     clock: Clock
-    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _mutex: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run(self) -> None:
         """Let two runs overlap: the second serves a request that the first was too late for."""
-        async with self._turn:
+        async with self._mutex:
             async with self.database.transaction() as tx:
                 if not await job_requests.any_waiting(tx, Job.EVALUATE):
                     return
@@ -50,6 +52,5 @@ class EvaluationJob:
     async def _report(self, facts: dict[str, Any], plot: bytes | None = None) -> None:
         async with self.database.transaction() as tx:
             for admin in await job_requests.take(tx, Job.EVALUATE):
-                await outbox.put(
-                    tx, Notice(admin, NoticeKind.EVALUATION, facts, plot), self.clock()
-                )
+                notice = Notice(admin, NoticeKind.EVALUATION, facts, plot)
+                await outbox.put(tx, notice, self.clock())

@@ -30,6 +30,8 @@ _UPDATE = TypeAdapter(RawUpdate)
 
 
 class Webhook(Receiver):
+    """Receives updates as Telegram's HTTP requests."""
+
     is_exclusive = False
 
     def __init__(self, bot: Bot, database: Database, url: str, secret: str) -> None:
@@ -45,10 +47,10 @@ class Webhook(Receiver):
     async def run(self, queues: ChatQueues, update_types: list[str]) -> None:
         self._queues = queues
         try:
-            await self._insist(partial(self._register, update_types))
+            await self._retry(partial(self._register, update_types))
             while True:
                 await asyncio.sleep(CHECK_SECONDS)
-                await self._insist(partial(self._check, update_types))
+                await self._retry(partial(self._check, update_types))
         finally:
             self._queues = None
 

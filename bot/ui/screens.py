@@ -8,6 +8,7 @@ from typing import Any
 
 from aiogram import Bot
 from aiogram.exceptions import AiogramError, TelegramBadRequest
+from aiogram.filters.callback_data import CallbackData
 from aiogram.types import (
     BufferedInputFile,
     CallbackQuery,
@@ -17,6 +18,9 @@ from aiogram.types import (
     MessageEntity,
 )
 
+from bot.ui.layout import button, keyboard
+from bot.ui.translator import Translator
+
 log = logging.getLogger(__name__)
 
 _BAD_LINK = re.compile("URL|entit", re.IGNORECASE)
@@ -24,6 +28,8 @@ _BAD_LINK = re.compile("URL|entit", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Screen:
+    """One message of the bot's: its text, and any buttons or picture."""
+
     text: str
     buttons: InlineKeyboardMarkup | None = None
     entities: list[MessageEntity] | None = None
@@ -68,6 +74,14 @@ class Screen:
             "reply_markup": self.buttons,
             **preview,
         }
+
+
+def confirm_screen(
+    t: Translator, question: str, yes_key: str, yes: CallbackData, cancel: CallbackData
+) -> Screen:
+    """Asks before a step that is hard to take back."""
+    choices = [button(t(yes_key), yes, "danger"), button(t("button-cancel"), cancel)]
+    return Screen(question, keyboard(choices))
 
 
 def tapped_message(tap: CallbackQuery) -> int | None:

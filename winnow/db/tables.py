@@ -49,18 +49,13 @@ def _flag(name: str) -> sa.Column[bool]:
     return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
 
 
-def _routine(name: str, kind: Any = sa.Integer) -> sa.Column[Any]:
+def _notification_setting(name: str, kind: Any = sa.Integer) -> sa.Column[Any]:
     return sa.Column(
         name, kind, nullable=False, server_default=str(getattr(NotificationSchedule(), name))
     )
 
 
-datasets = sa.Table(
-    "datasets",
-    metadata,
-    _id(),
-    sa.Column("shift", sa.Interval, nullable=False),
-)
+datasets = sa.Table("datasets", metadata, _id(), sa.Column("shift", sa.Interval, nullable=False))
 
 readers = sa.Table(
     "readers",
@@ -77,8 +72,8 @@ readers = sa.Table(
     _flag("has_blocked_bot"),
     _flag("replaces_cards"),
     sa.Column("time_zone", sa.Text),
-    _routine("cadence", choice(Cadence)),
-    *map(_routine, ("digest_hour", "digest_weekday", "quiet_from", "quiet_until")),
+    _notification_setting("cadence", choice(Cadence)),
+    *map(_notification_setting, ("digest_hour", "digest_weekday", "quiet_from", "quiet_until")),
     sa.Column("paused_until", Time),
     sa.Column("digest_due_at", Time, index=True),
     sa.Column("digest_attempts", sa.SmallInteger),
@@ -88,9 +83,7 @@ readers = sa.Table(
 )
 
 bans = sa.Table(
-    "bans",
-    metadata,
-    sa.Column("telegram_id", sa.BigInteger, primary_key=True, autoincrement=False),
+    "bans", metadata, sa.Column("telegram_id", sa.BigInteger, primary_key=True, autoincrement=False)
 )
 
 erasures = sa.Table(
@@ -236,10 +229,7 @@ post_keys = sa.Table(
 )
 
 encoders = sa.Table(
-    "encoders",
-    metadata,
-    _id(),
-    sa.Column("name", sa.Text, nullable=False, unique=True),
+    "encoders", metadata, _id(), sa.Column("name", sa.Text, nullable=False, unique=True)
 )
 
 vectors = sa.Table(
@@ -417,7 +407,7 @@ inbox = sa.Table(
     metadata,
     _id(),
     sa.Column("update_digest", sa.LargeBinary, nullable=False, unique=True),
-    # These two are erased once the update is handled; the digest recognises a second delivery.
+    # These two are erased once the update is handled; the hash recognises a second delivery.
     sa.Column("chat_id", sa.BigInteger),
     sa.Column("payload", sa.Text),
     sa.Column("received_at", Time, nullable=False),

@@ -10,13 +10,7 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 
 import webencodings
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    TypeAdapter,
-    ValidationError,
-)
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass as record
 
 from winnow.domain.errors import WinnowError
@@ -64,6 +58,8 @@ _RULES = ConfigDict(coerce_numbers_to_str=True)
 
 @record(frozen=True, slots=True, config=_RULES)
 class PostRecord:
+    """A line of a data set's posts.jsonl."""
+
     id: Name
     source: Line
     title: Line
@@ -77,6 +73,8 @@ class PostRecord:
 
 @record(frozen=True, slots=True, config=_RULES)
 class EventRecord:
+    """A line of a data set's events.jsonl."""
+
     reader: Name
     post: Name
     time: Time
@@ -87,6 +85,8 @@ class EventRecord:
 
 @record(frozen=True, slots=True, config=_RULES)
 class ReaderRecord:
+    """A line of a data set's readers.jsonl."""
+
     reader: Name
     interests: Text = ""
     wanted_tags: tuple[tuple[str, ...], ...] | None = None
@@ -94,11 +94,15 @@ class ReaderRecord:
 
 @record(frozen=True, slots=True)
 class _Description:
+    """What a data set says about itself."""
+
     test_from: Time | None = None
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """The contents of a data set folder."""
+
     posts: list[PostRecord]
     events: list[EventRecord] = field(default_factory=list)
     readers: list[ReaderRecord] = field(default_factory=list)

@@ -33,28 +33,19 @@ def dataset_subject(dataset: Dataset, embed: Embed) -> EvalDataset:
     source_ids = _numbered([post.source for post in records])
     reader_ids = _numbered(sorted(dataset.reader_names()))
     posts = [
-        Post(
-            post_ids[p.id],
-            source_ids[p.source],
-            p.title,
-            p.text,
-            p.url,
-            p.published_at,
-        )
+        Post(post_ids[p.id], source_ids[p.source], p.title, p.text, p.url, p.published_at)
         for p in records
     ]
     answers = sorted(dataset.log(reader_ids, post_ids), key=lambda event: event.time)
     # Interests were typed before anything happened.
-    start = min([posts[0].published_at, *(event.time for event in answers[:1])]) - timedelta(
-        seconds=1
-    )
+    first = min([posts[0].published_at, *(event.time for event in answers[:1])])
     interactions = InteractionLog(
         [
             Source(number, SourceKind.IMPORT, name, Visibility.EVERYONE)
             for name, number in source_ids.items()
         ],
         _as_they_arrive(posts, embed),
-        [*interest_events(dataset.readers, reader_ids, start), *answers],
+        [*interest_events(dataset.readers, reader_ids, first - timedelta(seconds=1)), *answers],
     )
     return EvalDataset(
         interactions,
@@ -76,7 +67,7 @@ def database_subject(interactions: InteractionLog) -> EvalDataset:
 
 
 def _as_they_arrive(posts: Sequence[Post], embed: Embed) -> EmbeddedPosts:
-    """The bot's own intake, a batch at a time in the order of publication."""
+    """The bot's own preprocessing, a batch at a time in the order of publication."""
     starts = range(0, len(posts), BATCH)
     latest: defaultdict[int, deque[Post]] = defaultdict(lambda: deque(maxlen=LEARN_FROM))
     ready: list[Post] = []

@@ -40,18 +40,20 @@ class ShowReports(CallbackData, prefix="reports"):
 
 class ReviewPost(CallbackData, prefix="review"):
     post: RowId
-    verdict: Review | None
+    review: Review | None
     page: int
 
 
 class SteerBroadcast(CallbackData, prefix="broadcast"):
+    """Starts, stops or resumes a broadcast."""
+
     broadcast: RowId
     is_running: bool | None
     """None only asks how far it has got."""
 
 
 class ShowExperiments(CallbackData, prefix="experiments"):
-    place: int
+    page: int
     """From 0 for the newest."""
 
 

@@ -20,7 +20,7 @@ from winnow.domain.clock import system_clock
 @pytest.fixture(autouse=True)
 def quick_pace(monkeypatch):
     monkeypatch.setattr("bot.transport.chat_queues.SWEEP_SECONDS", 0.02)
-    monkeypatch.setattr("bot.transport.chat_queues.SUSPECTS_APART_SECONDS", 0.5)
+    monkeypatch.setattr("bot.transport.chat_queues.REPLAYS_APART_SECONDS", 0.5)
     monkeypatch.setattr("bot.transport.update_processor.RETRY_SECONDS", (0, 0))
 
 
@@ -35,7 +35,7 @@ def number_of(entry):
 
 def handling(database, feed):
     """`feed` gets each update's number in place of the dispatcher."""
-    dispatcher = SimpleNamespace(feed_update=lambda _, update, cause: feed(update.update_id))
+    dispatcher = SimpleNamespace(feed_update=lambda _, update, inbox_id: feed(update.update_id))
     return UpdateProcessor(None, dispatcher, database, {}).handle
 
 

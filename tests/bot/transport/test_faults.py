@@ -4,12 +4,12 @@ import asyncio
 
 import aiohttp
 import pytest
-from aiogram.utils.backoff import BackoffConfig
 from prometheus_client.parser import text_string_to_metric_families
+from tenacity import wait_exponential
 
 from tests.support.bot_in_process import bot_in_process, free_port
 from tests.support.chatting import (
-    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
     Stage,
     ask,
     eventually,
@@ -37,7 +37,7 @@ FAULTS = [
 
 @pytest.fixture
 async def stage(database, monkeypatch, caplog):
-    monkeypatch.setattr("bot.transport.retry.BACKOFF", BackoffConfig(0.01, 0.05, 1.1, 0))
+    monkeypatch.setattr("bot.transport.retry.BACKOFF", wait_exponential(0.01, 0.05, 1.1))
     monkeypatch.setattr("bot.transport.update_processor.RETRY_SECONDS", (0, 0))
     monkeypatch.setattr("bot.transport.errors.REFUSAL_SECONDS", 0)
     monkeypatch.setattr("winnow.db.lock_session.RECONNECT_SECONDS", 0.05)
@@ -64,7 +64,7 @@ async def health_becomes(stage, *expected):
 
 
 async def next_card(user):
-    card = await user.next_message(PATIENCE_SECONDS)
+    card = await user.next_message(TIMEOUT_SECONDS)
     assert is_card(card)
     return card
 
