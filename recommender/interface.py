@@ -28,13 +28,13 @@ class Recommender(Protocol):
     async def search(self, reader_id: int, text: str) -> list[int]:
         """Posts from the whole archive, best first."""
 
-    async def commonest(self, reader_id: int, topics: Sequence[str]) -> list[str]:
+    async def popular_topics(self, reader_id: int, topics: Sequence[str]) -> list[str]:
         """Those of the topics on which the reader's sources have posts, the most first."""
 
-    async def narrower(self, reader_id: int, phrase: str) -> list[str]:
+    async def subtopics(self, reader_id: int, phrase: str) -> list[str]:
         """Directions within an interest, if it is broad."""
 
-    async def closeness(self, phrase: str, others: Sequence[str]) -> list[float]:
+    async def similarity(self, phrase: str, others: Sequence[str]) -> list[float]:
         """How close in meaning each of the others is to the phrase."""
 
     async def count_matches(self, reader_id: int, phrases: Sequence[str]) -> list[int]:

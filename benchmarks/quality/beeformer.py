@@ -24,7 +24,7 @@ from recommender.nn.dataset import TrainingData
 from recommender.nn.tuned_encoder import TunedEncoder
 from winnow.domain.events import Action
 from winnow.ingest.dataset import read_dataset
-from winnow.services.eval_datasets import dataset_subject
+from winnow.services.eval_datasets import embedded_dataset
 
 COLD_POSTS, DEPTH, SEED = 2000, 20, 0
 SUBSET_POSTS = 500
@@ -38,7 +38,7 @@ class ColdPosts:
     """Posts drawn at random are kept out of training, with all that was said about them."""
 
     def __init__(self, folder, encoder, seed=SEED):
-        self.interactions = dataset_subject(
+        self.interactions = embedded_dataset(
             read_dataset(Path(folder)), encoder.documents
         ).interactions
         self.everything = TrainingData(self.interactions, best_device(), SEED)

@@ -57,7 +57,7 @@ def labelled_pairs(news: StillCatalogue, folder: Path) -> None:
 
 def retellings(news: StillCatalogue) -> None:
     feed = news.policy.pipeline
-    others = [one for one in feed.filters if one.stage is not DropReason.RETELLING]
+    others = [one for one in feed.filters if one.reason is not DropReason.RETELLING]
     unfiltered = replace(news.policy, pipeline=replace(feed, filters=others, late_filters=[]))
     for name, policy in (("served", news.policy), ("without the story filters", unfiltered)):
         counts = []

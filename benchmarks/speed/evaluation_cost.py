@@ -12,11 +12,11 @@ from pathlib import Path
 from benchmarks.support.common import CachedEncoder
 from benchmarks.support.report import hardware
 from winnow.ingest.dataset import read_dataset
-from winnow.services.eval_datasets import dataset_subject
+from winnow.services.eval_datasets import embedded_dataset
 
 
 def main(folder: str, *options: str) -> None:
-    dataset_subject(read_dataset(Path(folder)), CachedEncoder().documents)
+    embedded_dataset(read_dataset(Path(folder)), CachedEncoder().documents)
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "winnow", "evaluate", folder, *options], check=True)
     seconds = time.perf_counter() - start

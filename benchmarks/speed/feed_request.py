@@ -39,7 +39,7 @@ from winnow.domain.events import Action, Event
 READERS, TAPS = 30, 5
 
 
-async def plain_request(database, encoder, stack, reader_id):
+async def plain_request(database, encoder, bundle, reader_id):
     """Returns the seconds of its encoding and queries, and of its ranking."""
     encoder.forget_phrases()
     start = time.perf_counter()
@@ -64,7 +64,7 @@ async def plain_request(database, encoder, stack, reader_id):
     for posts in found:
         state.put_posts(posts)
     start = time.perf_counter()
-    policy = stack.ranker("plain", build_user_models(encoder), full_stack.MAX_AGE)
+    policy = bundle.policy("plain", build_user_models(encoder), full_stack.MAX_AGE)
     assert policy.pick(policy.context(state, reader, system_clock(), np.random.default_rng(0)))
     return reading, time.perf_counter() - start
 
@@ -93,11 +93,11 @@ async def main(folders):
         print(f"A feed request: 20,000 posts, 500 answers, every model; {hardware()}")
         line("a reader's first", percentiles(first))
         line("after a tap", percentiles(served))
-        encoder, stack = (
+        encoder, bundle = (
             load_encoder(settings.encoder, settings.device),
             full_stack.load(home(folders)),
         )
-        parts = [await plain_request(database, encoder, stack, one) for one in readers]
+        parts = [await plain_request(database, encoder, bundle, one) for one in readers]
     line("plain design", percentiles(plain := list(map(sum, parts))))
     line("of which encoding and queries", percentiles([reading for reading, _ in parts]))
     ratio = statistics.median(plain) / statistics.median(served)

@@ -45,7 +45,7 @@ def megabytes():
 def measure(folders, real, posts, readers):
     """The median seconds of a card, and the megabytes."""
     gc.disable()
-    encoder, stack, now = CachedEncoder(), full_stack.load(home(folders)), system_clock()
+    encoder, bundle, now = CachedEncoder(), full_stack.load(home(folders)), system_clock()
     log = simulated_users.interactions(
         simulated_users.catalogue(real, posts, now), encoder, READERS, shown=False
     )
@@ -56,9 +56,9 @@ def measure(folders, real, posts, readers):
     state.apply_all(log.events)
     for offset in range(READERS, readers, READERS):
         state.apply_all(replace(one, reader_id=one.reader_id + offset) for one in log.events)
-    stack.index(state.catalogue)
+    bundle.index(state.catalogue)
     added = megabytes() - before
-    policy = stack.ranker("model", build_user_models(encoder), full_stack.MAX_AGE)
+    policy = bundle.policy("model", build_user_models(encoder), full_stack.MAX_AGE)
     chance, random, seconds = Random(0), np.random.default_rng(0), []
     for reader in [*range(1, TIMED_READERS + 1)] * TAPS:
         start = time.perf_counter()

@@ -23,7 +23,7 @@ from recommender.pipeline.model_bundle import ModelBundle
 from recommender.training.trainer import Trainer
 from winnow.domain.progress import unreported
 from winnow.ingest.dataset import read_dataset
-from winnow.services.eval_datasets import dataset_subject
+from winnow.services.eval_datasets import embedded_dataset
 
 
 def scaled(dataset, scale):
@@ -41,12 +41,12 @@ def scaled(dataset, scale):
 def main(folder, scale):
     encoder = CachedEncoder()
     interactions = scaled(
-        dataset_subject(read_dataset(Path(folder)), encoder.documents), float(scale)
+        embedded_dataset(read_dataset(Path(folder)), encoder.documents), float(scale)
     )
     trainer = Trainer(interactions, build_user_models(encoder), timedelta(hours=48), 0, unreported)
     start, cpu_start = time.perf_counter(), time.process_time()
     trainer.completed(
-        trainer.train(ModelBundle(), NetworkConfig()).generation.final, SERVED_NETWORKS
+        trainer.train(ModelBundle(), NetworkConfig()).checkpoint.final, SERVED_NETWORKS
     )
     seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20

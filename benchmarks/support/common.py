@@ -11,7 +11,7 @@ from recommender.evaluation.variants import SERVED, EvalVariants
 from recommender.pipeline.policy import FeedPolicy
 from winnow.app.settings import load_settings
 from winnow.ingest.dataset import Dataset, read_dataset
-from winnow.services.eval_datasets import dataset_subject
+from winnow.services.eval_datasets import embedded_dataset
 
 
 class CachedEncoder:
@@ -41,7 +41,7 @@ class StillCatalogue:
     @classmethod
     def read(cls, folder: Path) -> "StillCatalogue":
         dataset, encoder = read_dataset(folder), CachedEncoder()
-        eval_dataset = dataset_subject(dataset, encoder.documents)
+        eval_dataset = embedded_dataset(dataset, encoder.documents)
         policy = EvalVariants(eval_dataset, encoder, load_settings().interests, None).policy(SERVED)
         return cls(dataset, encoder, eval_dataset, SimulatedUsers(eval_dataset, seed=0), policy)
 

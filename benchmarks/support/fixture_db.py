@@ -81,8 +81,8 @@ async def _fill(database: Database, folders: Sequence[Path]) -> None:
             await sources.create(tx, source.kind, source.title, source.audience)
         for number in range(1, READERS + 1):
             await readers.admit(tx, number, "en", now, "Reader")
-        generation = StoredCheckpoint(full_stack.ADMISSIONS, 0, weights, weights)
-        networks_id = await networks.add(tx, encoder_id, generation, True, now)
+        checkpoint = StoredCheckpoint(full_stack.ADMISSIONS, 0, weights, weights)
+        networks_id = await networks.add(tx, encoder_id, checkpoint, True, now)
         await models.add(tx, encoder_id, full_stack.PASSED, model, networks_id, now)
     connection = await asyncpg.connect(database.url)
     await _copy_posts(connection, log, encoder_id)

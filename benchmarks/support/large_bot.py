@@ -20,7 +20,7 @@ from winnow.domain.events import Action, Event
 from winnow.domain.experiments import ExperimentMethod, Variant
 from winnow.domain.sources import Visibility
 from winnow.ingest.dataset import read_dataset
-from winnow.services.eval_datasets import dataset_subject
+from winnow.services.eval_datasets import embedded_dataset
 
 POSTS, SPAN = 200_000, timedelta(days=90)
 SHARED_SOURCES, OWN_SOURCES = 100, 500
@@ -86,7 +86,7 @@ def link_of(post_id):
 async def _add_posts(connection, folders, encoder, encoder_id, times):
     """Copies of the data sets' posts, numbered from 1 for the oldest."""
     sets = [
-        dataset_subject(read_dataset(one), encoder.documents).interactions.posts for one in folders
+        embedded_dataset(read_dataset(one), encoder.documents).interactions.posts for one in folders
     ]
     originals = [post for one in sets for post in one.posts]
     matrix, random = np.concatenate([one.vectors for one in sets]), np.random.default_rng(0)

@@ -18,7 +18,7 @@ from winnow.domain.events import Action, Event
 from winnow.domain.posts import EmbeddedPosts, Post
 from winnow.domain.sources import Source, SourceKind, Visibility
 from winnow.ingest.dataset import read_dataset
-from winnow.services.eval_datasets import dataset_subject
+from winnow.services.eval_datasets import embedded_dataset
 
 SOURCES = 200
 SPAN = timedelta(hours=40)
@@ -31,7 +31,7 @@ NOISE = 0.3
 
 def real_posts(folders: Sequence[Path], encoder) -> EmbeddedPosts:
     sets = [
-        dataset_subject(replace(read_dataset(one), events=[], readers=[]), encoder.documents)
+        embedded_dataset(replace(read_dataset(one), events=[], readers=[]), encoder.documents)
         for one in folders
     ]
     posts = [post for one in sets for post in one.interactions.posts.posts]

@@ -33,7 +33,7 @@ class TypedPreferences:
         if not (phrases := list(posts.reader.preferences.exclusions.values())):
             return []
         key = VisibilityKey(posts.visible, posts.private_sources)
-        unmuted = SearchScope(posts.catalogue, posts.visible, viewpoint=key)
+        unmuted = SearchScope(posts.catalogue, posts.visible, visibility=key)
         return self._models.exclusions.find(phrases, unmuted)
 
     @cached_property

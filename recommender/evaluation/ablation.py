@@ -41,22 +41,22 @@ class Ablation:
 
     @classmethod
     def of(cls, trainer: Trainer, training: TrainingResult) -> Self:
-        examples, generation = training.examples, training.generation
+        examples, checkpoint = training.examples, training.checkpoint
         assert examples
         labels = ActionLabels(trainer.interactions.events).of(examples)
 
         def fitted(groups: Collection[str]) -> RankingModel:
             return fit_heads(examples, labels, groups, trainer.seed)
 
-        served = [*GROUPS, *(generation.early.networks if generation else ())]
+        served = [*GROUPS, *(checkpoint.early.networks if checkpoint else ())]
         # A ranker that the gate refused is no measure of what a group adds.
-        models = {} if training.stack else {"with all": fitted(served)}
+        models = {} if training.bundle else {"with all": fitted(served)}
         models |= {f"without {group}": fitted(set(served) - {group}) for group in GROUPS}
-        if not generation:
+        if not checkpoint:
             return cls(models, {})
 
         names = [*_ARGUS, *RETRIEVERS]
         models["no network"] = fitted(GROUPS)
         models |= {f"only {name}": fitted([*GROUPS, name]) for name in names}
         models |= {f"{name} alone": _Alone(name) for name in names}
-        return cls(models, trainer.completed(generation.final, names))
+        return cls(models, trainer.completed(checkpoint.final, names))

@@ -75,7 +75,7 @@ class Evaluation:
         trainer = Trainer(past, user_models, names.ANY_AGE, self.seed, self.progress)
         also = ARGUS_VARIANTS if self.ablate else ()
         training = trainer.train(ModelBundle(), self.network_config, also)
-        served = training.stack or ModelBundle()
+        served = training.bundle or ModelBundle()
 
         has_interests = any(event.action is Action.ADD_INTEREST for event in interactions.events)
         chosen = self._among(names.FOR_RATINGS + (names.FOR_TYPED_TEXT if has_interests else ()))
@@ -91,7 +91,7 @@ class Evaluation:
             models, networks = models | ablation.models, ablation.networks
         user_models = replace(user_models, networks=networks)
 
-        pipeline = build_pipeline(served.model, names.ANY_AGE, served.sources)
+        pipeline = build_pipeline(served.model, names.ANY_AGE, served.retrievers)
         funnel = Funnel(pipeline, interactions.events)
         stride = -(-len(tests) // FUNNEL_REQUESTS)
         with self.progress("Replaying", len(tests)) as advance:

@@ -57,9 +57,9 @@ def last_likes_table(
     if not held_out:
         raise WinnowError(f"--retrieval needs a reader with {FEWEST_LIKES} likes or more.")
     trainer = Trainer(past, user_models, ANY_AGE, seed, progress)
-    generation = trainer.train(ModelBundle(), network_config).generation
-    networks = trainer.completed(generation.final, RETRIEVERS) if generation else {}
-    admitted = source_names(generation.admissions) if generation else []
+    checkpoint = trainer.train(ModelBundle(), network_config).checkpoint
+    networks = trainer.completed(checkpoint.final, RETRIEVERS) if checkpoint else {}
+    admitted = source_names(checkpoint.admissions) if checkpoint else []
     pipeline = pipeline_with_all_sources(list(networks), ANY_AGE)
     user_models, random = replace(user_models, networks=networks), np.random.default_rng(seed)
     state = past.empty_state()

@@ -41,8 +41,8 @@ def rating_tables(runs: Sequence[ReplayResult], seed: int, *, are_samples: bool)
         gate = f"then over samples. A trained ranker passed the gate in {promoted} of {len(runs)}"
     else:
         gate = f"served by the {'trained' if promoted else 'untrained'} ranker"
-        if promoted and (generation := runs[0].training.generation):
-            gate += f", with {', '.join(feature_names(generation.admissions)) or 'no network'}"
+        if promoted and (checkpoint := runs[0].training.checkpoint):
+            gate += f", with {', '.join(feature_names(checkpoint.admissions)) or 'no network'}"
     method = f"Later answers, each scored from earlier events only; {unit}; {gate}."
     tables = [Table("replay", method, summarise(results, seed, paired="AUC"))]
 

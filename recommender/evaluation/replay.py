@@ -60,7 +60,7 @@ def replay(
     seed: int,
     on_request: Callable[[int, RankingContext], None],
 ) -> Replay:
-    """Retrieval, filters and the slate are bypassed: the log has already chosen the posts.
+    """Retrieval, filters and reranking are bypassed: the log has already chosen the posts.
 
     A model's score depends on one post's features alone, so all are predicted together at the end.
     """

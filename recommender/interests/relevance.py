@@ -29,16 +29,16 @@ class SearchScope:
     catalogue: Catalogue
     allowed: Mask
     rated: Callable[[], Rows] = field(default=lambda: NO_ROWS)
-    viewpoint: VisibilityKey | None = None
+    visibility: VisibilityKey | None = None
 
     @property
     def visible(self) -> Mask:
-        return self.viewpoint.visible if self.viewpoint else self.allowed
+        return self.visibility.visible if self.visibility else self.allowed
 
     @property
     def key(self) -> Hashable:
         """Shared by the readers who are likely to see the same posts."""
-        return self.catalogue.identity, self.viewpoint and self.viewpoint[1:]
+        return self.catalogue.identity, self.visibility and self.visibility[1:]
 
     @cached_property
     def _weights(self) -> Floats:

@@ -13,9 +13,9 @@ class Candidates:
 
     rows: Rows
     values: Floats
-    """Positive, so that the slate can multiply them."""
+    """Positive, so that rerankers can multiply them."""
     marks: Mapping[str, Mask]
-    """By stage, in order: the posts that a source proposed or that a boost lifted."""
+    """By stage, in order: the posts that a retriever proposed or that a boost lifted."""
 
     @classmethod
     def merged(cls, proposals: Mapping[str, Rows]) -> Self:

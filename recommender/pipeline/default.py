@@ -26,7 +26,7 @@ LEARNED_QUOTA = 200
 def build_pipeline(
     model: RankingModel, max_age: timedelta, networks: Sequence[str] = ()
 ) -> Pipeline:
-    """`networks` are those that propose candidates. The other sources shrink to make room."""
+    """`networks` are those that propose candidates. The other quotas shrink to make room."""
 
     def scaled(quota: int) -> int:
         return quota * (CANDIDATES - LEARNED_QUOTA * len(networks)) // CANDIDATES
@@ -45,7 +45,7 @@ def build_pipeline(
             filters.AgeFilter(max_age),
         ],
         # The quotas add up to CANDIDATES.
-        sources=[
+        retrievers=[
             Exploration(quota=scaled(10)),
             InNetwork(quota=scaled(600)),
             TypedInterests(quota=scaled(900)),
@@ -57,10 +57,10 @@ def build_pipeline(
             Newest(quota=scaled(390)),
         ],
         light=LightRanker(model),
-        cut=TopKPerBucket(SHORTLIST),
+        truncator=TopKPerBucket(SHORTLIST),
         late_filters=[filters.NearDuplicateFilter(), filters.VisibilityFilter()],
         final=FinalRanker(model),
-        slate=[
+        rerankers=[
             reranking.UcbBonus(weight=0.3),
             reranking.SameSourceDecay(),
             reranking.OutOfNetworkPenalty(factor=0.75),

@@ -4,12 +4,11 @@ import numpy as np
 
 from recommender.context.context import RankingContext
 from recommender.core.arrays import top_k
-from recommender.pipeline.filters import covering
 from recommender.pipeline.pipeline import Pipeline
 from recommender.pipeline.trace import Trace
 from recommender.state.fingerprints import Fingerprint
 from winnow.domain.explanations import HIDING, DropReason, Explanation
-from winnow.domain.links import canonical_link, domain_of
+from winnow.domain.links import canonical_link, covering_domains, domain_of
 
 
 def explain(pipeline: Pipeline, context: RankingContext, link: str) -> Explanation:
@@ -48,7 +47,8 @@ def _with_cause(context: RankingContext, reason: DropReason, row: int) -> Explan
         case DropReason.MUTED_TOPIC:
             cause = next(one.phrase for one in context.typed.exclusions if one.by_meaning[row])
         case DropReason.MUTED_DOMAIN:
-            cause = covering(context.reader.preferences.muted_domains, domain_of(post.url or ""))
+            muted = context.reader.preferences.muted_domains
+            cause = covering_domains(muted, domain_of(post.url or ""))[0]
         case DropReason.LANGUAGE:
             cause = post.language
     return Explanation(reason, post.id, cause)

@@ -9,6 +9,7 @@ from recommender.context.context import RankingContext
 from recommender.core.arrays import Mask, top_k
 from recommender.enrichment.clustering import retellings
 from winnow.domain.explanations import DropReason
+from winnow.domain.links import covering_domains
 
 ENOUGH_POSTS = 500
 ENOUGH_OF_A_KIND = 20
@@ -64,12 +65,7 @@ class MutedDomainFilter:
     def rejects(self, context: RankingContext, remaining: Mask) -> Mask:
         if not (muted := context.reader.preferences.muted_domains):
             return np.zeros_like(remaining)
-        return context.catalogue.domains.where(lambda domain: bool(covering(muted, domain)))
-
-
-def covering(muted: set[str], domain: str) -> str | None:
-    """The muted domain that is this one, or above it."""
-    return next((one for one in muted if f".{domain}".endswith(f".{one}")), None)
+        return context.catalogue.domains.where(lambda domain: bool(covering_domains(muted, domain)))
 
 
 class MutedWordFilter:

@@ -18,7 +18,7 @@ class ModelBundle:
 
     model: RankingModel = field(default_factory=HeuristicRanker)
     networks: Mapping[str, Network] = field(default_factory=dict)
-    sources: Sequence[str] = ()
+    retrievers: Sequence[str] = ()
     """The networks that propose candidates."""
 
     @property
@@ -36,6 +36,6 @@ class ModelBundle:
                 with suppress(Exception):
                     network.prepare(batch)
 
-    def ranker(self, name: str, user_models: UserModels, max_age: timedelta) -> FeedPolicy:
-        feed = build_pipeline(self.model, max_age, self.sources)
-        return FeedPolicy(name, replace(user_models, networks=self.networks), feed)
+    def policy(self, name: str, user_models: UserModels, max_age: timedelta) -> FeedPolicy:
+        pipeline = build_pipeline(self.model, max_age, self.retrievers)
+        return FeedPolicy(name, replace(user_models, networks=self.networks), pipeline)

@@ -77,12 +77,12 @@ class Pipeline:
     """
 
     filters: Sequence[Filter]
-    sources: Sequence[Retriever]
+    retrievers: Sequence[Retriever]
     light: Scorer
-    cut: Truncator
+    truncator: Truncator
     late_filters: Sequence[Filter]
     final: Scorer
-    slate: Sequence[Reranker]
+    rerankers: Sequence[Reranker]
     selector: Selector
 
     def run(self, context: RankingContext) -> Trace:
@@ -111,17 +111,17 @@ class Pipeline:
         return apply_filters(self.filters, context, np.ones(len(context.catalogue), bool), trace)
 
     def proposals(self, context: RankingContext, eligible: Mask) -> dict[str, Rows]:
-        return {one.name: _proposal(one, context, eligible) for one in self.sources}
+        return {one.name: _proposal(one, context, eligible) for one in self.retrievers}
 
     def shortlist(self, context: RankingContext, candidates: Candidates) -> Candidates:
         if not len(candidates):
             return candidates
         candidates = candidates.valued(self.light.values(context, candidates.rows))
-        return candidates[self.cut.keep(context, candidates)]
+        return candidates[self.truncator.keep(context, candidates)]
 
     def _rank(self, context: RankingContext, candidates: Candidates) -> Candidates:
         candidates = candidates.valued(self.final.values(context, candidates.rows))
-        for reranker in self.slate:
+        for reranker in self.rerankers:
             candidates = reranker.adjust(context, candidates)
         return candidates
 

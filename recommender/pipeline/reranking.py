@@ -33,7 +33,7 @@ class UcbBonus:
     def adjust(self, context: RankingContext, candidates: Candidates) -> Candidates:
         if context.typed.interests:
             return candidates
-        bonus = self.weight * context.profile.taste.deviation(candidates.rows)
+        bonus = self.weight * context.profile.taste.std(candidates.rows)
         return candidates.valued(candidates.values * as_value(bonus))
 
 

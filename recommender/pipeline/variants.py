@@ -23,18 +23,18 @@ def build_policy(
 ) -> FeedPolicy:
     match variant:
         case Variant.SERVED:
-            return bundle.ranker(name, user_models, max_age)
+            return bundle.policy(name, user_models, max_age)
         case Variant.UNTRAINED:
-            return ModelBundle().ranker(variant, user_models, max_age)
+            return ModelBundle().policy(variant, user_models, max_age)
         case Variant.A_J:
             interests = MultiVectorPrf(encoder, user_models.search, True, with_feedback=True)
-            return bundle.ranker(name, replace(user_models, interests=interests), max_age)
+            return bundle.policy(name, replace(user_models, interests=interests), max_age)
         case Variant.MAX_MIN:
-            return bundle.ranker(name, replace(user_models, capsule_start=max_min_start), max_age)
+            return bundle.policy(name, replace(user_models, capsule_start=max_min_start), max_age)
         case Variant.FRESH:
-            return bundle.ranker(name, user_models, max_age / 4)
+            return bundle.policy(name, user_models, max_age / 4)
         case Variant.FOCUSED:
-            ranker = bundle.ranker(name, user_models, max_age)
+            policy = bundle.policy(name, user_models, max_age)
             return replace(
-                ranker, pipeline=replace(ranker.pipeline, selector=ProportionalBlender(theta=0.95))
+                policy, pipeline=replace(policy.pipeline, selector=ProportionalBlender(theta=0.95))
             )

@@ -53,7 +53,7 @@ class GaussianProcess:
         mean = _posterior_mean(self.config, catalogue, known, weights)
         self.mean = LazyScores(mean, len(catalogue))
 
-    def deviation(self, rows: Rows) -> Floats:
+    def std(self, rows: Rows) -> Floats:
         """The posterior standard deviation."""
         config, posts = self.config, _kernel_inputs(self._catalogue, rows)
         prior = 1 + config.bag_variance + config.source_variance + config.offset_variance

@@ -60,14 +60,14 @@ class FailoverRecommender:
         await self._wait_if_muting(reader_id)
         return await self._or_fallback(lambda one: one.search(reader_id, text))
 
-    async def commonest(self, reader_id: int, topics: Sequence[str]) -> list[str]:
-        return await self._or_default(lambda one: one.commonest(reader_id, topics), [])
+    async def popular_topics(self, reader_id: int, topics: Sequence[str]) -> list[str]:
+        return await self._or_default(lambda one: one.popular_topics(reader_id, topics), [])
 
-    async def narrower(self, reader_id: int, phrase: str) -> list[str]:
-        return await self._or_default(lambda one: one.narrower(reader_id, phrase), [])
+    async def subtopics(self, reader_id: int, phrase: str) -> list[str]:
+        return await self._or_default(lambda one: one.subtopics(reader_id, phrase), [])
 
-    async def closeness(self, phrase: str, others: Sequence[str]) -> list[float]:
-        return await self._ask(lambda one: one.closeness(phrase, others))
+    async def similarity(self, phrase: str, others: Sequence[str]) -> list[float]:
+        return await self._ask(lambda one: one.similarity(phrase, others))
 
     async def count_matches(self, reader_id: int, phrases: Sequence[str]) -> list[int]:
         return await self._ask(lambda one: one.count_matches(reader_id, phrases))

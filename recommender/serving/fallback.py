@@ -102,7 +102,7 @@ class _FallbackIndex:
             self._user_models.forget_posts()
         await self.sync.catch_up([*nearest, *reader.latest_seen(CARDS_REMEMBERED)])
         reader = (await self.sync.readers([reader_id]))[reader_id]  # Reads them for mutes too.
-        policy = ModelBundle().ranker(Fallback.PLAIN, self._user_models, max_age)
+        policy = ModelBundle().policy(Fallback.PLAIN, self._user_models, max_age)
         context = policy.context(self.sync.state, reader, resources.clock(), resources.random)
         return await resources.executors.foreground(lambda: policy.page(context, count))
 

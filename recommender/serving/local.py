@@ -103,7 +103,7 @@ class LocalRecommender:
         ranking, encoder_id = self.active.ranking, self.active.models.encoder_id
         return await search_archive(self._resources, ranking, encoder_id, reader_id, text)
 
-    async def commonest(self, reader_id: int, topics: Sequence[str]) -> list[str]:
+    async def popular_topics(self, reader_id: int, topics: Sequence[str]) -> list[str]:
         def ordered(_: FeedPolicy, context: RankingContext) -> list[str]:
             counts = context.user_models.search.rough_counts(topics, context.typed.scope)
             ranked = sorted(zip(counts, topics, strict=True), reverse=True)
@@ -111,13 +111,13 @@ class LocalRecommender:
 
         return await self._ranking.submit(reader_id, ordered, topics) or [] if topics else []
 
-    async def narrower(self, reader_id: int, phrase: str) -> list[str]:
+    async def subtopics(self, reader_id: int, phrase: str) -> list[str]:
         found = await self._ranking.submit(
             reader_id, lambda _, one: narrower(one, phrase), [phrase]
         )
         return found or []
 
-    async def closeness(self, phrase: str, others: Sequence[str]) -> list[float]:
+    async def similarity(self, phrase: str, others: Sequence[str]) -> list[float]:
         encoded = await self._resources.executors.foreground(
             lambda: self.active.models.encoder.phrases([phrase, *others])
         )

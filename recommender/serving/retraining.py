@@ -68,7 +68,7 @@ class Retraining:
     async def _store(
         self, tx: Transaction, encoder_id: int, training: TrainingResult, networks_id: int | None
     ) -> None:
-        if (new := training.generation) and networks_id is None:
+        if (new := training.checkpoint) and networks_id is None:
             stored = StoredCheckpoint(
                 new.admissions, new.cut, new.early.to_bytes(), new.final.to_bytes()
             )

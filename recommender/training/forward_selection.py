@@ -43,14 +43,14 @@ def pipeline_with_all_sources(names: Sequence[str], max_age: timedelta) -> Pipel
     """Every source at its largest quota, so that any smaller one can be cut from its proposal."""
     plain = build_pipeline(HeuristicRanker(), max_age)
     learned = (NeuralRetriever(name, LEARNED_QUOTA) for name in names)
-    return replace(plain, sources=[*plain.sources, *learned])
+    return replace(plain, retrievers=[*plain.retrievers, *learned])
 
 
 def as_sources(names: Collection[str], retrievals: Sequence[Retrieval]) -> dict[str, GateResult]:
     """The pool does not grow, so a network has to find more than the posts that it displaces."""
 
     def recalls(joined: Sequence[str]) -> Floats:
-        sources = build_pipeline(HeuristicRanker(), timedelta.max, joined).sources
+        sources = build_pipeline(HeuristicRanker(), timedelta.max, joined).retrievers
         quotas = {source.name: source.quota for source in sources}
         return np.array([retrieval.recall(quotas) for retrieval in retrievals])
 

@@ -43,15 +43,15 @@ class TrainingResult:
     trial: GateResult
     model: GbdtRanker | None = None
     """Only if it was promoted."""
-    generation: NetworkCheckpoint | None = None
+    checkpoint: NetworkCheckpoint | None = None
     examples: Examples | None = None
 
     @property
-    def stack(self) -> ModelBundle | None:
-        if not (self.model and self.generation):
+    def bundle(self) -> ModelBundle | None:
+        if not (self.model and self.checkpoint):
             return ModelBundle(self.model) if self.model else None
-        sources = source_names(self.generation.admissions)
-        return ModelBundle(self.model, self.generation.final.networks, sources)
+        sources = source_names(self.checkpoint.admissions)
+        return ModelBundle(self.model, self.checkpoint.final.networks, sources)
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,8 @@ class Trainer:
         if later.all() or reader_days < FEWEST_READER_DAYS:
             return TrainingResult(GateResult(GateOutcome.TOO_LITTLE_DATA, len(bare), reader_days))
 
-        generation = networks if isinstance(networks, NetworkCheckpoint) else None
-        early, cut = (generation.early, generation.cut) if generation else (None, np.inf)
+        checkpoint = networks if isinstance(networks, NetworkCheckpoint) else None
+        early, cut = (checkpoint.early, checkpoint.cut) if checkpoint else (None, np.inf)
         if isinstance(networks, NetworkConfig) and len(bare) >= FEWEST_FOR_NETWORKS:
             cut = float(np.quantile(bare.times, NETWORKS_SHARE, method="higher"))
             past = self._shared.before(datetime.fromtimestamp(cut, UTC))
@@ -100,13 +100,13 @@ class Trainer:
             self.user_models,
             OutOfSampleNetworks(early.networks, cut) if early else OutOfSampleNetworks(),
             OutOfSampleNetworks(incumbent.networks, held_out_since),
-            all_sources if early and not generation else None,
+            all_sources if early and not checkpoint else None,
             random,
             self.progress,
         )
-        if early and not generation:
-            generation = self._admit(early, cut, training_set, later)
-        return self._rankers(training_set, later, incumbent, generation)
+        if early and not checkpoint:
+            checkpoint = self._admit(early, cut, training_set, later)
+        return self._rankers(training_set, later, incumbent, checkpoint)
 
     def completed(self, trained: NetworkSet, names: Sequence[str]) -> dict[str, Network]:
         """The named networks, with those that the gate left out trained as if it had not."""
@@ -146,11 +146,11 @@ class Trainer:
         training_set: TrainingSet,
         later: Mask,
         incumbent: ModelBundle,
-        generation: NetworkCheckpoint | None,
+        checkpoint: NetworkCheckpoint | None,
     ) -> TrainingResult:
         examples, labels = training_set.examples, self._labels
         earlier, held_out = examples[~later], examples[later]
-        groups = [*GROUPS, *(generation.early.networks if generation else ())]
+        groups = [*GROUPS, *(checkpoint.early.networks if checkpoint else ())]
         with self.progress("Fitting", 3) as advance:
             challenger = fit_heads(earlier, labels.of(earlier), groups, self.seed)
             new = challenger.final(held_out.features)
@@ -158,14 +158,14 @@ class Trainer:
             trial = compare_models(new, old, held_out, len(examples))
             if trial.outcome is not GateOutcome.PROMOTED:
                 advance(3)
-                return TrainingResult(trial, None, generation, examples)
+                return TrainingResult(trial, None, checkpoint, examples)
             advance(1)
             # The challenger has passed, so it may now learn from the newest events too.
             model = fit_heads(examples, labels.of(examples), groups, self.seed)
             advance(1)
             model = with_light_ranker(model, training_set.pools, groups, self.seed)
             advance(1)
-        return TrainingResult(trial, model, generation, examples)
+        return TrainingResult(trial, model, checkpoint, examples)
 
 
 def _sample(everything: Sequence[Impression], random: np.random.Generator) -> list[Impression]:

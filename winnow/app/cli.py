@@ -170,13 +170,13 @@ def evaluate(
     ] = None,
 ) -> None:
     """Measure the ranking on a data set folder, or on the bot's own ratings."""
-    from winnow.app.commands.evaluate import Options, evaluate, own_subject
+    from winnow.app.commands.evaluate import Options, evaluate, own_dataset
 
     settings = _settings()
     options = Options(
         variant or [], readers, samples, seed, ablate, retrieval, as_json, plot, scores
     )
-    evaluate(settings, folder or asyncio.run(own_subject(settings)), options)
+    evaluate(settings, folder or asyncio.run(own_dataset(settings)), options)
 
 
 def main() -> None:

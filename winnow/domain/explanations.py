@@ -41,7 +41,7 @@ HIDING = frozenset(
 class Explanation:
     """Why a reader does not get a post now."""
 
-    stage: DropReason
+    reason: DropReason
     post_id: int | None = None
     cause: str | None = None
     """The muted phrase or domain as the reader gave it, or the post's language code."""

@@ -25,7 +25,7 @@ Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 BATCH = 512
 
 
-def dataset_subject(dataset: Dataset, embed: Embed) -> EvalDataset:
+def embedded_dataset(dataset: Dataset, embed: Embed) -> EvalDataset:
     if not dataset.posts:
         raise WinnowError("The data set has no posts.")
     records = sorted(dataset.posts, key=lambda post: post.published_at)
@@ -57,7 +57,7 @@ def dataset_subject(dataset: Dataset, embed: Embed) -> EvalDataset:
     )
 
 
-def database_subject(interactions: InteractionLog) -> EvalDataset:
+def recorded_dataset(interactions: InteractionLog) -> EvalDataset:
     return EvalDataset(
         interactions,
         test_from=None,

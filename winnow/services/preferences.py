@@ -52,7 +52,7 @@ class PreferenceService(Service):
         """Those that are not yet interests, by how many posts the reader's sources have on them."""
         has = (await self.get(reader_id)).interests
         new = [topic for topic in topics if phrase_key(topic) not in has]
-        return await self.recommender.commonest(reader_id, new)
+        return await self.recommender.popular_topics(reader_id, new)
 
     async def count_matches(self, reader_id: int, interests: Sequence[str]) -> dict[str, int]:
         """The number of posts on each. Empty while the ranking is unavailable."""
@@ -62,7 +62,7 @@ class PreferenceService(Service):
         return {}
 
     async def subtopics(self, reader_id: int, interest: str) -> list[str]:
-        return await self.recommender.narrower(reader_id, interest)
+        return await self.recommender.subtopics(reader_id, interest)
 
     async def languages(self, reader_id: int) -> tuple[set[str], dict[str, int]]:
         """Those that the reader has chosen, and the number of posts in each that is on offer."""

@@ -73,7 +73,7 @@ async def show_anyway(
 
 def _cause(why: Explanation, post: Headline, t: Translator) -> str:
     cause = why.cause or ""
-    match why.stage:
+    match why.reason:
         case DropReason.MUTED_SOURCE:
             cause = post.source_title
         case DropReason.MUTED_DOMAIN:
@@ -84,15 +84,15 @@ def _cause(why: Explanation, post: Headline, t: Translator) -> str:
 
 
 def _explanation_text(why: Explanation, post: Headline, t: Translator) -> str:
-    outcome = t(f"stage-{why.stage}", cause=_cause(why, post, t), place=why.place or 0)
+    outcome = t(f"stage-{why.reason}", cause=_cause(why, post, t), place=why.place or 0)
     return f"{trim(post.title or post.source_title, 2 * NAME_UNITS)}\n{outcome}"
 
 
 def _overruling(why: Explanation, post: Headline, show_label: str, t: Translator) -> Row:
     """Shows this one post, or lifts the rule. Lifting leads to the rule's own list, with undo."""
-    row = [button(show_label, ShowAnyway(post=post.post_id))] if why.stage in HIDING else []
+    row = [button(show_label, ShowAnyway(post=post.post_id))] if why.reason in HIDING else []
     label, cause = t("button-allow", cause=_cause(why, post, t)), why.cause or ""
-    match why.stage:
+    match why.reason:
         case DropReason.MUTED_SOURCE:
             row.append(button(label, SetSourceMuted(source=post.source_id, is_muted=False)))
         case DropReason.MUTED_DOMAIN:

@@ -46,7 +46,7 @@ async def suggest_packs(
 ) -> None:
     """For an interest that no source covers: the nearest pack in each language."""
     await ctx.answer_tap()
-    closeness = await recommender.closeness(text, [pack.title for pack in packs])
+    closeness = await recommender.similarity(text, [pack.title for pack in packs])
     ranked = sorted(zip(closeness, packs, strict=True), key=lambda pair: pair[0])
     nearest = list({pack.language: pack for _, pack in ranked}.values())
     lines = (f"{pack.title}: {', '.join(feed.title for feed in pack.feeds)}" for pack in nearest)

@@ -27,9 +27,9 @@ class ArgusHead:
         """For a batch of readers. `memory` is their states as cross-attention's keys and values."""
         if self.cross_attention:
             candidates = self.cross_attention(candidates, memory)
-        return self.judge(candidates, reader)
+        return self.logits(candidates, reader)
 
-    def judge(self, candidates: Tensor, reader: Tensor) -> Tensor:
+    def logits(self, candidates: Tensor, reader: Tensor) -> Tensor:
         """The score that BPR trains, then a logit for each action."""
         similarity = candidates * reader
         both = torch.cat([similarity, candidates, reader.expand_as(candidates)], dim=-1)
@@ -48,7 +48,7 @@ class ArgusHead:
             return self(candidates, reader, memory)[0].float()
         with half_precision(device):
             attended = _cross_attend_in_bfloat16(self.cross_attention, candidates, memory)
-            outputs = self.judge(attended, reader)[0].float()
+            outputs = self.logits(attended, reader)[0].float()
         leaders = outputs[:, 0].topk(min(RESCORED, len(outputs))).indices
         outputs[leaders] = self(candidates[:, leaders], reader, memory)[0]
         return outputs

@@ -119,7 +119,7 @@ def _losses(
     visible = torch.arange(states.shape[1], device=states.device) <= batch.known[..., None]
     attended = argus.cross_attend(pairs, states, visible.repeat(1, 2, 1))
     readers = batch.at_request(states).repeat(1, 2, 1)
-    own, following = argus.head.judge(attended, readers).chunk(2, dim=1)
+    own, following = argus.head.logits(attended, readers).chunk(2, dim=1)
 
     real, feedback = batch.targets.is_real, batch.targets.feedback
     ratings = feedback[..., : len(Feedback)].float() @ data.tensor(RATING).float()

@@ -54,14 +54,14 @@ class RemoteRecommender:
     async def search(self, reader_id: int, text: str) -> list[int]:
         return await self._call(Recommender.search, reader_id, text)
 
-    async def commonest(self, reader_id: int, topics: Sequence[str]) -> list[str]:
-        return await self._call(Recommender.commonest, reader_id, topics)
+    async def popular_topics(self, reader_id: int, topics: Sequence[str]) -> list[str]:
+        return await self._call(Recommender.popular_topics, reader_id, topics)
 
-    async def narrower(self, reader_id: int, phrase: str) -> list[str]:
-        return await self._call(Recommender.narrower, reader_id, phrase)
+    async def subtopics(self, reader_id: int, phrase: str) -> list[str]:
+        return await self._call(Recommender.subtopics, reader_id, phrase)
 
-    async def closeness(self, phrase: str, others: Sequence[str]) -> list[float]:
-        return await self._call(Recommender.closeness, phrase, others)
+    async def similarity(self, phrase: str, others: Sequence[str]) -> list[float]:
+        return await self._call(Recommender.similarity, phrase, others)
 
     async def count_matches(self, reader_id: int, phrases: Sequence[str]) -> list[int]:
         return await self._call(Recommender.count_matches, reader_id, phrases)

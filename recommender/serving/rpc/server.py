@@ -26,7 +26,7 @@ def ranking_route(
     """`database` tells the one that the recommender reads from all others."""
     served: list[Callable[..., Awaitable[object]]] = [
         *(recommender.next, recommender.page, recommender.similar, recommender.search),
-        *(recommender.commonest, recommender.narrower, recommender.closeness),
+        *(recommender.popular_topics, recommender.subtopics, recommender.similarity),
         *(recommender.count_matches, recommender.suggest_interest, recommender.languages),
         *(recommender.explain, recommender.hidden, recommender.health),
         *(recommender.embed_batch, recommender.refresh, recommender.reload),

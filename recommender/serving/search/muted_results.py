@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from recommender.core.words import stems
-from recommender.pipeline.filters import covering
 from recommender.serving.resources import Executors
 from recommender.serving.search.whole_texts import mentioning
 from winnow.db.database import Transaction
 from winnow.db.interactions import events
-from winnow.domain.links import domain_of
+from winnow.domain.links import covering_domains, domain_of
 from winnow.domain.posts import Post
 from winnow.domain.preferences import Preferences
 
@@ -28,7 +27,7 @@ async def muted_posts(
         post.id
         for post in posts
         if post.source_id in preferences.muted_sources
-        or covering(preferences.muted_domains, domain_of(post.url or ""))
+        or covering_domains(preferences.muted_domains, domain_of(post.url or ""))
     }
     for phrase in muted_phrases(preferences, query):
         muted |= await mentioning(tx, executors, phrase, [post.id for post in posts])

@@ -134,7 +134,7 @@ async def test_a_word_deep_in_a_text_is_found_and_muted_but_not_in_a_footer(empt
     assert TITLES[0] in listed(await ask(user, "/search vaccine"))
     await ask(user, "/mute vaccine, mastodon")
     hidden = await empty_bot.services.recommender.hidden((await empty_bot.row_of(user)).id, 9)
-    by_word = [(one.post_id, one.cause) for one in hidden if one.stage is DropReason.MUTED_WORD]
+    by_word = [(one.post_id, one.cause) for one in hidden if one.reason is DropReason.MUTED_WORD]
     assert by_word == [(1, "vaccine")]
 
 

@@ -310,14 +310,14 @@ async def test_retrieval_finds_the_last_likes_with_each_source(evaluate):
 async def test_with_no_folder_it_replays_the_bots_own_database(evaluate, new_database_url):
     url = await new_database_url()
     with pytest.raises(WinnowError, match="no posts to evaluate on"):
-        await command.own_subject(settings := Settings(database_url=url, encoder=logs.ENCODER.name))
+        await command.own_dataset(settings := Settings(database_url=url, encoder=logs.ENCODER.name))
     async with connect(url) as database:
         await logs.store(
             database,
             logs.interactions(logs.tosses_a_coin, readers=5, days=2, posts=40),
         )
         async with logs.running(database):
-            run = await evaluate(await command.own_subject(settings))
+            run = await evaluate(await command.own_dataset(settings))
     assert [line["reader"] for line in run.scores] == sorted("345" * logs.SHOWN_TOGETHER)
     assert run.lines("replay")["served"]["count"] == 3
 

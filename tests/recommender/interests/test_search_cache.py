@@ -82,13 +82,13 @@ def test_a_muted_subject_hides_new_and_edited_posts_at_once(each):
     world = World.topical(each)
     world.do(Action.ADD_EXCLUSION, text="football")
     soup, rocket, match = (world.about(topic)[0] for topic in ("cooking", "space", "football"))
-    assert world.why(match).stage is DropReason.MUTED_TOPIC
+    assert world.why(match).reason is DropReason.MUTED_TOPIC
 
     named, unnamed, other = world.publish("football tonight", "offside striker today", "tea")
     edit(world, soup, "goalkeeper penalty")
     edit(world, rocket, "orbit of a football")
     edit(world, match, "dough sauce")
-    hidden = {verdict.post_id: verdict.stage for verdict in world.hidden()}
+    hidden = {verdict.post_id: verdict.reason for verdict in world.hidden()}
     assert [hidden.get(post) for post in (named, rocket, unnamed, soup, other, match)] == [
         *[DropReason.MUTED_WORD] * 2,
         *[DropReason.MUTED_TOPIC] * 2,

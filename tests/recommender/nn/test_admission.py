@@ -86,7 +86,7 @@ def test_a_source_is_admitted_only_for_likes_that_no_other_finds():
 
 def test_a_source_must_find_more_than_it_displaces():
     pipeline = forward_selection.pipeline_with_all_sources([], timedelta.max)
-    (quota,) = (one.quota for one in pipeline.sources if one.name == "newest")
+    (quota,) = (one.quota for one in pipeline.retrievers if one.name == "newest")
     found = retrievals(newest=[9] * (quota - 1) + [0], mind=[1] + [9] * LEARNED_QUOTA + [2])
     trial = forward_selection.as_sources(["mind"], found)["mind"]
     assert trial.outcome is GateOutcome.NOT_BETTER
@@ -111,18 +111,18 @@ def watched():
 
 def test_a_network_that_finds_the_clusters_is_admitted_and_read_by_the_ranker(watched):
     training, _ = watched
-    admissions = training.generation.admissions
+    admissions = training.checkpoint.admissions
     features, sources = feature_names(admissions), source_names(admissions)
     assert tuple(admissions) == SERVED_NETWORKS
     assert 0 < len(features) < len(admissions)
     read = set(map(group_of, training.model.heads["like"].trees.names))
     assert read - set(GROUPS) == set(features)
-    assert set(training.stack.networks) == {*features, *sources}
+    assert set(training.bundle.networks) == {*features, *sources}
 
 
 def test_the_ranker_sees_no_score_of_an_event_that_a_network_was_trained_on(watched):
     training, (early, final) = watched
-    examples, cut = training.examples, training.generation.cut
+    examples, cut = training.examples, training.checkpoint.cut
     assert early.events[-1].time.timestamp() < cut
     assert final.events == clustered_readers.interactions(topical=False).events
     assert (examples.times < cut).mean() == 0.5
@@ -156,7 +156,7 @@ def test_a_degenerate_log_gives_trials_that_can_be_stored(log, monkeypatch):
     monkeypatch.setattr(gate, "FEWEST_READER_DAYS", 10)
     monkeypatch.setattr(trainer, "FEWEST_READER_DAYS", 10)
     training = logs.trained_on(log(), networks=clustered_readers.TINY)
-    trials = [training.trial, *(one.as_feature for one in training.generation.admissions.values())]
+    trials = [training.trial, *(one.as_feature for one in training.checkpoint.admissions.values())]
     assert np.isfinite([(one.challenger, one.incumbent, one.margin) for one in trials]).all()
 
 
@@ -164,7 +164,7 @@ def test_a_small_log_trains_no_networks():
     training = logs.trained_on(
         logs.interactions(logs.likes_old_posts), networks=clustered_readers.TINY
     )
-    assert training.generation is None
+    assert training.checkpoint is None
     assert training.model
 
 
@@ -174,5 +174,5 @@ def test_nor_does_one_whose_earlier_cards_were_all_answered_late(monkeypatch):
     shown = [replace(event, action=Action.SHOWN) for event in log.events]
     late = clustered_readers.with_every_event(log, time=logs.START + 9 * logs.DAY).events
     training = logs.trained_on(replace(log, events=shown + late), networks=clustered_readers.TINY)
-    assert training.generation is None
+    assert training.checkpoint is None
     assert training.model

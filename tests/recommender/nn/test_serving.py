@@ -115,13 +115,13 @@ async def test_the_networks_propose_and_rank_until_they_are_rolled_back(trained,
             >= 18
         )
 
-        judge, judged = ArgusHead.judge, []
+        judge, judged = ArgusHead.logits, []
 
         def watch(network, candidates, reader):
             judged.append(candidates.shape[1])
             return judge(network, candidates, reader)
 
-        monkeypatch.setattr(ArgusHead, "judge", watch)
+        monkeypatch.setattr(ArgusHead, "logits", watch)
         await recommender.next(READER)
         assert len(judged) == 1, "only the final ranker asks, and only once"
 
@@ -133,18 +133,18 @@ async def test_the_networks_propose_and_rank_until_they_are_rolled_back(trained,
 
 
 @pytest.mark.parametrize(
-    ("days", "keep", "layers", "generation"),
+    ("days", "keep", "layers", "checkpoint"),
     [(6, True, 1, 1), (7, True, 1, 2), (6, False, 1, 2), (6, True, 2, 2)],
     ids=["kept", "a week old", "not asked to keep", "another config"],
 )
-async def test_networks_are_kept_for_a_week(trained, days, keep, layers, generation):
+async def test_networks_are_kept_for_a_week(trained, days, keep, layers, checkpoint):
     await log(trained, LOG.events[len(EARLIER.events) :])
     config = replace(
         clustered_readers.TINY, size=replace(clustered_readers.TINY.size, layers=layers)
     )
     version = await retrain(trained, config, START + days * DAY, keep_networks=keep)
     assert version.trial.incumbent > 0.7, "the serving model is judged with its own networks"
-    assert await read(trained, *tables.models.c["id", "networks_id"]) == [(1, 1), (2, generation)]
+    assert await read(trained, *tables.models.c["id", "networks_id"]) == [(1, 1), (2, checkpoint)]
 
     await roll_back(trained, 2)
     async with running(trained) as recommender:

@@ -106,7 +106,7 @@ def test_a_slightly_better_source_does_not_take_every_card():
         return max(Counter(world.state.catalogue.source_ids[rows]).values())
 
     assert most_from_one_source(BOB) <= 2
-    world.feed = replace(world.feed, slate=[])
+    world.feed = replace(world.feed, rerankers=[])
     assert most_from_one_source(CAT) > 2
 
 

@@ -97,9 +97,9 @@ def test_hidden_posts_are_listed_newest_first_and_once(world):
 def test_why_follows_a_post_down_the_funnel():
     world = World()
     posts = [world.publish(text, hours=n)[0] for n, text in enumerate(unrelated_texts(5), 1)]
-    world.feed = replace(world.feed, sources=[Newest(quota=3)], cut=TopKPerBucket(2))
+    world.feed = replace(world.feed, retrievers=[Newest(quota=3)], truncator=TopKPerBucket(2))
     assert world.card().post_id == posts[0]
-    assert [(verdict.stage, verdict.place) for verdict in map(world.why, posts)] == [
+    assert [(verdict.reason, verdict.place) for verdict in map(world.why, posts)] == [
         (DropReason.SHOWN, None),
         (DropReason.WAITING, 1),
         (DropReason.WAITING, 2),
@@ -193,5 +193,5 @@ def test_a_retelling_that_clustering_missed_is_caught_and_the_feed_goes_on(world
     world.do(Action.SHOWN, first)
     assert world.why(second) == Explanation(DropReason.RETELLING, second)
     # Its first shortlist is then nothing but the retelling.
-    world.feed = replace(world.feed, sources=[Newest(quota=1)])
+    world.feed = replace(world.feed, retrievers=[Newest(quota=1)])
     assert sorted(world.read_to_the_end()) == list(range(1, 9))

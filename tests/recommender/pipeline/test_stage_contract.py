@@ -98,7 +98,7 @@ def test_a_filter_answers_for_every_post_and_changes_nothing(world):
 
 
 def test_a_source_proposes_only_eligible_posts_within_its_quota(world):
-    for source in FEED.sources:
+    for source in FEED.retrievers:
         for eligible in masks(world):
             eligible.flags.writeable = False
             rows = replace(source, quota=4).retrieve(world.request(), eligible)
@@ -156,7 +156,7 @@ def test_there_is_a_card_exactly_when_a_post_is_eligible(world, model):
 
 
 def test_the_quotas_add_up():
-    assert sum(source.quota for source in FEED.sources) == CANDIDATES
+    assert sum(source.quota for source in FEED.retrievers) == CANDIDATES
 
 
 @pytest.mark.parametrize("count", range(1, len(RETRIEVERS) + 1))
@@ -164,7 +164,7 @@ def test_the_other_sources_make_room_for_learned_ones(count):
     quotas = [
         one.quota for one in build_pipeline(HeuristicRanker(), MAX_AGE, RETRIEVERS[:count]).sources
     ]
-    assert len(quotas) == len(FEED.sources) + count
+    assert len(quotas) == len(FEED.retrievers) + count
     assert min(quotas) > 0
     assert CANDIDATES - len(quotas) < sum(quotas) <= CANDIDATES
 
@@ -179,7 +179,7 @@ class Broken:
 
 
 def test_a_failed_source_is_skipped_and_logged(caplog):
-    feed = replace(FEED, sources=[Broken(), *FEED.sources])
+    feed = replace(FEED, retrievers=[Broken(), *FEED.retrievers])
     assert feed.run(one_post().request()).card.rows.tolist() == [0]
     assert "broken" in caplog.text
 

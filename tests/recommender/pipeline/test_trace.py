@@ -28,7 +28,7 @@ def test_why_knows_whose_turn_it_is():
     world.types("space", "cooking")
     world.card()
     told = {
-        topic: {world.why(p).stage for p in world.about(topic)} for topic in ("space", "cooking")
+        topic: {world.why(p).reason for p in world.about(topic)} for topic in ("space", "cooking")
     }
     (topic,) = world.topics(1)
     assert DropReason.WAITING in told.pop(topic)
@@ -40,8 +40,8 @@ def test_a_post_that_only_the_second_retrieval_finds_is_waiting():
     told, other = unrelated_texts(2)
     (old,), (copy,) = world.publish(other, hours=3), world.publish(told, source=2, hours=2)
     world.answer(Action.SHOWN, world.publish(told))
-    world.feed = replace(world.feed, sources=[Newest(quota=1)])
-    assert [world.why(post).stage for post in (copy, old)] == [
+    world.feed = replace(world.feed, retrievers=[Newest(quota=1)])
+    assert [world.why(post).reason for post in (copy, old)] == [
         DropReason.RETELLING,
         DropReason.WAITING,
     ]

@@ -45,7 +45,7 @@ def test_taste_is_the_textbook_gaussian_process(catalogue, seed, count):
     )
     assert process.mean() == pytest.approx(mean, abs=1e-4)
     assert process.mean(everything) == pytest.approx(mean, abs=1e-4)
-    assert process.deviation(everything) ** 2 == pytest.approx(variance, abs=1e-4)
+    assert process.std(everything) ** 2 == pytest.approx(variance, abs=1e-4)
 
 
 def test_likes_alone_steer_the_feed():

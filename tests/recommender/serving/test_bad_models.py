@@ -69,7 +69,7 @@ async def test_a_model_that_cannot_be_loaded_is_named_and_blocks_nothing(trained
 async def test_the_untrained_ranker_answers_for_a_model_that_throws(trained, monkeypatch, caplog):
     async with running(trained) as recommender:
         with monkeypatch.context() as patch:
-            patch.setattr(ArgusHead, "judge", lambda *_: 1 / 0)
+            patch.setattr(ArgusHead, "logits", lambda *_: 1 / 0)
             picks = await asyncio.gather(recommender.next(1), recommender.next(2))
             picks += await recommender.page(3, 2, None)
         assert [pick.model for pick in picks] == ["fallback"] * 4

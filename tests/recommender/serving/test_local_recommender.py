@@ -82,7 +82,7 @@ async def test_a_private_source_is_in_nobody_elses_counts_languages_or_verdicts(
             return (
                 await recommender.count_matches(reader, ["zebras"]),
                 await recommender.languages(reader),
-                (await recommender.explain(reader, f"https://a.test/{secret[:8]}")).stage,
+                (await recommender.explain(reader, f"https://a.test/{secret[:8]}")).reason,
             )
 
         assert await told(ANN) == ([0], {"en": 1}, DropReason.UNKNOWN)
@@ -119,9 +119,9 @@ async def test_a_reload_sheds_old_posts_and_keeps_what_the_reader_did(database):
             assert (pick.post_id, pick.similar_post_id) == (22, 1)
             assert (
                 await recommender.explain(ANN, "https://a.test/coffee")
-            ).stage is DropReason.SHOWN
+            ).reason is DropReason.SHOWN
             old = await recommender.explain(ANN, f"https://a.test/{texts[1][:8]}")
-            assert old.stage is DropReason.UNKNOWN
+            assert old.reason is DropReason.UNKNOWN
             await recommender.reload()
 
 

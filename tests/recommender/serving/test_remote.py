@@ -36,9 +36,9 @@ CALLS = [
     ("page", 1, 5, timedelta(weeks=1)),
     ("similar", 1, 11),
     ("search", 1, "rocket ракета 🚀"),
-    ("commonest", 1, ["cooking", "knitting", "space"]),
-    ("narrower", 1, "space"),
-    ("closeness", "space", ["orbit", "soup"]),
+    ("popular_topics", 1, ["cooking", "knitting", "space"]),
+    ("subtopics", 1, "space"),
+    ("similarity", "space", ["orbit", "soup"]),
     ("count_matches", 1, ("space", "knitting")),
     ("suggest_interest", 1, 21),
     ("explain", 1, link(topical_texts()[0])),
@@ -65,7 +65,7 @@ async def test_every_method_answers_as_it_does_in_process(topical):
         expected = await answers(local)
         assert await answers(far) == expected
     empty = {name for (name, *_), answer in zip(CALLS, expected, strict=True) if not answer}
-    assert empty <= {"narrower", "languages", "embed_batch", "refresh", "reload"}
+    assert empty <= {"subtopics", "languages", "embed_batch", "refresh", "reload"}
 
 
 async def test_trained_networks_answer_as_they_do_in_process(trained):

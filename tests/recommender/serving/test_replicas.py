@@ -65,7 +65,7 @@ async def test_an_erasure_counts_at_once_on_both(topical, both):
         await erasure.erase(tx, ANN, START)
     for one in both:
         assert (await one.next(ANN)).interest is None
-        assert (await one.explain(ANN, link(text))).stage is DropReason.UNKNOWN
+        assert (await one.explain(ANN, link(text))).reason is DropReason.UNKNOWN
         before = (await one.health()).live_posts
         await one.refresh()
         assert (await one.health()).live_posts == before - 1

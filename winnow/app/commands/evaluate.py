@@ -23,7 +23,7 @@ from winnow.app.wiring.ranking import language_model, load_encoder, recipe
 from winnow.domain.errors import TooLittleData, WinnowError
 from winnow.domain.progress import unreported
 from winnow.ingest.dataset import read_dataset
-from winnow.services.eval_datasets import Embed, database_subject, dataset_subject
+from winnow.services.eval_datasets import Embed, embedded_dataset, recorded_dataset
 
 
 @dataclass(frozen=True)
@@ -55,21 +55,21 @@ class Options:
             raise WinnowError("--plot needs a file that ends in .png, .svg or .pdf.")
 
 
-async def own_subject(settings: Settings) -> EvalDataset:
+async def own_dataset(settings: Settings) -> EvalDataset:
     async with open_database(settings) as database:
         interactions = await read_interactions(database, settings.encoder, settings.live_posts)
     if not interactions.posts.posts:
         raise TooLittleData(
             "The bot's database has no posts to evaluate on. Name a data set folder."
         )
-    return database_subject(interactions)
+    return recorded_dataset(interactions)
 
 
 def evaluate(settings: Settings, source: Path | EvalDataset, options: Options) -> None:
     dataset = read_dataset(source) if isinstance(source, Path) else source
     encoder = load_encoder(settings.encoder, settings.device)
     if not isinstance(dataset, EvalDataset):
-        dataset = dataset_subject(dataset, _embedder(settings, encoder))
+        dataset = embedded_dataset(dataset, _embedder(settings, encoder))
 
     audiences = [dataset]
     if options.readers:

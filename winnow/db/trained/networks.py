@@ -36,7 +36,7 @@ def read_admissions(stored: Mapping[str, Any] | None) -> dict[str, Admission]:
 
 
 async def add(
-    tx: Transaction, encoder_id: int, generation: StoredCheckpoint, is_ready: bool, now: datetime
+    tx: Transaction, encoder_id: int, checkpoint: StoredCheckpoint, is_ready: bool, now: datetime
 ) -> int:
     """Earlier generations lose their weights, unless a promoted ranker rests on them."""
     in_use = sa.exists().where(
@@ -47,7 +47,7 @@ async def add(
     emptied = sa.select(networks.c.id).where(networks.c.final.is_(None))
     await tx.execute(tuned_vectors.delete().where(tuned_vectors.c.networks_id.in_(emptied)))
     statement = networks.insert().values(
-        asdict(generation) | {"encoder_id": encoder_id, "created_at": now, "is_ready": is_ready}
+        asdict(checkpoint) | {"encoder_id": encoder_id, "created_at": now, "is_ready": is_ready}
     )
     return int((await tx.execute(statement.returning(networks.c.id))).scalar_one())
 
