@@ -1,44 +1,26 @@
-"""The routers in order, and what their handlers may ask for."""
+"""The handlers in order, and what they may ask for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from aiogram import Dispatcher, F, Router
 from aiogram.filters import MagicData
 from aiogram.types import Message, TelegramObject
 
 from bot.delivery import Delivery
-from bot.handlers.account.privacy import privacy_router
-from bot.handlers.account.start import start_router
-from bot.handlers.account.stats import stats_router
-from bot.handlers.admin.broadcast import broadcast_router
-from bot.handlers.admin.experiments import experiments_router
-from bot.handlers.admin.models import models_router
-from bot.handlers.admin.readers import readers_router
-from bot.handlers.admin.reports import reports_router
-from bot.handlers.admin.status import status_router
-from bot.handlers.channels.joining import joining_router
-from bot.handlers.channels.posts import posts_router
+from bot.handlers import groups, plain_messages
+from bot.handlers.account import privacy, start, stats
+from bot.handlers.admin import broadcast, experiments, models, readers, reports, status
+from bot.handlers.channels import joining, posts
 from bot.handlers.errors import register_limit_refusal
-from bot.handlers.feed.card_menu import card_menu_router
-from bot.handlers.feed.examples import examples_router
-from bot.handlers.feed.feed import feed_router
-from bot.handlers.groups import groups_router
-from bot.handlers.interests.phrase_buttons import phrase_buttons_router
-from bot.handlers.interests.typed_interests import typed_interests_router
-from bot.handlers.mutes.hidden_posts import hidden_posts_router
-from bot.handlers.mutes.mute_command import mute_command_router
-from bot.handlers.plain_messages import plain_messages_router
-from bot.handlers.search.search import search_router
-from bot.handlers.settings.languages import languages_router
-from bot.handlers.settings.notifications import notifications_router
-from bot.handlers.settings.settings import settings_router
-from bot.handlers.sources.adding_sources import adding_sources_router
-from bot.handlers.sources.named_sources import named_sources_router
-from bot.handlers.sources.packs import packs_router
-from bot.handlers.sources.source_list import source_list_router
-from bot.handlers.sources.source_screen import source_screen_router
+from bot.handlers.feed import card_menu, examples, feed
+from bot.handlers.interests import phrase_buttons, typed_interests
+from bot.handlers.mutes import hidden_posts, mute_command
+from bot.handlers.search import search
+from bot.handlers.settings import languages, notifications, settings
+from bot.handlers.sources import adding_sources, named_sources, packs, source_list, source_screen
 from bot.middleware.access import Handler, identify
 from bot.middleware.throttling import Throttling
 from bot.ui.translator import Translations
@@ -59,6 +41,24 @@ from winnow.services.preferences import PreferenceService
 from winnow.services.search import SearchService
 from winnow.services.statistics import StatisticsService
 from winnow.services.subscriptions import SubscriptionService
+
+
+class Feature(Protocol):
+    """A module of handlers."""
+
+    def register(self, router: Router) -> None: ...
+
+
+# An update goes to the first handler that accepts it, in the order of these three lists.
+OPEN_FEATURES: list[Feature] = [posts, joining, groups, privacy, start]
+"""These see updates from strangers and banned readers too."""
+ADMIN_FEATURES: list[Feature] = [status, readers, reports, broadcast, models, experiments]
+READER_FEATURES: list[Feature] = [
+    *(feed, card_menu, examples),  # Before those that take any text as the answer to a question.
+    *(search, stats, settings, notifications, hidden_posts, languages, mute_command),
+    *(named_sources, typed_interests, phrase_buttons, source_list, source_screen, packs),
+    *(adding_sources, plain_messages),  # Last: it takes whatever is left.
+]
 
 
 @dataclass(frozen=True)
@@ -91,39 +91,13 @@ def build_dispatcher(services: Services) -> Dispatcher:
     admin = Router()
     admin.message.filter(MagicData(F.is_admin))
     admin.callback_query.filter(MagicData(F.is_admin))
-    admin.include_routers(
-        status_router(),
-        readers_router(),
-        reports_router(),
-        broadcast_router(),
-        models_router(),
-        experiments_router(),
-    )
+    _include(admin, ADMIN_FEATURES)
 
     reader = Router()
     reader.message.outer_middleware(_drop_pending_question)
     reader.callback_query.outer_middleware(_drop_pending_question)
-    reader.include_routers(
-        admin,
-        feed_router(),
-        card_menu_router(),
-        examples_router(),  # Before those that take any text for the answer to their question.
-        search_router(),
-        stats_router(),
-        settings_router(),
-        notifications_router(),
-        hidden_posts_router(),
-        languages_router(),
-        mute_command_router(),
-        named_sources_router(),
-        typed_interests_router(),
-        phrase_buttons_router(),
-        source_list_router(),
-        source_screen_router(),
-        packs_router(),
-        adding_sources_router(),
-        plain_messages_router(),
-    )
+    reader.include_router(admin)
+    _include(reader, READER_FEATURES)
 
     delivery = Delivery(services.database, services.recommender, services.clock)
     dispatcher = Dispatcher(disable_fsm=True, delivery=delivery, **vars(services))
@@ -131,10 +105,14 @@ def build_dispatcher(services: Services) -> Dispatcher:
     dispatcher.update.outer_middleware(identify)
     dispatcher.update.outer_middleware(Throttling())
     register_limit_refusal(dispatcher)
-    dispatcher.include_routers(
-        posts_router(), joining_router(), groups_router(), privacy_router(), start_router(), reader
-    )
+    _include(dispatcher, OPEN_FEATURES)
+    dispatcher.include_router(reader)
     return dispatcher
+
+
+def _include(parent: Router, features: Sequence[Feature]) -> None:
+    for feature in features:
+        feature.register(parent.include_router(Router()))
 
 
 async def _drop_pending_question(

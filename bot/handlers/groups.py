@@ -8,13 +8,11 @@ from bot.ui.translator import Translator
 from winnow.services.conversation import ConversationService
 
 
-def groups_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     in_group = F.chat.type.in_({ChatType.GROUP, ChatType.SUPERGROUP})
     is_present = F.new_chat_member.status.not_in(GONE)
     router.message.register(explain_once, in_group)
     router.my_chat_member.register(explain_once, in_group, is_present)
-    return router
 
 
 async def explain_once(

@@ -12,14 +12,12 @@ from bot.ui.translator import Translator
 from winnow.services.preferences import PreferenceService
 
 
-def plain_messages_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(unknown_command, F.text.regexp(r"/\w"))
     router.message.register(answer_text, F.text.as_("text"))
     router.message.register(on_other_content)
     router.callback_query.register(dismiss, Dismiss.filter())
     router.callback_query.register(unknown_button)
-    return router
 
 
 async def on_other_content(

@@ -13,15 +13,14 @@ from recommender.interface import Recommender
 from winnow.services.accounts import AccountService
 
 
-def privacy_router() -> Router:
-    router, is_known = Router(), MagicData(F.reader.is_not(None))
+def register(router: Router) -> None:
+    is_known = MagicData(F.reader.is_not(None))
     router.message.register(privacy, Command("privacy", ignore_case=True))
     router.message.register(export, Command("export", ignore_case=True), is_known)
     router.message.register(ask_to_forget, Command("forget", ignore_case=True), is_known)
     router.callback_query.register(forget, Forget.filter(), is_known)
     router.message.register(keep_nothing, Command("export", "forget", ignore_case=True))
     router.callback_query.register(keep_nothing, Forget.filter())
-    return router
 
 
 async def privacy(message: Message, t: Translator) -> None:

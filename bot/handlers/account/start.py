@@ -22,9 +22,8 @@ from winnow.services.conversation import ConversationService
 from winnow.services.preferences import PreferenceService
 
 
-def start_router() -> Router:
+def register(router: Router) -> None:
     """Also turns strangers and the banned away, so the routers after it can count on a reader."""
-    router = Router()
     observers = router.message, router.callback_query, router.message_reaction
     for observer in observers:
         observer.register(refuse_banned, MagicData(F.reader.is_banned & ~F.is_admin))
@@ -33,7 +32,6 @@ def start_router() -> Router:
     for observer in observers:
         observer.register(turn_away, MagicData(F.reader.is_(None)))
     router.message.register(show_help, Command("help", ignore_case=True))
-    return router
 
 
 async def start(

@@ -12,10 +12,8 @@ from winnow.db.interactions.analytics import RatingCounts
 from winnow.services.statistics import SPARED_DAYS, StatisticsService
 
 
-def stats_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(stats, Command("stats", ignore_case=True))
-    return router
 
 
 async def stats(message: Message, ctx: ReaderContext, statistics: StatisticsService) -> None:

@@ -16,12 +16,10 @@ from winnow.db.operations.broadcasts import Broadcast
 from winnow.services.admin.broadcasts import BroadcastService
 
 
-def broadcast_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(compose, Command("broadcast", ignore_case=True))
     router.message.register(compose, answers(PendingInput.BROADCAST))
     router.callback_query.register(steer, SteerBroadcast.filter())
-    return router
 
 
 def broadcast_screen(broadcast: Broadcast) -> Screen:

@@ -23,13 +23,11 @@ if TYPE_CHECKING:
     from recommender.evaluation.experiments import ArmComparison
 
 
-def experiments_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(show, Command("experiment", ignore_case=True))
     router.callback_query.register(show, ShowExperiments.filter(), with_page)
     router.callback_query.register(plan, PlanExperiment.filter())
     router.callback_query.register(stop, StopExperiment.filter())
-    return router
 
 
 async def show(

@@ -24,14 +24,12 @@ JOBS = {
 """By command, with the key of the reply."""
 
 
-def models_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(show_models, Command("models", ignore_case=True))
     router.message.register(request_job, Command(*JOBS, ignore_case=True))
     router.message.register(ask_to_roll_back, Command("rollback", ignore_case=True))
     router.callback_query.register(show_models, ShowModels.filter(), with_page)
     router.callback_query.register(set_rolled_back, SetRolledBack.filter())
-    return router
 
 
 async def show_models(

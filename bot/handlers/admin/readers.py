@@ -21,13 +21,11 @@ from winnow.services.admin.moderation import ModerationService, ReaderActivity
 from winnow.services.paging import PAGE_SIZE
 
 
-def readers_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(invite, Command("invite", ignore_case=True))
     router.message.register(show_readers, Command("readers", ignore_case=True))
     router.callback_query.register(show_readers, ShowReaders.filter(), with_page)
     router.callback_query.register(set_banned, SetBanned.filter())
-    return router
 
 
 async def invite(message: Message, bot: Bot, t: Translator, moderation: ModerationService) -> None:

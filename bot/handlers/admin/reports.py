@@ -19,12 +19,10 @@ from winnow.services.admin.moderation import ModerationService
 from winnow.services.paging import Page
 
 
-def reports_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(show_reports, Command("reports", ignore_case=True))
     router.callback_query.register(show_reports, ShowReports.filter(), with_page)
     router.callback_query.register(review, ReviewPost.filter())
-    return router
 
 
 async def show_reports(

@@ -30,11 +30,9 @@ RANKING_SECONDS = 5
 """The recommender itself would wait minutes for its models, and the admin's chat with it."""
 
 
-def status_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(status, Command("status", ignore_case=True))
     router.callback_query.register(chart, ShowChart.filter())
-    return router
 
 
 async def status(

@@ -17,15 +17,13 @@ from winnow.services.channels import ChannelService
 GONE = {ChatMemberStatus.LEFT, ChatMemberStatus.KICKED}
 
 
-def joining_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     in_channel = F.chat.type == ChatType.CHANNEL
     router.my_chat_member.register(on_removed, in_channel, F.new_chat_member.status.in_(GONE))
     router.my_chat_member.register(on_added, in_channel)
     # A channel's owner need not be a reader.
     router.callback_query.register(on_consent, ChannelConsent.filter())
     router.callback_query.register(on_review, ChannelApproval.filter(), MagicData(F.is_admin))
-    return router
 
 
 def consent_screen(channel: Channel, t: Translator) -> Screen:

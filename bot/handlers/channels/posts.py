@@ -8,11 +8,9 @@ from winnow.services.channels import ChannelMessage, ChannelService
 _CHANNEL_ID_PREFIX = "-100"
 
 
-def posts_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.channel_post.register(store_post)
     router.edited_channel_post.register(store_post)
-    return router
 
 
 async def store_post(message: Message, channels: ChannelService, schedule: Scheduler) -> None:

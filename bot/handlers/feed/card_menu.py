@@ -27,8 +27,7 @@ from winnow.services.feedback import TOGGLES, CardMarks, FeedbackService
 from winnow.services.search import SearchService
 
 
-def card_menu_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     is_toggle = F.action.in_({*TOGGLES, *TOGGLES.values()})
     router.callback_query.register(show_menu, ShowCardMenu.filter(), own_card)
     router.callback_query.register(mark, MarkCard.filter(is_toggle), own_card)
@@ -36,7 +35,6 @@ def card_menu_router() -> Router:
     router.callback_query.register(blame_topic, BlameTopic.filter(), own_card)
     router.callback_query.register(more_like_this, MoreLikeThis.filter(), own_card)
     router.callback_query.register(show_previous, ShowPrevious.filter(), own_card)
-    return router
 
 
 async def show_menu(

@@ -17,12 +17,10 @@ from winnow.services.feedback import FeedbackService
 FEWEST_WORDS = 4
 
 
-def examples_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(offer, F.forward_origin, is_post)
     router.callback_query.register(keep, KeepExample.filter(), own_draft)
     router.callback_query.register(drop, DropExample.filter())
-    return router
 
 
 async def is_post(message: Message) -> bool:

@@ -29,8 +29,7 @@ from winnow.services.feedback import FeedbackService
 REACTIONS = {"👍": Action.LIKE, "👎": Action.DISLIKE}
 
 
-def feed_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(open_feed, Command("feed", ignore_case=True))
     router.callback_query.register(open_feed, OpenFeed.filter())
     router.callback_query.register(on_tap, AnswerCard.filter(F.action.in_(ANSWERS)))
@@ -38,7 +37,6 @@ def feed_router() -> Router:
     router.error.register(report_ranking_unavailable, ExceptionTypeFilter(RankingUnavailable))
     is_rating = F.action.in_({Action.LIKE, Action.DISLIKE, Action.UNRATE})
     router.callback_query.register(on_digest_tap, RateInDigest.filter(is_rating), own_card)
-    return router
 
 
 async def report_ranking_unavailable(

@@ -15,13 +15,11 @@ ADD = {PhraseList.INTERESTS: Action.ADD_INTEREST, PhraseList.EXCLUSIONS: Action.
 DROP = {PhraseList.INTERESTS: Action.DROP_INTEREST, PhraseList.EXCLUSIONS: Action.DROP_EXCLUSION}
 
 
-def phrase_buttons_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.callback_query.register(show_page, ShowPhrases.filter())
     router.callback_query.register(ask, AskForPhrases.filter())
     router.callback_query.register(add, AddPhrase.filter(), own_draft)
     router.callback_query.register(drop, DropPhrase.filter())
-    return router
 
 
 async def show_page(

@@ -19,12 +19,10 @@ from winnow.services.preferences import PreferenceService
 DOUBTS_OFFERED = 3
 
 
-def typed_interests_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(interests_command, Command("interests", ignore_case=True))
     router.callback_query.register(apply_text, ApplyText.filter(), own_draft)
     router.callback_query.register(join_doubt, JoinDoubt.filter(), own_draft)
-    return router
 
 
 async def interests_command(

@@ -29,13 +29,11 @@ from winnow.services.paging import Page
 from winnow.services.search import SearchService
 
 
-def hidden_posts_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(why_command, Command("why", ignore_case=True))
     router.message.register(show_hidden, Command("hidden", ignore_case=True))
     router.callback_query.register(show_hidden, ShowHidden.filter(), with_page)
     router.callback_query.register(show_anyway, ShowAnyway.filter())
-    return router
 
 
 async def why_command(

@@ -23,9 +23,8 @@ from winnow.services.paging import Page
 from winnow.services.preferences import PreferenceService
 
 
-def mute_command_router() -> Router:
+def register(router: Router) -> None:
     """Goes before the router that takes an address for a source to add."""
-    router = Router()
     mute = Command("mute", ignore_case=True)
     router.message.register(mute_named, mute, names_sources)
     router.message.register(mute_named, answers(PhraseList.EXCLUSIONS), names_sources)
@@ -33,7 +32,6 @@ def mute_command_router() -> Router:
     router.callback_query.register(show_page, ShowMutedSites.filter(), with_page)
     router.callback_query.register(set_source_muted, SetSourceMuted.filter())
     router.callback_query.register(set_domain_muted, SetDomainMuted.filter())
-    return router
 
 
 async def mute_command(

@@ -15,15 +15,13 @@ from winnow.services.search import SearchService
 MAX_QUERY_CHARS = 200
 
 
-def search_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(search_command, Command("search", ignore_case=True))
     router.message.register(search_command, answers(PendingInput.SEARCH))
     router.callback_query.register(show_results, ShowResults.filter(), own_draft)
     router.callback_query.register(open_post, OpenPost.filter())
     router.message.register(show_saved, Command("saved", ignore_case=True))
     router.callback_query.register(show_saved, ShowSaved.filter(), with_page)
-    return router
 
 
 async def search_command(

@@ -16,12 +16,10 @@ from winnow.services.paging import Page
 from winnow.services.preferences import PreferenceService
 
 
-def languages_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.callback_query.register(show_languages, ShowLanguages.filter(), with_page)
     router.callback_query.register(set_language, SetLanguage.filter())
     router.callback_query.register(read_all, ReadAllLanguages.filter())
-    return router
 
 
 async def show_languages(

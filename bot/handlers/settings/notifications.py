@@ -31,15 +31,13 @@ from winnow.services.preferences import PreferenceService
 Change = SetCadence | SetHour | SetWeekday | SetQuietHours | Pause
 
 
-def notifications_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(command, Command(Setting.DIGEST, Setting.PAUSE, ignore_case=True))
     router.message.register(set_zone, answers(PendingInput.TIME_ZONE), F.text.as_("text"))
     router.callback_query.register(show, ShowSetting.filter())
     router.callback_query.register(set_zone, SetTimeZone.filter())
     for kind in get_args(Change):
         router.callback_query.register(change, kind.filter())
-    return router
 
 
 async def command(_: Message, command: CommandObject, ctx: ReaderContext) -> None:

@@ -17,13 +17,11 @@ from winnow.services.accounts import AccountService
 from winnow.services.preferences import PreferenceService
 
 
-def settings_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(show_overview, Command("settings", ignore_case=True))
     router.callback_query.register(show_overview, ShowSetting.filter(F.which == Setting.ALL))
     router.callback_query.register(choose_language, ChooseLanguage.filter(F.code.in_(LANGUAGES)))
     router.callback_query.register(set_replacing, SetReplacing.filter())
-    return router
 
 
 async def choose_language(

@@ -22,11 +22,9 @@ MAX_OPML_MEGABYTES = 5
 MAX_FEEDS_AT_ONCE = 2000
 
 
-def adding_sources_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     # Telegram sends a GIF as a document too.
     router.message.register(import_opml, F.document.as_("document"), ~F.animation)
-    return router
 
 
 async def add_address(ctx: ReaderContext, subscriptions: SubscriptionService, address: str) -> None:

@@ -29,11 +29,9 @@ class NamedSources:
     other_words: str
 
 
-def named_sources_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     for kind in (Command("interests", "sources", ignore_case=True), ~F.text.startswith("/")):
         router.message.register(add_named, kind, names_sources)
-    return router
 
 
 async def names_sources(

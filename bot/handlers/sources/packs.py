@@ -16,12 +16,10 @@ from winnow.ingest.starter_packs import StarterPack
 from winnow.services.subscriptions import SubscriptionService
 
 
-def packs_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.callback_query.register(show_packs, ShowPacks.filter())
     router.callback_query.register(suggest_packs, SuggestPacks.filter(), own_draft)
     router.callback_query.register(add_pack, AddPack.filter())
-    return router
 
 
 def packs_screen(packs: list[StarterPack], t: Translator, text: str) -> Screen:

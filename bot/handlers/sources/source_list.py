@@ -17,12 +17,10 @@ from winnow.ingest.parse.opml import write_opml
 from winnow.services.subscriptions import SubscriptionService
 
 
-def source_list_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     router.message.register(show_sources, Command("sources", ignore_case=True))
     router.callback_query.register(show_sources, ShowSources.filter(), with_page)
     router.callback_query.register(export, ExportSources.filter())
-    return router
 
 
 async def export(

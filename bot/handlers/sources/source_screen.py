@@ -23,8 +23,7 @@ from winnow.services.subscriptions import SubscriptionService
 AboutSource = ShowSource | MarkSource | RemoveSource | ShareSource
 
 
-def source_screen_router() -> Router:
-    router = Router()
+def register(router: Router) -> None:
     register = router.callback_query.register
     register(show, ShowSource.filter(), listed_source)
     register(mark, MarkSource.filter(F.action.in_(SOURCE_MARKS)), listed_source)
@@ -32,7 +31,6 @@ def source_screen_router() -> Router:
     register(share, ShareSource.filter(), MagicData(F.is_admin), listed_source)
     for kind in get_args(AboutSource):  # The source is gone, or the tap was not allowed.
         register(show_sources, kind.filter(), with_page)
-    return router
 
 
 async def listed_source(
