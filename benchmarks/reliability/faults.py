@@ -57,13 +57,13 @@ async def strike(deployment, services, kills, random):
     for number in range(kills):
         await asyncio.sleep(random.uniform(0, 2 * SECONDS_APART))
         method, fault = random.choice(TELEGRAMS_METHODS), random.choice(TELEGRAMS_FAULTS)
-        deployment.stage.telegram.fail(method, **fault)
+        deployment.harness.telegram.fail(method, **fault)
         if number % KILLS_A_RESTART == KILLS_A_RESTART // 2:
             hit[stop_postgres(deployment.settings, next(stops))] += 1
             await asyncio.sleep(random.uniform(0, SECONDS_APART))
         hit[victim := await kill_one(services, random)] += 1
         print(f"Kill {number + 1}: {victim}", flush=True)
-    deployment.stage.telegram.recover()
+    deployment.harness.telegram.recover()
     return hit
 
 

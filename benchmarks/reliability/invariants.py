@@ -20,12 +20,12 @@ NAMES_POSTGRES = re.compile("^(Postgres has failed|Cannot connect to Postgres)",
 
 async def settle(deployment):
     """Waits until everything is up again, and nothing is left to handle or to send."""
-    stage = deployment.stage
+    harness = deployment.harness
 
     async def is_quiet():
-        async with stage.database.transaction() as tx:
+        async with harness.database.transaction() as tx:
             waiting = await inbox.waiting(tx) + await outbox.waiting(tx)
-        return not (waiting or stage.telegram.unconfirmed)
+        return not (waiting or harness.telegram.unconfirmed)
 
     await deployment.healthy()
     await eventually(is_quiet)
@@ -35,7 +35,7 @@ async def tally(deployment):
     """For each promise, how many cases there were and how many broke it."""
     cases, broken = Counter(), Counter()
     for reader in deployment.load.readers:
-        async for promise, is_kept in _cases(deployment.stage, reader):
+        async for promise, is_kept in _cases(deployment.harness, reader):
             cases[promise] += 1
             broken[promise] += not is_kept
     return {promise: (cases[promise], broken[promise]) for promise in sorted(cases)}
@@ -62,9 +62,9 @@ def report(tallies):
     return not any(broken for _, broken in tallies.values())
 
 
-async def _cases(stage, reader):
-    user, log = reader.user, await stage.log_of(reader.user)
-    async with stage.database.transaction() as tx:
+async def _cases(harness, reader):
+    user, log = reader.user, await harness.log_of(reader.user)
+    async with harness.database.transaction() as tx:
         post_of = dict((await tx.execute(sa.select(*tables.cards.c["id", "post_id"]))).all())
         title_of = dict((await tx.execute(sa.select(*tables.sources.c["id", "title"]))).all())
 

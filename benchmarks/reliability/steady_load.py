@@ -65,9 +65,9 @@ def card_id(message):
 
 
 class Load:
-    def __init__(self, stage, site, seed):
+    def __init__(self, harness, site, seed):
         self.readers = []
-        self._stage, self._site, self._random = stage, site, Random(seed)
+        self._stage, self._site, self._random = harness, site, Random(seed)
 
     async def prepare(self):
         """Adds the feeds and the readers, and enough answers to train on."""

@@ -54,8 +54,6 @@ READERS_WALKS = (
     ("/mute {phrase}",),
     ("/mute",),
     ("{phrase}",),
-    *((f"/{name}",) for name in ("interests", "digest", "pause", "stats", "hidden")),
-    *((f"/{name}",) for name in ("privacy", "export", "forget", "help")),
 )
 ADMINS_WALKS = (
     ("/status", "Chart"),
@@ -63,11 +61,16 @@ ADMINS_WALKS = (
     ("/readers", "▶", "⛔"),
     ("/reports", "▶", "Remove"),
     ("/broadcast Hello",),
-    *((f"/{name}",) for name in ("invite", "models", "rollback", "experiment")),
 )
 STARTING_JOBS = {"retrain", "evaluate"}
 """Left out: they answer before they do anything, and their work would disturb the timings."""
 CHARTS = ("reader: /stats", "admin: /status → Chart")
+
+
+def with_other_commands(walks, commands):
+    """Each command of the menu that no walk starts with is timed by itself."""
+    walked = {walk[0].split()[0].removeprefix("/") for walk in walks} | STARTING_JOBS
+    return [*walks, *((f"/{name}",) for name in commands if name not in walked)]
 
 
 async def timed_step(database, user, message, step):
@@ -85,7 +88,10 @@ async def timed_step(database, user, message, step):
 
 
 async def walk_through(database, users, phrase, timings):
-    for role, walks in (("reader", READERS_WALKS), ("admin", ADMINS_WALKS)):
+    for role, walks in (
+        ("reader", with_other_commands(READERS_WALKS, READER_COMMANDS)),
+        ("admin", with_other_commands(ADMINS_WALKS, ADMIN_COMMANDS)),
+    ):
         for walk in walks:
             message = None
             for step in walk:
@@ -118,8 +124,6 @@ async def copy_of_database(data_dir):
 
 
 async def main(data_dir, folders):
-    walked = {walk[0].split()[0].removeprefix("/") for walk in READERS_WALKS + ADMINS_WALKS}
-    assert walked | STARTING_JOBS >= {*READER_COMMANDS, *ADMIN_COMMANDS}
     settings, timings = Settings(data_dir=data_dir, database_url=None), defaultdict(list)
     await build_once(settings, folders)
     async with copy_of_database(data_dir) as database, FakeTelegram() as telegram:

@@ -17,7 +17,7 @@ import psutil
 from benchmarks.reliability.steady_load import LIVE_POSTS, WORDS, Load
 from tests.support.bot_in_process import free_port
 from tests.support.bot_process import ROOT
-from tests.support.chatting import Stage, eventually
+from tests.support.chatting import BotHarness, eventually
 from tests.support.telegram.fake import FakeTelegram
 from tests.support.tiny_transformer import save_tiny_transformer
 from tests.support.web_server import WebServer
@@ -87,7 +87,7 @@ class Service:
 @dataclass(frozen=True)
 class Deployment:
     settings: Settings
-    stage: Stage
+    harness: BotHarness
     services: list[Service]
     load: Load
 
@@ -143,8 +143,8 @@ async def deployed(options, **chosen):
         services += [] if options.no_worker else [Service("worker", settings, worker_port)]
         for service in reversed(services):
             await stack.enter_async_context(service.kept_up())
-        stage = Stage(telegram, database, admin, settings.encoder)
-        deployment = Deployment(settings, stage, services, Load(stage, site, options.seed))
+        harness = BotHarness(telegram, database, admin, settings.encoder)
+        deployment = Deployment(settings, harness, services, Load(harness, site, options.seed))
         await deployment.healthy()
         await deployment.load.prepare()
         yield deployment

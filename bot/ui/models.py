@@ -1,5 +1,11 @@
 from bot.ui.translator import Translator
-from winnow.domain.models import GateOutcome, GateResult, ModelVersion, feature_names, source_names
+from winnow.domain.models import (
+    GateOutcome,
+    GateResult,
+    ModelVersion,
+    feature_names,
+    retriever_names,
+)
 
 
 def ranker_name(model_id: int | None, t: Translator) -> str:
@@ -12,7 +18,7 @@ def version_text(version: ModelVersion, t: Translator) -> str:
     if version.trial.outcome is GateOutcome.PROMOTED and not version.has_weights:
         key = "model-erased"
     heading = t(key, id=str(version.id), time=f"{version.created_at:%Y-%m-%d %H:%M} UTC")
-    features, sources = feature_names(version.networks), source_names(version.networks)
+    features, sources = feature_names(version.networks), retriever_names(version.networks)
     roles = {
         "networks-features": features,
         "networks-sources": sources,

@@ -80,7 +80,7 @@ class Evaluation:
         has_interests = any(event.action is Action.ADD_INTEREST for event in interactions.events)
         chosen = self._among(names.FOR_RATINGS + (names.FOR_TYPED_TEXT if has_interests else ()))
         known: dict[str, RankingModel] = {
-            names.SERVED: served.model,
+            names.SERVED: served.ranker,
             names.UNTRAINED: HeuristicRanker(),
         }
         models = {name: known[name] for name in chosen if name in known}
@@ -91,7 +91,7 @@ class Evaluation:
             models, networks = models | ablation.models, ablation.networks
         user_models = replace(user_models, networks=networks)
 
-        pipeline = build_pipeline(served.model, names.ANY_AGE, served.retrievers)
+        pipeline = build_pipeline(served.ranker, names.ANY_AGE, served.retrievers)
         funnel = Funnel(pipeline, interactions.events)
         stride = -(-len(tests) // FUNNEL_REQUESTS)
         with self.progress("Replaying", len(tests)) as advance:

@@ -16,12 +16,12 @@ from recommender.nn.config import RETRIEVERS, NetworkConfig
 from recommender.pipeline.model_bundle import ModelBundle
 from recommender.state.interaction_log import InteractionLog
 from recommender.state.reader import ReaderState
-from recommender.training.forward_selection import pipeline_with_all_sources
+from recommender.training.forward_selection import pipeline_with_all_retrievers
 from recommender.training.retrieval_recall import FIRST
 from recommender.training.trainer import Trainer
 from winnow.domain.errors import WinnowError
 from winnow.domain.events import Action, Event
-from winnow.domain.models import source_names
+from winnow.domain.models import retriever_names
 from winnow.domain.progress import Progress
 
 HELD_OUT, FEWEST_LIKES = 5, 10
@@ -59,8 +59,8 @@ def last_likes_table(
     trainer = Trainer(past, user_models, ANY_AGE, seed, progress)
     checkpoint = trainer.train(ModelBundle(), network_config).checkpoint
     networks = trainer.completed(checkpoint.final, RETRIEVERS) if checkpoint else {}
-    admitted = source_names(checkpoint.admissions) if checkpoint else []
-    pipeline = pipeline_with_all_sources(list(networks), ANY_AGE)
+    admitted = retriever_names(checkpoint.admissions) if checkpoint else []
+    pipeline = pipeline_with_all_retrievers(list(networks), ANY_AGE)
     user_models, random = replace(user_models, networks=networks), np.random.default_rng(seed)
     state = past.empty_state()
     state.put_posts(past.posts)

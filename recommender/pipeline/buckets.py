@@ -14,7 +14,7 @@ from recommender.retrieval.exploration import Exploration
 from winnow.domain.phrases import phrase_key
 
 # Interests are numbered from here on.
-EXPLORATION, NETWORK, GENERAL, FIRST_INTEREST = range(4)
+EXPLORATION, IN_NETWORK, GENERAL, FIRST_INTEREST = range(4)
 
 IN_BUCKET = 1.5
 PRIOR_RATINGS = 3.0
@@ -25,7 +25,7 @@ REMEMBERED_TURNS = 20
 
 def buckets_of(context: RankingContext, candidates: Candidates) -> Integers:
     rows = candidates.rows
-    buckets = np.where(context.posts.in_network[rows], NETWORK, GENERAL)
+    buckets = np.where(context.posts.in_network[rows], IN_NETWORK, GENERAL)
     if context.typed.interests:
         scores = context.typed.scores(rows) - context.typed.penalty[rows]
         buckets = np.where(
@@ -79,4 +79,4 @@ def _past_buckets(context: RankingContext, rows: Rows) -> Integers:
         bucket_of[phrase_key(interest.phrase)] = bucket
     shown_for = map(context.reader.seen.get, context.catalogue.post_ids[rows].tolist())
     buckets = np.array([bucket_of.get(key, EXPLORATION) for key in shown_for], np.intp)
-    return np.where((buckets == GENERAL) & context.posts.in_network[rows], NETWORK, buckets)
+    return np.where((buckets == GENERAL) & context.posts.in_network[rows], IN_NETWORK, buckets)

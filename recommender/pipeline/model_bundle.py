@@ -16,7 +16,7 @@ from recommender.state.catalogue import Catalogue
 class ModelBundle:
     """All that training adds to the feed. It serves, and is rolled back, as one."""
 
-    model: RankingModel = field(default_factory=HeuristicRanker)
+    ranker: RankingModel = field(default_factory=HeuristicRanker)
     networks: Mapping[str, Network] = field(default_factory=dict)
     retrievers: Sequence[str] = ()
     """The networks that propose candidates."""
@@ -37,5 +37,5 @@ class ModelBundle:
                     network.prepare(batch)
 
     def policy(self, name: str, user_models: UserModels, max_age: timedelta) -> FeedPolicy:
-        pipeline = build_pipeline(self.model, max_age, self.retrievers)
+        pipeline = build_pipeline(self.ranker, max_age, self.retrievers)
         return FeedPolicy(name, replace(user_models, networks=self.networks), pipeline)

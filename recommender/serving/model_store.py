@@ -10,7 +10,7 @@ from recommender.pipeline.model_bundle import ModelBundle
 from recommender.state.catalogue import Catalogue
 from winnow.db.database import Transaction
 from winnow.db.trained import models, networks, tuned_vectors
-from winnow.domain.models import source_names
+from winnow.domain.models import retriever_names
 from winnow.domain.posts import Post
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ async def load_model(tx: Transaction, encoder_id: int, model_id: int | None) -> 
         if not networks_id:
             return LoadedModel(model_id, ModelBundle(model))
         ensemble = NetworkSet.from_bytes(weights)
-        bundle = ModelBundle(model, ensemble.networks, source_names(admissions))
+        bundle = ModelBundle(model, ensemble.networks, retriever_names(admissions))
         tuned = ensemble.tuned_encoder
         return LoadedModel(
             model_id, bundle, TunedVectors(tuned, encoder_id, networks_id) if tuned else None

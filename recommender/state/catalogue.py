@@ -103,7 +103,8 @@ class Catalogue:
 
     @property
     def lengths(self) -> Floats:
-        """Of the title and of the opening, in characters."""
+        """Two columns: the characters of the title, and those of the text without its boilerplate,
+        up to `OPENING_CHARS`."""
         return self._lengths.values
 
     @property

@@ -39,7 +39,7 @@ def as_features(names: Collection[str], base: Floats, examples: Examples) -> dic
     return _select_greedily(names, scores, compare)
 
 
-def pipeline_with_all_sources(names: Sequence[str], max_age: timedelta) -> Pipeline:
+def pipeline_with_all_retrievers(names: Sequence[str], max_age: timedelta) -> Pipeline:
     """Every source at its largest quota, so that any smaller one can be cut from its proposal."""
     plain = build_pipeline(HeuristicRanker(), max_age)
     learned = (NeuralRetriever(name, LEARNED_QUOTA) for name in names)

@@ -27,7 +27,7 @@ from recommender.training.gate import (
     ordered_pairs,
 )
 from recommender.training.labels import ActionLabels
-from winnow.domain.models import Admission, GateOutcome, GateResult, feature_names, source_names
+from winnow.domain.models import Admission, GateOutcome, GateResult, feature_names, retriever_names
 from winnow.domain.progress import Progress
 
 MOST_IMPRESSIONS = 20_000
@@ -50,8 +50,8 @@ class TrainingResult:
     def bundle(self) -> ModelBundle | None:
         if not (self.model and self.checkpoint):
             return ModelBundle(self.model) if self.model else None
-        sources = source_names(self.checkpoint.admissions)
-        return ModelBundle(self.model, self.checkpoint.final.networks, sources)
+        retrievers = retriever_names(self.checkpoint.admissions)
+        return ModelBundle(self.model, self.checkpoint.final.networks, retrievers)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Trainer:
         if len(bare) < FEWEST_ANSWERS:
             return TrainingResult(GateResult(GateOutcome.TOO_LITTLE_DATA, len(bare)))
         # Checked before the features, which are the slow part.
-        held_out_since = held_out_from(bare.times, incumbent.model.trained_until)
+        held_out_since = held_out_from(bare.times, incumbent.ranker.trained_until)
         later = bare.times >= held_out_since
         reader_days = sum(1 for _ in ordered_pairs(bare[later])) if later.any() else 0
         if later.all() or reader_days < FEWEST_READER_DAYS:
@@ -93,14 +93,14 @@ class Trainer:
             if bare.times[0] < cut < held_out_since and impressions(past.events):
                 names = [*SERVED_NETWORKS, *also]
                 early = NetworkSet.trained(past, networks, names, self.seed, self.progress)
-        all_sources = forward_selection.pipeline_with_all_sources(RETRIEVERS, self.max_age)
+        widest = forward_selection.pipeline_with_all_retrievers(RETRIEVERS, self.max_age)
         training_set = build_examples(
             self.interactions,
             sampled,
             self.user_models,
             OutOfSampleNetworks(early.networks, cut) if early else OutOfSampleNetworks(),
             OutOfSampleNetworks(incumbent.networks, held_out_since),
-            all_sources if early and not checkpoint else None,
+            widest if early and not checkpoint else None,
             random,
             self.progress,
         )
@@ -137,7 +137,7 @@ class Trainer:
         }
         features = feature_names(admissions)
         final = early.only([])
-        if names := dict.fromkeys([*features, *source_names(admissions)]):
+        if names := dict.fromkeys([*features, *retriever_names(admissions)]):
             final = NetworkSet.trained(self._shared, early.recipe, names, self.seed, self.progress)
         return NetworkCheckpoint(admissions, cut, early.only(features), final)
 
@@ -154,7 +154,7 @@ class Trainer:
         with self.progress("Fitting", 3) as advance:
             challenger = fit_heads(earlier, labels.of(earlier), groups, self.seed)
             new = challenger.final(held_out.features)
-            old = incumbent.model.final({**held_out.features, **training_set.incumbent_features})
+            old = incumbent.ranker.final({**held_out.features, **training_set.incumbent_features})
             trial = compare_models(new, old, held_out, len(examples))
             if trial.outcome is not GateOutcome.PROMOTED:
                 advance(3)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.bot_in_process import bot_in_process
 from tests.support.bot_process import running_bot
-from tests.support.chatting import Stage, ask
+from tests.support.chatting import BotHarness, ask
 from tests.support.factories.catalogues import ENCODER, topical_texts
 from tests.support.telegram.fake import FakeTelegram
 from tests.support.topic_encoder import TopicEncoder
@@ -39,20 +39,20 @@ async def shared_process(new_database_url):
         async with running_bot(
             telegram, database_url=url, access="open", admin_ids=admin.id
         ) as process:
-            stage = Stage(telegram, database, admin, settings.encoder)
+            harness = BotHarness(telegram, database, admin, settings.encoder)
             await ask(admin, "/start")
-            await stage.embedded()
-            yield stage, process
+            await harness.embedded()
+            yield harness, process
 
 
 @pytest.fixture
 def bot(shared_process):
     """The real process on the sample posts. Tests share it, and leave its catalogue as it was."""
-    stage, process = shared_process
+    harness, process = shared_process
     earlier = len(process.log)
-    stage.telegram.violations.clear()
-    yield stage
-    assert not stage.telegram.violations
+    harness.telegram.violations.clear()
+    yield harness
+    assert not harness.telegram.violations
     assert "Traceback" not in process.log[earlier:], process.log[earlier:]
 
 
@@ -70,7 +70,7 @@ def own_bot(database, caplog):
             async with bot_in_process(
                 telegram, database, encoder, packs, private_hosts, live_posts, admin_ids={admin.id}
             ) as (services, serving):
-                yield Stage(telegram, database, admin, encoder.name, services), serving
+                yield BotHarness(telegram, database, admin, encoder.name, services), serving
                 records = [*caplog.get_records("setup"), *caplog.get_records("call")]
                 faults = [one for one in records if one.levelno >= logging.ERROR]
         assert not telegram.violations
@@ -82,12 +82,12 @@ def own_bot(database, caplog):
 @pytest.fixture
 async def topical_bot(own_bot):
     """With one shared source, News, which has ten posts on each of twenty topics."""
-    async with own_bot(encoder=ENCODER) as (stage, _):
-        await stage.publish("News", topical_texts())
-        yield stage
+    async with own_bot(encoder=ENCODER) as (harness, _):
+        await harness.publish("News", topical_texts())
+        yield harness
 
 
 @pytest.fixture
 async def empty_bot(own_bot):
-    async with own_bot() as (stage, _):
-        yield stage
+    async with own_bot() as (harness, _):
+        yield harness

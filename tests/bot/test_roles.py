@@ -51,20 +51,25 @@ def well_formed(kind):
     return kind(**{name: value(one.annotation) for name, one in kind.model_fields.items()}).pack()
 
 
-def commands_under(router):
+def commands_under(router, package):
     return {
         name
         for one in router.chain_tail
         for handler in one.message.handlers
-        if handler.callback.__module__.startswith("bot.handlers.admin.")
+        if handler.callback.__module__.startswith(package)
         for condition in handler.filters
         for name in getattr(condition.callback, "commands", ())
     }
 
 
+async def test_the_menus_list_every_command_that_has_a_handler(empty_bot):
+    dispatcher = build_dispatcher(empty_bot.services)
+    assert commands_under(dispatcher, "bot.handlers.admin.") == set(ADMIN_COMMANDS)
+    assert commands_under(dispatcher, "bot.handlers.") == {"start", *ADMIN_MENU}
+
+
 async def test_a_reader_reaches_no_admin_command_and_no_admin_button(empty_bot):
     admin, user = empty_bot.admin, await empty_bot.reader()
-    assert commands_under(build_dispatcher(empty_bot.services)) == set(ADMIN_COMMANDS)
     for command in ADMIN_COMMANDS:
         assert "don't know" in (await ask(user, f"/{command} text")).text
         assert f"/{command} " not in user.messages[-1].text

@@ -128,7 +128,7 @@ async def eventually(check):
 
 
 @dataclass
-class Stage:
+class BotHarness:
     """A running bot with open access, and what is around it."""
 
     telegram: FakeTelegram

@@ -40,7 +40,7 @@ def feature_names(admissions: Mapping[str, Admission]) -> list[str]:
     return [name for name, one in admissions.items() if _has_passed(one.as_feature)]
 
 
-def source_names(admissions: Mapping[str, Admission]) -> list[str]:
+def retriever_names(admissions: Mapping[str, Admission]) -> list[str]:
     return [name for name, one in admissions.items() if _has_passed(one.as_source)]
 
 

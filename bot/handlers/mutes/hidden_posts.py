@@ -46,7 +46,7 @@ async def why_command(
         buttons = keyboard(_overruling(*found, t("button-show"), t))
         await ctx.send(Screen(_explanation_text(*found, t), buttons))
     else:
-        await message.answer(t(f"stage-{DropReason.UNKNOWN}"))
+        await message.answer(t(f"why-{DropReason.UNKNOWN}"))
 
 
 async def show_hidden(
@@ -82,7 +82,7 @@ def _cause(why: Explanation, post: Headline, t: Translator) -> str:
 
 
 def _explanation_text(why: Explanation, post: Headline, t: Translator) -> str:
-    outcome = t(f"stage-{why.reason}", cause=_cause(why, post, t), place=why.place or 0)
+    outcome = t(f"why-{why.reason}", cause=_cause(why, post, t), place=why.place or 0)
     return f"{trim(post.title or post.source_title, 2 * NAME_UNITS)}\n{outcome}"
 
 

@@ -10,7 +10,7 @@ from tenacity import wait_exponential
 from tests.support.bot_in_process import bot_in_process, free_port
 from tests.support.chatting import (
     TIMEOUT_SECONDS,
-    Stage,
+    BotHarness,
     ask,
     eventually,
     is_card,
@@ -36,7 +36,7 @@ FAULTS = [
 
 
 @pytest.fixture
-async def stage(database, monkeypatch, caplog):
+async def harness(database, monkeypatch, caplog):
     monkeypatch.setattr("bot.transport.retry.BACKOFF", wait_exponential(0.01, 0.05, 1.1))
     monkeypatch.setattr("bot.transport.update_processor.RETRY_SECONDS", (0, 0))
     monkeypatch.setattr("bot.transport.errors.REFUSAL_SECONDS", 0)
@@ -44,21 +44,21 @@ async def stage(database, monkeypatch, caplog):
     async with FakeTelegram() as telegram:
         admin, port = telegram.user(), free_port()
         async with bot_in_process(telegram, database, ENCODER, listen=str(port)) as (services, _):
-            stage = Stage(telegram, database, admin, ENCODER.name, services)
-            stage.port = port
-            await stage.publish("News", topical_texts())
-            yield stage
+            harness = BotHarness(telegram, database, admin, ENCODER.name, services)
+            harness.port = port
+            await harness.publish("News", topical_texts())
+            yield harness
     assert not [one for one in caplog.get_records("call") if one.exc_info]
 
 
-async def get(stage, path):
-    async with aiohttp.request("GET", f"http://127.0.0.1:{stage.port}{path}") as response:
+async def get(harness, path):
+    async with aiohttp.request("GET", f"http://127.0.0.1:{harness.port}{path}") as response:
         return response.status, (await response.text()).strip()
 
 
-async def health_becomes(stage, *expected):
+async def health_becomes(harness, *expected):
     async def has_become():
-        return await get(stage, "/health") == expected
+        return await get(harness, "/health") == expected
 
     await eventually(has_become)
 
@@ -69,89 +69,89 @@ async def next_card(user):
     return card
 
 
-async def test_each_fault_of_each_call_costs_no_rating_and_doubles_none(stage):
-    user = await stage.reader()
+async def test_each_fault_of_each_call_costs_no_rating_and_doubles_none(harness):
+    user = await harness.reader()
     card, faults = await ask(user, "/feed"), [*FAULTS, {"code": 429, "retry_after": 1}]
     for fault in faults:
         for method in ("getUpdates", "answerCallbackQuery", "editMessageReplyMarkup"):
-            stage.telegram.fail(method, **fault)
-        stage.telegram.fail("sendMessage", **fault)
-        stage.telegram.violations.clear()
+            harness.telegram.fail(method, **fault)
+        harness.telegram.fail("sendMessage", **fault)
+        harness.telegram.violations.clear()
         await user.press(card, "👎")
         card = await next_card(user)
         assert await replies(user) == []
-    assert await stage.answers(user) == [Action.DISLIKE] * len(faults)
+    assert await harness.answers(user) == [Action.DISLIKE] * len(faults)
 
 
-async def test_a_card_that_telegram_turns_away_is_sent_later(stage):
-    user = await stage.reader()
-    stage.telegram.fail("sendMessage", 401, times=5)
+async def test_a_card_that_telegram_turns_away_is_sent_later(harness):
+    user = await harness.reader()
+    harness.telegram.fail("sendMessage", 401, times=5)
     card = await ask(user, "/feed")
-    assert [one["text"] for one in stage.telegram.calls_of("sendMessage")].count(card.text) == 6
+    assert [one["text"] for one in harness.telegram.calls_of("sendMessage")].count(card.text) == 6
 
 
-async def test_an_interest_and_a_file_outlast_each_fault(stage, web):
-    user = await stage.reader()
+async def test_an_interest_and_a_file_outlast_each_fault(harness, web):
+    user = await harness.reader()
     for number, fault in enumerate(FAULTS):
-        stage.telegram.fail("sendMessage", **fault)
+        harness.telegram.fail("sendMessage", **fault)
         await user.send(f"/interests topic{number}")
         await replies(user)
     assert sorted(listed(await ask(user, "/interests"))) == [
         f"topic{n}" for n in range(len(FAULTS))
     ]
     for number, fault in enumerate(FAULTS):
-        stage.telegram.fail("getFile", **fault)
+        harness.telegram.fail("getFile", **fault)
         await user.send_document("my.opml", opml([("A", web.url(f"/{number}"))]))
         await replies(user)
-    assert [one.action for one in await stage.log_of(user)].count(Action.SUBSCRIBE) == len(FAULTS)
+    assert [one.action for one in await harness.log_of(user)].count(Action.SUBSCRIBE) == len(FAULTS)
 
 
 @pytest.mark.parametrize("table", ["inbox", "events", "cards"])
-async def test_a_tap_outlasts_a_full_disk(stage, caplog, table):
-    user = await stage.reader()
+async def test_a_tap_outlasts_a_full_disk(harness, caplog, table):
+    user = await harness.reader()
     card = await ask(user, "/feed")
-    await stage.handled(user)
-    async with full_disk(stage.database, table):
+    await harness.handled(user)
+    async with full_disk(harness.database, table):
         await user.press(card, "👍")
         await eventually(lambda: asyncio.sleep(0, "No space left on device" in caplog.text))
         await asyncio.sleep(0.3)  # More tries than any other failure is given.
     await next_card(user)
     assert await replies(user) == []
-    assert await stage.answers(user) == [Action.LIKE]
+    assert await harness.answers(user) == [Action.LIKE]
 
 
-async def test_taps_outlast_restarts_of_postgres(stage):
-    user = await stage.reader()
+async def test_taps_outlast_restarts_of_postgres(harness):
+    user = await harness.reader()
     for _ in range(5):
         card = await ask(user, "/feed")
         await user.press(card, "👎")
-        await drop_connections(stage.database)
+        await drop_connections(harness.database)
         assert any(map(is_card, await replies(user)))
-        await stage.handled(user)
+        await harness.handled(user)
         user.unread.clear()
-    assert await stage.answers(user) == [Action.DISLIKE] * 5
+    assert await harness.answers(user) == [Action.DISLIKE] * 5
 
 
-async def test_health_names_what_fails_until_it_is_back(stage):
-    user = await stage.reader()
-    await health_becomes(stage, 200, "ok")
-    stage.telegram.fail("getUpdates", 502, times=10**6)
+async def test_health_names_what_fails_until_it_is_back(harness):
+    user = await harness.reader()
+    await health_becomes(harness, 200, "ok")
+    harness.telegram.fail("getUpdates", 502, times=10**6)
     await user.send("/help")
-    await health_becomes(stage, 503, "Telegram is failing")
-    stage.telegram.recover()
-    await health_becomes(stage, 200, "ok")
-    await stage.handled(user)
-    async with full_disk(stage.database, "inbox"):
+    await health_becomes(harness, 503, "Telegram is failing")
+    harness.telegram.recover()
+    await health_becomes(harness, 200, "ok")
+    await harness.handled(user)
+    async with full_disk(harness.database, "inbox"):
         await user.send("/help")
-        await health_becomes(stage, 503, "Postgres is failing")
-    await health_becomes(stage, 200, "ok")
+        await health_becomes(harness, 503, "Postgres is failing")
+    await health_becomes(harness, 200, "ok")
 
 
-async def test_metrics_count_the_work_and_name_nobody(stage):
-    user = await stage.reader()
+async def test_metrics_count_the_work_and_name_nobody(harness):
+    user = await harness.reader()
     await user.press(await ask(user, "/feed"), "👍")
-    await stage.handled(user)
-    _, text = await get(stage, "/metrics")
+    await harness.handled(user)
+    _, text = await get(harness, "/metrics")
     values = {
         (sample.name, *sample.labels.values()): sample.value
         for family in text_string_to_metric_families(text)
@@ -160,4 +160,4 @@ async def test_metrics_count_the_work_and_name_nobody(stage):
     assert values["winnow_update_seconds_count", "callback_query", "handled"] == 1
     assert values["winnow_job_runs_total", "prune", "done"] == 1
     assert values["winnow_inbox_updates",] == values["winnow_outbox_notices",] == 0
-    assert not {str(user.id), stage.telegram.token} & {part for key in values for part in key}
+    assert not {str(user.id), harness.telegram.token} & {part for key in values for part in key}

@@ -8,7 +8,7 @@ import pytest
 
 from bot.transport.webhook import MOST_BYTES
 from tests.support.bot_in_process import bot_in_process, free_port, stops_with
-from tests.support.chatting import TIMEOUT_SECONDS, Stage, ask, read_feed, replies
+from tests.support.chatting import TIMEOUT_SECONDS, BotHarness, ask, read_feed, replies
 from tests.support.factories.catalogues import ENCODER, topical_texts
 from tests.support.outages import drop_connections, full_disk
 from tests.support.telegram.fake import FakeTelegram
@@ -59,16 +59,16 @@ async def stopped(serving):
 
 async def test_two_bots_share_one_conversation_and_one_outlives_the_other(fleet):
     async with fleet.member() as (services, first), fleet.member():
-        stage = Stage(fleet.telegram, fleet.database, None, ENCODER.name, services)
-        await stage.publish("News", topical_texts())
-        user = await stage.reader()
+        harness = BotHarness(fleet.telegram, fleet.database, None, ENCODER.name, services)
+        await harness.publish("News", topical_texts())
+        user = await harness.reader()
         cards = await read_feed(user, 6)
         first.cancel()
         await asyncio.wait([first])
         cards += await read_feed(user, 3)
         assert len({card.text for card in cards}) == 9
-        assert len(await stage.answers(user)) == 7
-        assert "digest" in (await stage.digest(user)).text.lower()
+        assert len(await harness.answers(user)) == 7
+        assert "digest" in (await harness.digest(user)).text.lower()
     for params in fleet.telegram.calls_of("setWebhook"):
         assert {"message_reaction", "callback_query"} <= set(params["allowed_updates"])
 

@@ -4,6 +4,7 @@ from importlib.resources import files
 import pytest
 from fluent.syntax import ast, parse
 
+from bot.ui.menus import ADMIN_COMMANDS, READER_COMMANDS
 from bot.ui.translator import LANGUAGES, Translator
 from winnow.domain.cards import Reason
 from winnow.domain.explanations import DropReason
@@ -28,12 +29,13 @@ def test_the_languages_have_the_same_messages_with_the_same_variables():
     assert variables_by_key("en") == variables_by_key("ru")
 
 
-def test_every_fault_motive_stage_and_outcome_has_words():
+def test_every_command_fault_reason_and_outcome_has_words():
     kinds = {
+        "command": READER_COMMANDS + ADMIN_COMMANDS,
         "fault": Fault,
         "motive": Reason,
         "reason": Reason,
-        "stage": DropReason,
+        "why": DropReason,
         "trial": GateOutcome,
     }
     keys = {f"{prefix}-{member}" for prefix, kind in kinds.items() for member in kind}

@@ -17,7 +17,7 @@ from recommender.training.examples import Examples
 from recommender.training.retrieval_recall import Retrieval
 from tests.support.factories import clustered_readers, logs
 from winnow.domain.events import Action
-from winnow.domain.models import GateOutcome, feature_names, source_names
+from winnow.domain.models import GateOutcome, feature_names, retriever_names
 
 
 def admitted(trials):
@@ -73,7 +73,9 @@ def retrievals(**proposals):
     """Thirty requests, after each of which posts 0 to 2 were liked."""
     silent = {
         one.name: NO_ROWS
-        for one in forward_selection.pipeline_with_all_sources(RETRIEVERS, timedelta.max).sources
+        for one in forward_selection.pipeline_with_all_retrievers(
+            RETRIEVERS, timedelta.max
+        ).retrievers
     }
     found = {name: np.array(rows) for name, rows in proposals.items()}
     return [Retrieval(silent | found, np.arange(3))] * 30
@@ -85,7 +87,7 @@ def test_a_source_is_admitted_only_for_likes_that_no_other_finds():
 
 
 def test_a_source_must_find_more_than_it_displaces():
-    pipeline = forward_selection.pipeline_with_all_sources([], timedelta.max)
+    pipeline = forward_selection.pipeline_with_all_retrievers([], timedelta.max)
     (quota,) = (one.quota for one in pipeline.retrievers if one.name == "newest")
     found = retrievals(newest=[9] * (quota - 1) + [0], mind=[1] + [9] * LEARNED_QUOTA + [2])
     trial = forward_selection.as_sources(["mind"], found)["mind"]
@@ -112,7 +114,7 @@ def watched():
 def test_a_network_that_finds_the_clusters_is_admitted_and_read_by_the_ranker(watched):
     training, _ = watched
     admissions = training.checkpoint.admissions
-    features, sources = feature_names(admissions), source_names(admissions)
+    features, sources = feature_names(admissions), retriever_names(admissions)
     assert tuple(admissions) == SERVED_NETWORKS
     assert 0 < len(features) < len(admissions)
     read = set(map(group_of, training.model.heads["like"].trees.names))

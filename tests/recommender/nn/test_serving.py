@@ -19,7 +19,7 @@ from winnow.db.database import connect
 from winnow.db.interactions import events
 from winnow.db.trained import models
 from winnow.domain.events import Action, Event
-from winnow.domain.models import GateOutcome, GateResult, feature_names, source_names
+from winnow.domain.models import GateOutcome, GateResult, feature_names, retriever_names
 from winnow.domain.posts import Entry
 
 POSTS = 120
@@ -98,7 +98,7 @@ async def test_a_checkpoint_is_stored_with_its_admissions(trained):
         (version,) = await models.versions(tx, logs.ENCODER.name)
     assert version.is_serving
     assert sorted(feature_names(version.networks)) == ["argus", "elsa"]
-    assert source_names(version.networks) == ["beeformer"]
+    assert retriever_names(version.networks) == ["beeformer"]
     (artefacts,) = await read(trained, *tables.networks.c["early", "final"])
     early, final = (list(NetworkSet.from_bytes(one).networks) for one in artefacts)
     assert (early, final) == (["argus", "elsa"], ["argus", "elsa", "beeformer"])

@@ -16,7 +16,7 @@ from tests.support.factories.catalogues import ENCODER
 from tests.support.factories.logs import promotion
 from tests.support.factories.world import ANN, BOB, CAT, MAX_AGE, World
 from winnow.domain.events import Action
-from winnow.domain.explanations import DropReason
+from winnow.domain.explanations import HIDING, DropReason
 
 FEED = build_pipeline(HeuristicRanker(), MAX_AGE)
 
@@ -162,7 +162,8 @@ def test_the_quotas_add_up():
 @pytest.mark.parametrize("count", range(1, len(RETRIEVERS) + 1))
 def test_the_other_sources_make_room_for_learned_ones(count):
     quotas = [
-        one.quota for one in build_pipeline(HeuristicRanker(), MAX_AGE, RETRIEVERS[:count]).sources
+        one.quota
+        for one in build_pipeline(HeuristicRanker(), MAX_AGE, RETRIEVERS[:count]).retrievers
     ]
     assert len(quotas) == len(FEED.retrievers) + count
     assert min(quotas) > 0
@@ -170,7 +171,7 @@ def test_the_other_sources_make_room_for_learned_ones(count):
 
 
 class Broken:
-    name, stage = "broken", DropReason.ADVERT
+    name, reason = "broken", DropReason.ADVERT
 
     def retrieve(self, request, mask):
         raise RuntimeError("out of order")
@@ -188,3 +189,7 @@ def test_a_failed_source_is_skipped_and_logged(caplog):
 def test_a_failed_filter_fails_the_request(place):
     with pytest.raises(RuntimeError, match="out of order"):
         replace(FEED, **{place: [Broken()]}).run(one_post().request())
+
+
+def test_no_late_filter_gives_a_reason_that_the_list_of_hidden_posts_would_miss():
+    assert not HIDING & {one.reason for one in FEED.late_filters}

@@ -15,7 +15,7 @@ from jobs.embed import embed_backlog
 from recommender.pipeline import filters
 from recommender.serving import failover
 from tests.support.bot_in_process import free_port, stops_with
-from tests.support.chatting import Stage, ask, is_card, listed, replies, tap, title
+from tests.support.chatting import BotHarness, ask, is_card, listed, replies, tap, title
 from tests.support.factories.catalogues import ENCODER, topical_texts
 from tests.support.factories.logs import started
 from tests.support.processes import SECRET
@@ -57,18 +57,18 @@ def start_bot(database, monkeypatch, caplog):
             return connect(database.url)
 
         def note_services(*parts):
-            stage.services = build_services(*parts)
-            return stage.services
+            harness.services = build_services(*parts)
+            return harness.services
 
         monkeypatch.setattr(run, "open_database", open_database)
         monkeypatch.setattr(run, "build_services", note_services)
         async with FakeTelegram() as telegram:
-            stage = Stage(telegram, database, telegram.user(), ENCODER.name)
+            harness = BotHarness(telegram, database, telegram.user(), ENCODER.name)
             aim = {"bot_token": telegram.token, "telegram_api_url": telegram.url}
-            chosen |= {"access": "open", "admin_ids": {stage.admin.id}, "encoder": ENCODER.name}
+            chosen |= {"access": "open", "admin_ids": {harness.admin.id}, "encoder": ENCODER.name}
             running = asyncio.create_task(run.run(Settings(**aim, **chosen)))
             try:
-                yield stage, running
+                yield harness, running
             finally:
                 running.cancel()
                 await asyncio.gather(running, return_exceptions=True)
@@ -101,9 +101,9 @@ def with_worker(database, start_bot):
             await worker.come_up()
             aim = {"worker_url": f"http://{worker.address}", "worker_secret": SECRET}
             try:
-                async with start_bot(**aim) as (stage, _):
-                    await ask(stage.admin, "/start")
-                    yield stage, worker
+                async with start_bot(**aim) as (harness, _):
+                    await ask(harness.admin, "/start")
+                    yield harness, worker
             finally:
                 await worker.go_down()
 
@@ -121,9 +121,9 @@ async def add_source(database, *titles, audience=Visibility.EVERYONE, site="news
         return source.id, (await posts.store(tx, source.id, entries, then)).post_ids[0]
 
 
-async def log(stage, user, action, **about):
-    reader = await stage.row_of(user)
-    async with stage.database.transaction() as tx:
+async def log(harness, user, action, **about):
+    reader = await harness.row_of(user)
+    async with harness.database.transaction() as tx:
         await events.append(tx, [Event(reader.id, system_clock(), action, **about)])
 
 

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from tests.support.bot_process import running_bot, winnow
-from tests.support.chatting import Stage, ask, is_card, tap
+from tests.support.chatting import BotHarness, ask, is_card, tap
 from tests.support.factories.catalogues import TOPICS
 from tests.support.processes import SECRET, running_worker
 from tests.support.replicas import topical_catalogue
@@ -24,14 +24,14 @@ async def test_a_bot_outlives_its_worker_and_never_loads_torch(database, tmp_pat
     shared = {"database_url": database.url, "encoder": encoder}
     await topical_catalogue(database)
     async with FakeTelegram() as telegram, running_worker(**shared) as (process, aim):
-        stage = Stage(telegram, database, telegram.user(), encoder)
+        harness = BotHarness(telegram, database, telegram.user(), encoder)
         monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")  # Each import is then in the log.
         async with running_bot(
-            telegram, access="open", admin_ids=stage.admin.id, **shared, **aim
+            telegram, access="open", admin_ids=harness.admin.id, **shared, **aim
         ) as bot:
-            await ask(stage.admin, "/start")
-            await stage.embedded()
-            user = await stage.reader("orbit")
+            await ask(harness.admin, "/start")
+            await harness.embedded()
+            user = await harness.reader("orbit")
             assert is_card(card := await ask(user, "/feed"))
             async with httpx.AsyncClient(base_url=aim["worker_url"], trust_env=False) as web:
                 assert (await web.get("health")).is_success
@@ -40,7 +40,7 @@ async def test_a_bot_outlives_its_worker_and_never_loads_torch(database, tmp_pat
 
             assert await process.stop() == 0
             assert is_card((await tap(user, card, "👍"))[0])
-            assert "worker does not answer" in (await stage.admin.next_message()).text
+            assert "worker does not answer" in (await harness.admin.next_message()).text
     imported = {line.rpartition("|")[2].strip() for line in bot.log.splitlines()}
     assert "recommender.pipeline.policy" in imported
     assert not imported & {"torch", "transformers", "catboost", "ray"}

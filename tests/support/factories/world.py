@@ -62,11 +62,11 @@ class World:
         world.topic_of = dict(zip(world.publish(*topical_texts(each)), topics, strict=True))
         return world
 
-    def publish(self, *texts, source=1, hours=1, url=None, clustered=False, **found):
+    def publish(self, *texts, source=1, hours=1, url=None, title="", clustered=False, **found):
         """Returns the posts' ids. Unless `clustered`, each is a story of its own."""
         published = self.now - timedelta(hours=hours)
         posts = [
-            Post(number, source, "", text, url or link(number), published, **found)
+            Post(number, source, title, text, url or link(number), published, **found)
             for number, text in enumerate(texts, len(self.state.catalogue) + 1)
         ]
         vectors, ids = np.array(list(map(_vector, texts))), [post.id for post in posts]

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.bot_in_process import bot_in_process
-from tests.support.chatting import Stage, ask, is_card, replies, walk
+from tests.support.chatting import BotHarness, ask, is_card, replies, walk
 from tests.support.factories.world import unrelated_texts
 from tests.support.telegram.fake import FakeTelegram
 from tests.support.topic_encoder import TopicEncoder
@@ -54,7 +54,7 @@ async def test_a_restore_keeps_erasures_bans_used_invites_and_cards_apart(
                 _,
             ),
         ):
-            bot = Stage(telegram, database, admin, ENCODER.name, services)
+            bot = BotHarness(telegram, database, admin, ENCODER.name, services)
             await bot.publish("News", unrelated_texts(9))
             for user in (admin, leaver, banned, pardoned):
                 await ask(user, "/start")
@@ -81,7 +81,7 @@ async def test_a_restore_keeps_erasures_bans_used_invites_and_cards_apart(
         await commands.restore(Settings(database_url=url, data_dir=tmp_path), file, replace=True)
 
         async with connect(url) as database, bot_in_process(telegram, database, ENCODER, **chosen):
-            bot = Stage(telegram, database, admin, ENCODER.name)
+            bot = BotHarness(telegram, database, admin, ENCODER.name)
             assert await bot.row_of(leaver) is None
             refusal = await answer_to(banned, "/feed")
             assert await answer_to(late, "/start") == refusal

@@ -30,40 +30,40 @@ from winnow.domain.sources import SourceKind, Visibility
 NOW = system_clock()
 
 
-async def seed_posts(stage, count, age=timedelta(hours=1)):
+async def seed_posts(harness, count, age=timedelta(hours=1)):
     random = Random(0)
     names = [f"comet {random.randbytes(6).hex()} {random.randbytes(6).hex()}" for _ in range(count)]
-    async with stage.database.transaction() as tx:
+    async with harness.database.transaction() as tx:
         source = await sources.create(tx, SourceKind.IMPORT, "Notes", Visibility.EVERYONE)
         entries = [Entry(name, "", None, NOW - age, (name,)) for name in names]
         post_ids = (await posts.store(tx, source.id, entries, NOW)).post_ids
-    stage.services.schedule.wake(Job.EMBED)
-    await stage.embedded()
+    harness.services.schedule.wake(Job.EMBED)
+    await harness.embedded()
     return post_ids
 
 
 @pytest.fixture
-async def stage(empty_bot):
+async def harness(empty_bot):
     await replies(empty_bot.admin)  # It has started.
     return empty_bot
 
 
-async def logged(stage):
+async def logged(harness):
     query = sa.select(*tables.cards.c["arm", "model"]).order_by(tables.cards.c.id)
-    async with stage.database.transaction() as tx:
+    async with harness.database.transaction() as tx:
         return (await tx.execute(query)).all()
 
 
-async def test_an_experiment_is_planned_deals_cards_by_turns_and_is_stopped(stage):
-    await seed_posts(stage, 12)
-    admin, user = stage.admin, await stage.reader()
+async def test_an_experiment_is_planned_deals_cards_by_turns_and_is_stopped(harness):
+    await seed_posts(harness, 12)
+    admin, user = harness.admin, await harness.reader()
     screen = await ask(admin, "/experiment")
     await walk(admin, screen, "New", "No trained models", "Interleaving", "100%")
     assert "Start this experiment?" in screen.text
     await ask(user, "/feed")
     await double_tap(admin, screen, "Start")
     await read_feed(user, 6)
-    before, *dealt = await logged(stage)
+    before, *dealt = await logged(harness)
     assert before.arm is None
     assert [{one.arm for one in dealt[n : n + 2]} for n in (0, 2, 4)] == [set(Arm)] * 3
 
@@ -73,7 +73,7 @@ async def test_an_experiment_is_planned_deals_cards_by_turns_and_is_stopped(stag
     assert "Running" in (await walk(admin, screen, "Stop", "Cancel")).text
     assert "Ended" in (await walk(admin, screen, "Stop", "Stop")).text
     await ask(user, "/feed")
-    assert (await logged(stage))[-1].arm is None
+    assert (await logged(harness))[-1].arm is None
 
     admin.account["language_code"] = "ru"
     screen = await ask(admin, "/experiment")
@@ -82,34 +82,34 @@ async def test_an_experiment_is_planned_deals_cards_by_turns_and_is_stopped(stag
     assert "Чередование" in (await walk(admin, screen, "▶")).text
 
 
-async def test_every_variant_serves_cards_even_when_no_post_is_fresh(stage):
-    await seed_posts(stage, 30, age=timedelta(hours=20))
-    user = await stage.reader("comet")
+async def test_every_variant_serves_cards_even_when_no_post_is_fresh(harness):
+    await seed_posts(harness, 30, age=timedelta(hours=20))
+    user = await harness.reader("comet")
     await tap(user, await ask(user, "/feed"), "👍")
     for number, variant in enumerate(Variant, 1):
-        async with stage.database.transaction() as tx:
+        async with harness.database.transaction() as tx:
             await experiments.stop(tx, number - 1, NOW)
             await experiments.start(tx, variant, ExperimentMethod.INTERLEAVING, 100, NOW)
         assert len(await read_feed(user, 2)) == 2, variant
-        assert {one.arm for one in (await logged(stage))[-2:]} == set(Arm)
+        assert {one.arm for one in (await logged(harness))[-2:]} == set(Arm)
 
 
-async def test_the_fresher_variant_prefers_a_fresh_post_to_a_better_one(stage):
-    await seed_posts(stage, 5, age=timedelta(hours=20))
-    async with stage.database.transaction() as tx:
+async def test_the_fresher_variant_prefers_a_fresh_post_to_a_better_one(harness):
+    await seed_posts(harness, 5, age=timedelta(hours=20))
+    async with harness.database.transaction() as tx:
         source = await sources.create(tx, SourceKind.IMPORT, "Bakery", Visibility.EVERYONE)
         (bread,) = (await posts.store(tx, source.id, [Entry("Bread", "")], NOW)).post_ids
-    await stage.services.recommender.embed_batch()
-    await stage.embedded()
-    reader = await stage.row_of(await stage.reader())
-    assert (await stage.services.recommender.next(reader.id, Variant.FRESH)).post_id == bread
+    await harness.services.recommender.embed_batch()
+    await harness.embedded()
+    reader = await harness.row_of(await harness.reader())
+    assert (await harness.services.recommender.next(reader.id, Variant.FRESH)).post_id == bread
 
 
-async def test_results_count_each_cards_last_answer_and_give_a_verdict_only_at_the_end(stage):
-    post_ids = await seed_posts(stage, 6)
+async def test_results_count_each_cards_last_answer_and_give_a_verdict_only_at_the_end(harness):
+    post_ids = await seed_posts(harness, 6)
     like, dislike, skip = [Action.LIKE], [Action.LIKE, Action.DISLIKE], [Action.SKIP]
     unanswered = [[], [Action.LIKE, Action.UNRATE]]
-    async with stage.database.transaction() as tx:
+    async with harness.database.transaction() as tx:
         await experiments.start(tx, Variant.FOCUSED, ExperimentMethod.AB, 100, NOW)
         expected = set()
         for number, likes in enumerate([0, 0, 1, 3, 2, 3]):
@@ -127,11 +127,11 @@ async def test_results_count_each_cards_last_answer_and_give_a_verdict_only_at_t
                 await events.append(tx, [Event(reader, NOW, one, post_id) for one in actions])
             expected.add(Tally(reader, arm, 3, likes))
         assert set(await experiments.tallies(tx, 1)) == expected
-    screen = await ask(stage.admin, "/experiment")
+    screen = await ask(harness.admin, "/experiment")
     assert "As served: 11.1% liked (readers: 3)\nThe variant: 88.9% liked" in screen.text
     assert "Difference: +77.8 ± 43.6 points" in screen.text
     assert "is better" not in screen.text
-    assert "The variant is better" in (await walk(stage.admin, screen, "Stop", "Stop")).text
+    assert "The variant is better" in (await walk(harness.admin, screen, "Stop", "Stop")).text
 
 
 @pytest.mark.parametrize("percent", [0, 101])
@@ -140,9 +140,9 @@ def test_a_share_is_a_percentage(percent):
         PlanExperiment.unpack(f"plan:fresh:ab:{percent}:1")
 
 
-async def test_evaluating_an_empty_bot_says_that_there_is_too_little(stage):
-    await stage.admin.send("/evaluate")
-    started, outcome = [await stage.admin.next_message(TIMEOUT_SECONDS) for _ in range(2)]
+async def test_evaluating_an_empty_bot_says_that_there_is_too_little(harness):
+    await harness.admin.send("/evaluate")
+    started, outcome = [await harness.admin.next_message(TIMEOUT_SECONDS) for _ in range(2)]
     assert "I will send the results" in started.text
     assert "nothing to measure yet" in outcome.text
 

@@ -28,15 +28,15 @@ async def cards_by_title(user):
 
 
 @pytest.fixture
-async def stage(empty_bot, web):
+async def harness(empty_bot, web):
     web.serve("/news", feed("News", *TITLES))
     await ask(empty_bot.admin, web.url("/news"))
     await empty_bot.embedded()
     return empty_bot
 
 
-async def test_a_ban_asks_first_leaves_only_privacy_and_outlasts_forgetting(stage):
-    admin, user = stage.admin, await stage.reader()
+async def test_a_ban_asks_first_leaves_only_privacy_and_outlasts_forgetting(harness):
+    admin, user = harness.admin, await harness.reader()
     card = await ask(user, "/feed")
     screen = await walk(admin, await ask(admin, "/readers"), "⛔")
     assert f"Ban Reader ({user.id})?" in screen.text
@@ -51,11 +51,11 @@ async def test_a_ban_asks_first_leaves_only_privacy_and_outlasts_forgetting(stag
     assert await (await user.press(card, "👍")).answer() == refusal
     await user.react(card, "👍")
     assert "What I keep" in (await answer_to(user, "/privacy")).text
-    assert await stage.answers(user) == []
+    assert await harness.answers(user) == []
     assert (await answer_to(user, "/export")).file
     await (await user.press(await answer_to(user, "/forget"), "Erase")).answer()
     assert (await answer_to(user, "/start")).text == refusal
-    assert await stage.log_of(user) == []
+    assert await harness.log_of(user) == []
 
     await walk(admin, await ask(admin, "/readers"), "↩")
     assert is_card(await ask(user, "/feed"))
@@ -77,22 +77,22 @@ async def test_an_admin_cannot_be_banned_but_an_earlier_ban_can_be_lifted(empty_
     assert not (await empty_bot.row_of(admin)).is_banned
 
 
-async def test_readers_have_pages_and_show_how_much_they_read_but_not_what(stage):
-    async with stage.database.transaction() as tx:
+async def test_readers_have_pages_and_show_how_much_they_read_but_not_what(harness):
+    async with harness.database.transaction() as tx:
         for number in range(1, 11):
             await readers.admit(tx, number, "en", system_clock(), "Twin")
-    user = await stage.reader("comets")
+    user = await harness.reader("comets")
     await tap(user, await ask(user, "/feed"), "👍")
-    screen = await ask(stage.admin, "/readers")
+    screen = await ask(harness.admin, "/readers")
     assert f"\n1. Reader ({user.id}) · 👍 1 👎 0 · just now\n" in screen.text
     assert "omets" not in screen.text
     assert len(set(screen.buttons)) == 11
-    await walk(stage.admin, screen, "▶", "11. Twin", "Ban")
+    await walk(harness.admin, screen, "▶", "11. Twin", "Ban")
     assert "11. Twin (1) · 👍 0 👎 0 · just now · banned" in screen.text
 
 
-async def test_a_removed_post_is_gone_for_everybody_at_once_until_that_is_undone(stage):
-    admin, reporter, other = stage.admin, await stage.reader(), await stage.reader()
+async def test_a_removed_post_is_gone_for_everybody_at_once_until_that_is_undone(harness):
+    admin, reporter, other = harness.admin, await harness.reader(), await harness.reader()
     card = (await cards_by_title(reporter))["Comets return"]
     await walk(reporter, card, "⋯", "Save")
     if "🚩 Report" not in card.buttons:
@@ -116,8 +116,8 @@ async def test_a_removed_post_is_gone_for_everybody_at_once_until_that_is_undone
     assert title(await ask(other, "/feed")) == "Comets return"
 
 
-async def test_the_queue_puts_the_most_reported_first_and_a_verdict_stays_in_sight(stage):
-    admin, ann, bob = stage.admin, await stage.reader(), await stage.reader()
+async def test_the_queue_puts_the_most_reported_first_and_a_verdict_stays_in_sight(harness):
+    admin, ann, bob = harness.admin, await harness.reader(), await harness.reader()
     for user, names in ((ann, TITLES[:2]), (bob, TITLES[1:2])):
         cards = await cards_by_title(user)
         for name in names:
@@ -128,7 +128,7 @@ async def test_the_queue_puts_the_most_reported_first_and_a_verdict_stays_in_sig
     assert first.endswith("🚩 2 · kept")
     assert "1. Comets" in (await ask(admin, "/reports")).text
 
-    async with stage.database.transaction() as tx:
+    async with harness.database.transaction() as tx:
         await readers.set_banned(tx, ann.id, True)
     admin.account["language_code"] = "ru"
     assert "Нерассмотренных жалоб нет" in (await ask(admin, "/reports")).text

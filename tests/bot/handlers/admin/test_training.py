@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 from tests.support.bot_process import TIMEOUT_SECONDS, running_bot
-from tests.support.chatting import Stage, ask, eventually, is_card, tap
+from tests.support.chatting import BotHarness, ask, eventually, is_card, tap
 from tests.support.telegram.fake import FakeTelegram
 from winnow.app.settings import Settings
 from winnow.db.accounts import readers
@@ -56,9 +56,9 @@ async def test_a_model_is_trained_served_rolled_back_restored_and_evaluated(new_
             post_ids = await seed_posts(tx, now)
         admin = telegram.user()
         async with running_bot(telegram, database_url=url, access="open", admin_ids=admin.id):
-            stage = Stage(telegram, database, admin, Settings().encoder)
-            user = await stage.reader()
-            await stage.embedded()
+            harness = BotHarness(telegram, database, admin, Settings().encoder)
+            user = await harness.reader()
+            await harness.embedded()
 
             async def has_had_its_first_turn():
                 async with database.transaction() as tx:
