@@ -35,7 +35,9 @@ async def new_database_url(tmp_path_factory):
 
         async def create(template="migrated", name=None):
             name = name or f"test_{next(_database_numbers)}"
-            await eventually(server_url, f"CREATE DATABASE {name} TEMPLATE {template}")
+            await eventually(
+                server_url, f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy"
+            )
             return server_url.replace("@/postgres?", f"@/{name}?")
 
         for statement in ("ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()"):
@@ -47,8 +49,13 @@ async def new_database_url(tmp_path_factory):
 
 @pytest.fixture
 async def database(new_database_url):
-    async with connect(await new_database_url()) as database:
+    name = f"test_{next(_database_numbers)}"
+    async with connect(url := await new_database_url(name=name)) as database:
         yield database
+    # Or a run would leave gigabytes behind, which a later one takes minutes to delete.
+    await eventually(
+        url.replace(f"@/{name}?", "@/postgres?"), f"DROP DATABASE IF EXISTS {name} (FORCE)"
+    )
 
 
 @pytest.fixture
