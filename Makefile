@@ -12,8 +12,9 @@ run: .venv/.installed
 demo: .venv/.installed
 	@$(BIN)/winnow demo
 
+# Three workers on two cores, since a test spends a third of its time waiting.
 test: lint
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist loadfile
 
 # DATA names data set folders to take the posts from. The default is the demo's samples.
 bench: .venv/.installed-dev

@@ -1,15 +1,16 @@
+import gc
 import os
 import socket
-from itertools import count
 
 import pytest
 
-from tests.support.rows import ask, eventually
+from tests.support.databases import database_factory, new_name
+from tests.support.rows import eventually
 from winnow.db.database import connect
-from winnow.db.pgserver.shared import embedded_postgres, kept_running
-from winnow.db.schema import migrate
 
-_database_numbers = count()
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would walk all of torch and aiogram.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,28 +29,14 @@ def own_settings(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 async def new_database_url(tmp_path_factory):
-    """Call it for the URL of a new, migrated database. It waits for a server that an earlier test
-    has crashed."""
-    folder = tmp_path_factory.mktemp("postgres")
-    with embedded_postgres(folder) as server_url, kept_running(folder):
-
-        async def create(template="migrated", name=None):
-            name = name or f"test_{next(_database_numbers)}"
-            await eventually(
-                server_url, f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy"
-            )
-            return server_url.replace("@/postgres?", f"@/{name}?")
-
-        for statement in ("ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()"):
-            await ask(server_url, statement)
-        async with connect(await create("template0", "migrated")) as template:
-            await migrate(template)
+    """Call it for the URL of a new, migrated database."""
+    async with database_factory(tmp_path_factory.mktemp("postgres")) as create:
         yield create
 
 
 @pytest.fixture
 async def database(new_database_url):
-    name = f"test_{next(_database_numbers)}"
+    name = new_name()
     async with connect(url := await new_database_url(name=name)) as database:
         yield database
     # Or a run would leave gigabytes behind, which a later one takes minutes to delete.

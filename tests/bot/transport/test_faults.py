@@ -124,6 +124,7 @@ async def test_taps_outlast_restarts_of_postgres(harness):
     user = await harness.reader()
     for _ in range(5):
         card = await ask(user, "/feed")
+        await harness.handled(user)  # Or the marker that ends `ask` might be answered again.
         await user.press(card, "👎")
         await drop_connections(harness.database)
         assert any(map(is_card, await replies(user)))

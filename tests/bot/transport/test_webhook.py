@@ -36,6 +36,10 @@ class Fleet:
             self.telegram.balanced_ports.append(port)
             yield started
 
+    async def handled(self):
+        """Waits until the reader's last update can no longer be replayed."""
+        await BotHarness(self.telegram, self.database, None, ENCODER.name).handled(self.user)
+
     async def status(self, method, path, **options):
         address = f"http://127.0.0.1:{self.telegram.balanced_ports[0]}{path}"
         async with self.client.request(method, address, **options) as response:
@@ -100,6 +104,7 @@ async def test_an_update_that_cannot_be_stored_stays_with_telegram(fleet):
             await fleet.telegram.until(lambda: "503" in str(fleet.telegram.webhook.last_error))
             assert fleet.telegram.unconfirmed
         assert len(await replies(fleet.user)) == 1
+        await fleet.handled()
         await drop_connections(fleet.database)
         assert await ask(fleet.user, "/privacy")
 
@@ -119,6 +124,7 @@ async def test_metrics_on_a_webhooks_port_need_the_hash_of_the_secret(fleet):
 async def test_a_polling_bot_runs_alone_also_after_postgres_restarts(fleet, first, second):
     async with getattr(fleet, first)():
         await ask(fleet.user, "/start")
+        await fleet.handled()
         await drop_connections(fleet.database)
         await replies(fleet.user)
         async with getattr(fleet, second)() as (_, serving):

@@ -178,14 +178,26 @@ async def test_quiet_hours_and_a_block_delay_only_their_own_reader(office):
     assert office.received() == {1: 44, 0: 1}
 
 
+@pytest.fixture
+def rounds_in_turn(monkeypatch):
+    """No round starts before the last one's notices have ended, however slow the machine is."""
+    start_round = outbox_sender.OutboxSender._round
+
+    async def after_the_last(sender):
+        await asyncio.gather(*sender._sending.values())
+        await start_round(sender)
+
+    monkeypatch.setattr(outbox_sender.OutboxSender, "_round", after_the_last)
+
+
+@pytest.mark.usefixtures("rounds_in_turn")
 async def test_an_outage_of_telegram_costs_no_notice(office, monkeypatch):
-    monkeypatch.setattr(outbox_sender, "ROUND_SECONDS", 0.3)
     monkeypatch.setattr(outbox_sender, "NOTICES_PER_ROUND", 2)
     for method in ("sendMessage", "getMe"):
         office.telegram.fail(method, 502, times=99)
     async with office.sender():
         calls = office.telegram.calls
-        await office.telegram.until(lambda: [name for name, _ in calls].count("getMe") == 3)
+        await office.telegram.until(lambda: [name for name, _ in calls].count("getMe") >= 3)
     assert await office.waiting() == 45
 
 
@@ -207,8 +219,8 @@ async def test_what_telegram_turns_away_is_sent_later(office, code):
     assert office.received() == {1: 45}
 
 
-async def test_while_only_sending_fails_a_broadcast_goes_out_one_at_a_time(office, monkeypatch):
-    monkeypatch.setattr(outbox_sender, "ROUND_SECONDS", 0.3)
+@pytest.mark.usefixtures("rounds_in_turn")
+async def test_while_only_sending_fails_a_broadcast_goes_out_one_at_a_time(office):
     office.telegram.fail("sendMessage", 504, times=22)
     async with office.sender():
         await office.telegram.until(lambda: office.received()[1] == 23)
