@@ -17,7 +17,7 @@ class InterfaceLanguage(StrEnum):
 
 @dataclass(slots=True)
 class Preferences:
-    """What a reader has asked for in so many words, folded from their events."""
+    """What a reader has explicitly asked for, built by applying their events in order."""
 
     interests: dict[str, str] = field(default_factory=dict)
     """Phrases as typed, by their key, oldest first."""

@@ -72,11 +72,11 @@ async def answers_to(tx: Transaction, post_ids: Sequence[int]) -> list[Event]:
 
 
 async def preferences(tx: Transaction, reader_id: int) -> Preferences:
-    folded = Preferences()
+    current = Preferences()
     is_preference = events.c.post_id.is_(None) | events.c.source_id.is_not(None)
     for event in await read(tx, events.c.reader_id == reader_id, is_preference):
-        folded.apply(event)
-    return folded
+        current.apply(event)
+    return current
 
 
 async def last_answer(tx: Transaction, reader_id: int, post_id: int) -> Action | None:
